@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
+
+.PHONY: help install demo test lint format histories lock
+
+help: ## List the targets
+	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
+
+install: .venv/.runtime ## Install the program into .venv
+
+demo: .venv/.runtime ## Answer the election question, with no key and no market service
+	@DEFAULT_MODEL=builtin PLANNER_MODEL=builtin SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin \
+		$(BIN)/forex-advisor ask "$(DEMO_QUESTION)" --offline --source ecb --out out/demo
+
+test: .venv/.dev ## Run the tests
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev ## Format the code
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+histories: .venv/.dev ## Record the workflow histories that the tests replay
+	$(BIN)/python -m tests.record_histories
+
+lock: ## Pin the dependencies again (needs uv)
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet -o constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@ .venv/.runtime

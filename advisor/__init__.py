@@ -1,0 +1,1 @@
+"""The domain: facts, tools, roles and gates. Knows neither Temporal nor HTTP."""

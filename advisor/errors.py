@@ -1,0 +1,28 @@
+"""Errors that a user can act on. Their messages are in Portuguese and name the cause."""
+
+
+class AdvisorError(Exception):
+    """A failure that repeating the same request cannot fix."""
+
+
+class BadInputError(AdvisorError):
+    """A question, argument or setting that cannot be used as given."""
+
+
+class NoDataError(AdvisorError):
+    """The data to answer does not exist: unknown asset, date out of range, too few quotes."""
+
+
+class UnusableReplyError(AdvisorError):
+    """A role's reply cannot be used. The message goes back to the role, never to a client."""
+
+
+class ModelUnavailableError(Exception):
+    """A language model did not answer."""
+
+    def __init__(
+        self, cause: str, *, permanent: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.permanent = permanent
+        self.retry_after = retry_after

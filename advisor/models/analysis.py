@@ -1,0 +1,51 @@
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from advisor.models.answer import Answer
+from advisor.models.plan import Plan, StepResult
+from advisor.models.verdict import Verification
+
+FinalStatus = Literal["complete", "partial", "declined", "failed", "cancelled"]
+Status = Literal["queued", "planning", "executing", "verifying", "paused"] | FinalStatus
+Phase = Literal[
+    "planning",
+    "executing",
+    "step_complete",
+    "verifying",
+    "improving",
+    "replanning",
+    "paused",
+    "complete",
+]
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Event(BaseModel):
+    phase: Phase
+    data: dict[str, Any] = {}
+
+
+class Analysis(BaseModel):
+    id: str
+    question: str
+    as_of: date
+    thread_id: str | None = None
+    iteration: int = 0
+    reason: str | None = None
+    status: Status = "queued"
+    plan: Plan | None = None
+    executions: list[StepResult] = []
+    verifications: list[Verification] = []
+    answer: Answer | None = None
+    usage: Usage = Usage()

@@ -1,0 +1,75 @@
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from advisor.models.answer import Source, Table
+from advisor.models.fact import Fact
+
+Action = Literal["DATA_FETCH", "INDICATOR_CALC", "RAG_SEARCH", "CODE", "SYNTHESIZE"]
+
+
+class Step(BaseModel):
+    id: int
+    action: Action
+    description: str
+    dependencies: list[int] = []
+    expected_output: str = ""
+    tool: str | None = None
+    args: dict[str, Any] = {}
+
+
+class Plan(BaseModel):
+    task_understanding: str
+    complexity: Literal["low", "medium", "high"]
+    steps: list[Step]
+    gaps: list[str] = []
+    """What the plan will not answer, and why. Code writes these sentences, never a model."""
+    assumptions: list[str] = []
+    """How something vague in the question was read. Written by code too."""
+
+    @property
+    def tool_steps(self) -> list[Step]:
+        return [step for step in self.steps if step.action != "SYNTHESIZE"]
+
+
+class Findings(BaseModel):
+    """What a tool found."""
+
+    reading: str
+    """What was computed, in words: measure, asset and period."""
+    summary: str
+    """A paragraph that cites the facts by reference."""
+    facts: list[Fact]
+    tables: list[Table] = []
+    sources: list[Source] = []
+    limitations: list[str] = []
+    gaps: list[str] = []
+    """Parts of the request that the data could not answer."""
+
+
+class StepResult(BaseModel):
+    step_id: int
+    status: Literal["success", "partial", "error", "skipped"]
+    result: Findings | None = None
+    stdout: str = ""
+    stderr: str = ""
+    artifacts: list[str] = []
+    """Ids of stored charts."""
+
+
+def reusable_results(old: Plan, results: list[StepResult], new: Plan) -> dict[int, StepResult]:
+    """The results that still hold under an amended plan: same id, call and dependencies."""
+    before = {step.id: step for step in old.steps}
+    good = {result.step_id: result for result in results if result.result}
+    kept: dict[int, StepResult] = {}
+    for step in new.tool_steps:
+        twin = before.get(step.id)
+        if (
+            twin
+            and step.id in good
+            and (twin.tool, twin.args, twin.dependencies)
+            == (step.tool, step.args, step.dependencies)
+            and all(dependency in kept for dependency in step.dependencies)
+        ):
+            kept[step.id] = good[step.id]
+    return kept

@@ -1,0 +1,114 @@
+"""The messages between the workflow and the roles. They persist in Temporal histories."""
+
+from datetime import date, timedelta
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from advisor.models.analysis import Analysis, Event, FinalStatus, Usage
+from advisor.models.fact import Fact
+from advisor.models.plan import Findings, Plan, Step, StepResult
+from advisor.models.verdict import Verification
+
+BUILTIN = "builtin"
+
+Role = Literal["planner", "writer", "verifier"]
+Ending = Literal["approved", "cut_short", "cancelled", "failed"]
+T = TypeVar("T")
+
+
+class RunSettings(BaseModel, frozen=True):
+    """The settings of one run, frozen when it starts."""
+
+    agent_enabled: bool
+    max_iterations: int
+    min_score: float
+    timeout: float
+    max_steps: int
+    token_budget: int
+    model_timeout: float
+    dimensions: tuple[str, ...]
+    models: dict[Role, str]
+    live_data: bool
+    pause_limit: timedelta = timedelta(days=1)
+
+
+class Request(BaseModel, frozen=True):
+    id: str
+    question: str
+    as_of: date
+    source: str | None = None
+    settings: RunSettings
+
+    def queued(self) -> Analysis:
+        return Analysis(id=self.id, question=self.question, as_of=self.as_of)
+
+
+class Brief(BaseModel):
+    """All that a role knows when it is called."""
+
+    request: Request
+    model: str = BUILTIN
+    plan: Plan | None = None
+    results: list[StepResult] = []
+    draft: str | None = None
+    user_feedback: list[str] = []
+    critique: list[str] = []
+    """Why the last plan or draft was refused."""
+    problem: str | None = None
+    """Why this role's last reply could not be used."""
+
+    @property
+    def findings(self) -> list[Findings]:
+        return [step.result for step in self.results if step.result]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [fact for findings in self.findings for fact in findings.facts]
+
+    @property
+    def user_text(self) -> str:
+        return "\n".join([self.request.question, *self.user_feedback])
+
+
+class Reply(BaseModel, Generic[T]):
+    """A role's value, or the reason why there is none. Either way the call was paid for."""
+
+    value: T | None = None
+    problem: str | None = None
+    usage: Usage = Usage()
+    simple: bool = False
+    """The question needs no model in any role."""
+
+
+class Review(BaseModel):
+    verification: Verification
+    for_writer: list[str]
+    for_planner: list[str]
+
+
+class StepCall(BaseModel):
+    request: Request
+    step: Step
+    inputs: list[Fact]
+    """The facts of the steps that it depends on."""
+
+
+class Closing(BaseModel):
+    """The end of a run, as the workflow hands it to the store."""
+
+    ending: Ending
+    analysis: Analysis
+    brief: Brief
+    limitations: list[str]
+    events: list[Event]
+
+
+class Outcome(BaseModel):
+    status: FinalStatus
+    last_event: Event
+
+
+class Progress(BaseModel):
+    analysis: Analysis
+    events: list[Event]

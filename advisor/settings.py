@@ -1,0 +1,112 @@
+import uuid
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from advisor.errors import BadInputError
+from advisor.models.run import BUILTIN, Request, RunSettings
+
+MAX_QUESTION_LENGTH = 2000
+DIMENSIONS = ("correctness", "completeness", "clarity", "compliance", "usefulness")
+
+
+def today() -> date:
+    return datetime.now(ZoneInfo("America/Sao_Paulo")).date()
+
+
+class Settings(BaseSettings):
+    """Read from the environment or `.env`. docs/settings.md describes each one."""
+
+    model_config = SettingsConfigDict(env_file=".env", env_ignore_empty=True, extra="ignore")
+
+    agent_enabled: bool = True
+    agent_max_iterations: int = Field(5, ge=1, le=20)
+    agent_min_score: float = Field(0.8, ge=0, le=1)
+    agent_timeout: float = Field(120, gt=0, le=86_400)
+    agent_token_budget: int = Field(200_000, ge=1)
+    planner_max_steps: int = Field(10, ge=1, le=30)
+    verifier_dimensions: Annotated[tuple[str, ...], NoDecode] = DIMENSIONS
+
+    default_model: str = BUILTIN
+    planner_model: str | None = None
+    synthesizer_model: str | None = None
+    verifier_model: str | None = None
+    model_timeout: float = Field(40, gt=0, le=3600)
+
+    advisor_home: Path = user_data_path("forex-advisor")
+    live_data: bool = True
+    database_url: SecretStr | None = None
+    temporal_address: str | None = None
+
+    @field_validator("verifier_dimensions", mode="before")
+    @classmethod
+    def _split(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
+        parts = value.split(",") if isinstance(value, str) else value
+        names = tuple(dict.fromkeys(part.strip().lower() for part in parts if part.strip()))
+        if not names:
+            raise ValueError("informe ao menos uma dimensão")
+        return names
+
+    @field_validator("advisor_home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @property
+    def store_url(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.advisor_home / 'advisor.db'}"
+
+    def frozen(self) -> RunSettings:
+        return RunSettings(
+            agent_enabled=self.agent_enabled,
+            max_iterations=self.agent_max_iterations,
+            min_score=self.agent_min_score,
+            timeout=self.agent_timeout,
+            max_steps=self.planner_max_steps,
+            token_budget=self.agent_token_budget,
+            model_timeout=self.model_timeout,
+            dimensions=self.verifier_dimensions,
+            models={
+                "planner": self.planner_model or self.default_model,
+                "writer": self.synthesizer_model or self.default_model,
+                "verifier": self.verifier_model or self.default_model,
+            },
+            live_data=self.live_data,
+        )
+
+    def request(
+        self, question: str, as_of: date | None = None, source: str | None = None
+    ) -> Request:
+        question = question.strip()
+        if not question:
+            raise BadInputError("A pergunta está vazia. Exemplo: “Quanto o dólar subiu em 2024?”")
+        if len(question) > MAX_QUESTION_LENGTH:
+            raise BadInputError(
+                f"A pergunta tem {len(question)} caracteres; o limite é {MAX_QUESTION_LENGTH}."
+            )
+        if as_of and as_of > today():
+            raise BadInputError(f"A data de referência, {as_of:%d/%m/%Y}, está no futuro.")
+        if as_of and as_of.year < 1950:
+            raise BadInputError(f"A data de referência, {as_of}, é anterior a todos os dados.")
+        return Request(
+            id=f"an_{uuid.uuid4().hex[:20]}",
+            question=question,
+            as_of=as_of or today(),
+            source=source,
+            settings=self.frozen(),
+        )
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = "; ".join(f"{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise BadInputError(f"Configuração inválida. {problems}") from error

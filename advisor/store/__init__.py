@@ -1,0 +1,1 @@
+"""The record of every analysis and the data that it used."""
