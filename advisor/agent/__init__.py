@@ -1,0 +1,1 @@
+"""The roles, rendering and the gates."""

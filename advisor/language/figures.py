@@ -1,0 +1,135 @@
+"""Finds figures in folded text: Brazilian and English numerals, and numbers in words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from text_to_num import text2num
+
+from advisor.language.currencies import SYMBOLS, Mention, find_currencies
+from advisor.models.fact import PERCENT, POINTS, TIMES
+
+_NUMBER_WORD = (
+    r"(?:zero|uma?|dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|onze|doze|treze|catorze"
+    r"|quatorze|quinze|dezes(?:seis|sete)|dezoito|dezenove|vinte|trinta|(?:quar|cinqu|sess|set|oit"
+    r"|nov)enta|cem|cento|(?:duz|trez|quatroc|quinh|seisc|setec|oitoc|novec)ent[oa]s|mil)\b"
+)
+_IN_WORDS = rf"{_NUMBER_WORD}(?: (?:e )?{_NUMBER_WORD})*"
+_ENGLISH_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twenty|thirty)\b"
+COUNT = rf"(?:\d{{1,4}}|{_IN_WORDS}|{_ENGLISH_WORD})"
+
+_SCALES = {
+    "mil|k|thousand": 1e3,
+    "milhao|milhoes|millions?|mi|mm|m": 1e6,
+    "bilhao|bilhoes|billions?|bi|bn": 1e9,
+    "trilhao|trilhoes|trillions?|tri": 1e12,
+}
+_UNITS = {
+    r"p\.? ?p\b\.?|pontos? percentua(?:l|is)|percentage points?": (POINTS, 1),
+    r"pontos?[- ]base|bps\b": (POINTS, 0.01),
+    r"%|por ?cento|per ?cent|pct\b": (PERCENT, 1),
+    r"centavos? de dolar|cents?\b": ("USD", 0.01),
+    r"centavos?(?: de real)?": ("BRL", 0.01),
+    r"vez(?:es)?\b|x(?! ?\w)|x(?= [a-z])|×(?! ?\d)": (TIMES, 1),
+}
+_SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
+_FIGURE = re.compile(
+    rf"(?P<sign>(?<![\w%])[-+–](?= ?(?:{_SYMBOL})? ?\d)(?! )|(?<![\w%])\+ )?"
+    rf"(?:(?<![\w/])(?P<symbol>{_SYMBOL}) ?(?P<inner_sign>[-+–])?)?"
+    rf"(?:(?P<digits>\d+(?:[.,]\d+)*(?: \d{{3}}(?![\d/]))*(?:,\d+)?)"
+    rf"|\b(?P<words>{_IN_WORDS}|meio\b|{_ENGLISH_WORD})(?: virgula (?P<fraction>{_IN_WORDS}))?)"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?P<half> e meio\b)?"
+    rf"(?:(?: de)? ?(?P<unit>{'|'.join(_UNITS)}))?"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float
+    step: float
+    """The value of the last digit shown: 0.01 for 5,78 and 1000 for "14 mil"."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    start: int
+    end: int
+    readings: tuple[Reading, ...]
+    """Magnitudes, the Brazilian reading first. "5.785" has two; "1.2.3" has none."""
+    unit: str | None
+    sign: int = 0
+    in_words: bool = False
+
+
+def count_value(text: str) -> int:
+    if text.isdigit():
+        return int(text)
+    return int(text2num(text, "en" if re.fullmatch(_ENGLISH_WORD, text) else "pt"))
+
+
+def find_figures(text: str) -> Iterator[Figure]:
+    """Every numeral, and every number in words that has a unit."""
+    names = {mention.start: mention for mention in find_currencies(text)}
+    for match in _FIGURE.finditer(text):
+        unit, factor, end = _unit(match, names)
+        if match["words"] and not unit and not match["fraction"]:
+            continue
+        half = 0.5 if match["half"] else 0
+        factor *= next((v for k, v in _SCALES.items() if re.fullmatch(k, match["scale"] or "")), 1)
+        readings = _digits(match["digits"]) if match["digits"] else _words(match)
+        sign = (match["sign"] or match["inner_sign"] or "").strip()
+        yield Figure(
+            match.start(),
+            end,
+            tuple(
+                Reading((r.value + half) * factor, (0.1 if half else r.step) * factor)
+                for r in readings
+            ),
+            unit,
+            sign=0 if not sign else 1 if sign == "+" else -1,
+            in_words=bool(match["words"]),
+        )
+
+
+def _unit(match: re.Match[str], names: dict[int, Mention]) -> tuple[str | None, float, int]:
+    if match["unit"]:
+        found = (v for k, v in _UNITS.items() if re.match(k, match.string[match.start("unit") :]))
+        unit, factor = next(found)
+        # "R$ 5%" is no figure of either unit.
+        return ("?" if match["symbol"] else unit), factor, match.end()
+    if match["symbol"]:
+        return SYMBOLS[match["symbol"]], 1, match.end()
+    link = re.compile(r"(?: de)? ?").match(match.string, match.end())
+    assert link
+    if name := names.get(link.end()):
+        # In "2024 dólar" and "um dólar forte" the currency is no unit.
+        is_plural = re.match(r"\w+s\b|\w{3}\b|[iy]uan", match.string[name.start : name.end])
+        if is_plural or match["scale"] or not re.fullmatch(r"\d{4}|uma?", match[0]):
+            return name.code, 1, name.end
+    if match.string[link.end() : link.end() + 1] in ("€", "£"):
+        return SYMBOLS[match.string[link.end()]], 1, link.end() + 1
+    return None, 1, match.end()
+
+
+def _digits(text: str) -> list[Reading]:
+    readings = []
+    for group, point in ((r"[. ]", ","), (r"[, ]", r"\.")):
+        shape = rf"(\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:{point}(\d+))?"
+        if len(text) < 40 and (parts := re.fullmatch(shape, text)):
+            whole, fraction = re.sub(group, "", parts[1]), parts[2] or ""
+            readings.append(Reading(float(f"{whole}.{fraction}"), 10 ** -len(fraction)))
+    return list(dict.fromkeys(readings))
+
+
+def _words(match: re.Match[str]) -> list[Reading]:
+    if match["words"] == "meio":
+        return [Reading(0.5, 0.1)]
+    try:
+        whole = count_value(match["words"])
+        if not match["fraction"]:
+            return [Reading(whole, 1000 if match["words"].endswith("mil") else 1)]
+        rest = match["fraction"].removeprefix("zero ")
+        fraction = "0" * (rest != match["fraction"]) + str(count_value(rest))
+    except ValueError:
+        return []
+    return [Reading(float(f"{whole}.{fraction}"), 10 ** -len(fraction))]

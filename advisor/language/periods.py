@@ -1,0 +1,327 @@
+"""Finds days and periods in folded Portuguese or English text. Slashed dates are day-first."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from babel.dates import get_day_names, get_month_names
+from dateutil.relativedelta import relativedelta, weekdays
+
+from advisor.language.figures import COUNT, count_value
+from advisor.language.text import fold, words
+
+ONE_DAY = timedelta(days=1)
+
+Grain = Literal["day", "calendar", "rolling", "between_days"]
+
+
+@dataclass(frozen=True)
+class Span:
+    first: date
+    last: date
+    grain: Grain = "calendar"
+    has_year: bool = True
+    is_relative: bool = False
+    """Counted from today: "ontem", "últimos 30 dias"."""
+    start: int = 0
+    end: int = 0
+    """Offsets in the text."""
+
+
+def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
+    return {
+        fold(name).rstrip("."): number
+        for locale in ("pt_BR", "en")
+        for number, name in get_month_names(width, locale=locale).items()
+    }
+
+
+MONTHS = _month_numbers("wide") | _month_numbers("abbreviated")
+_WEEKDAYS = {
+    fold(name).removesuffix("-feira"): number
+    for locale in ("pt_BR", "en")
+    for number, name in get_day_names("wide", locale=locale).items()
+}
+_ORDINALS = {"pri": 1, "fir": 1, "seg": 2, "sec": 2, "ter": 3, "thi": 3, "qua": 4, "fou": 4}
+_UNIT_LENGTHS = {
+    "dias?|days?|d": relativedelta(days=1),
+    "semanas?|weeks?": relativedelta(weeks=1),
+    "mes|meses|months?|m": relativedelta(months=1),
+    "trimestres?|quarters?": relativedelta(months=3),
+    "semestres?": relativedelta(months=6),
+    "anos?|years?": relativedelta(years=1),
+    "decadas?|decades?": relativedelta(years=10),
+}
+_HOLIDAYS = {
+    "vespera d[eo] natal": (12, 24),
+    "natal|christmas": (12, 25),
+    "reveillon": (12, 31),
+    "ano[- ]novo": (1, 1),
+    "dia da independencia": (9, 7),
+    "dia do trabalho": (5, 1),
+    "dia dos namorados": (6, 12),
+    "tiradentes": (4, 21),
+}
+
+_MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
+_FULL_MONTH = rf"(?P<month>{'|'.join(_month_numbers('wide'))})"
+_YEAR = r"(?:19[5-9]\d|20\d\d)"
+_NO_MORE_DIGITS = r"(?![.,/]?\d| ?%)"
+_OF_YEAR = (
+    rf"(?:,? (?:de |do ano de |of |in )?|\.?[/-])?(?P<year>{_YEAR}|(?<=[/a-z-])\d\d|(?<=de )\d\d"
+    rf"|(?<= )do ano passado|(?<= )(?:deste|desse|do) ano){_NO_MORE_DIGITS}"
+)
+_NTH = r"(?P<nth>[1-4]|primeiro|segundo|terceiro|quarto|ultimo|first|second|third|fourth)"
+_UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
+_DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
+_TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:dia )?"
+_EDGE = re.compile(
+    r"(?:(?P<last>ultimo (?:dia(?: util)?|pregao)|fim|final|fechamento|virada|end|last day"
+    r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|primeiro dia|inicio|comeco|start|beginning)"
+    r"(?: d[eoa]| of(?: the)?)? $"
+)
+
+Rule = Callable[[re.Match[str], date], Span]
+_RULES: list[tuple[re.Pattern[str], Rule]] = []
+
+
+def find_spans(text: str, today: date) -> list[Span]:
+    """The periods in `text`, in order. A date that doesn't exist is not one."""
+    spans = [_edge(text, span) for span in _with_years(_longest(_matches(text, today)), today)]
+    joined: list[Span] = []
+    for span in spans:
+        if joined and (whole := _range(text, joined[-1], span)):
+            joined[-1] = whole
+        else:
+            joined.append(span)
+    return [_open_ended(text, span, today) for span in joined]
+
+
+def unit_length(unit: str) -> relativedelta:
+    return next(length for names, length in _UNIT_LENGTHS.items() if re.fullmatch(names, unit))
+
+
+def _rule(*patterns: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        _RULES.extend((re.compile(rf"(?<![\w/])(?<!\d[.,]){p}(?!\w)"), rule) for p in patterns)
+        return rule
+
+    return register
+
+
+@_rule(
+    r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)",
+    r"(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
+    rf"{_DAY}/(?P<month>\d\d?){_NO_MORE_DIGITS}(?: de (?P<year>{_YEAR}))?",
+    rf"{_DAY}(?: de | of |[ /-]){_MONTH}(?:{_OF_YEAR})?",
+    rf"{_MONTH}\.? {_DAY},? (?P<year>{_YEAR})",
+)
+def _day(match: re.Match[str], today: date) -> Span:
+    number = 1 if match["day"] == "primeiro" else int(match["day"])
+    day = date(_year(match, today), _month(match), number)
+    return Span(day, day, "day", has_year=bool(match["year"]))
+
+
+@_rule(rf"(?:dias )?(?P<first>\d\d?)º?(?:{_TO}| e ){_DAY}(?: de |/){_MONTH}(?:{_OF_YEAR})?")
+def _days_of_one_month(match: re.Match[str], today: date) -> Span:
+    last = _day(match, today)
+    return replace(last, first=last.first.replace(day=int(match["first"])), grain="between_days")
+
+
+@_rule(rf"(?P<name>{'|'.join(_HOLIDAYS)})(?:{_OF_YEAR})?")
+def _holiday(match: re.Match[str], today: date) -> Span:
+    found = next(day for names, day in _HOLIDAYS.items() if re.fullmatch(names, match["name"]))
+    day = date(_year(match, today), *found)
+    return Span(day, day, "day", has_year=bool(match["year"]))
+
+
+@_rule(
+    rf"(?:mes de )?{_MONTH}{_OF_YEAR}",
+    rf"(?:mes de )?{_FULL_MONTH}",
+    rf"{_MONTH}(?=(?:{_TO}| e | x | vs )(?:{'|'.join(MONTHS)}))",
+    rf"(?P<month>\d\d?)/(?P<year>{_YEAR})",
+    rf"(?P<year>{_YEAR})-(?P<month>\d\d)(?!-)",
+)
+def _whole_month(match: re.Match[str], today: date) -> Span:
+    return _months(match, date(_year(match, today), _month(match), 1), 1)
+
+
+@_rule(
+    rf"{_NTH}(?:º|o|st|nd|rd|th)?\.? ?(?P<part>tri(?:m|mestre)?|sem(?:estre)?|quarter|half)"
+    rf"(?:{_OF_YEAR})?",
+    rf"(?P<nth>[1-4])(?P<part>[ts]){_OF_YEAR}",
+    rf"(?P<part>[qth])(?P<nth>[1-4])(?:{_OF_YEAR})?",
+)
+def _part_of_year(match: re.Match[str], today: date) -> Span:
+    length = 6 if match["part"][0] in "sh" else 3
+    if match["nth"] == "ultimo":
+        if not match["year"]:
+            return _calendar_unit(today, relativedelta(months=length), back=1)
+        nth = 12 // length
+    else:
+        nth = _ORDINALS.get(match["nth"][:3]) or int(match["nth"])
+    return _months(match, date(_year(match, today), (nth - 1) * length + 1, 1), length)
+
+
+@_rule(rf"(?:ano (?:inteiro |todo )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}")
+def _whole_year(match: re.Match[str], today: date) -> Span:
+    return _months(match, date(int(match["year"]), 1, 1), 12)
+
+
+@_rule(r"(?:hoje|hj|agora|atual|atualmente|today|now|ontem|yesterday|anteontem|amanha|tomorrow)")
+def _near_day(match: re.Match[str], today: date) -> Span:
+    back = {"ontem": 1, "yesterday": 1, "anteontem": 2, "amanha": -1, "tomorrow": -1}
+    day = today - ONE_DAY * back.get(match[0], 0)
+    return Span(day, day, "day", is_relative=True)
+
+
+@_rule(
+    rf"(?:na|no|ultim[ao]|last|de) (?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao])?"
+)
+def _weekday(match: re.Match[str], today: date) -> Span:
+    day = today + relativedelta(days=-1, weekday=weekdays[_WEEKDAYS[match["name"]]](-1))
+    return Span(day, day, "day", is_relative=True)
+
+
+@_rule(
+    rf"(?:ha|faz) (?P<count>{COUNT}) {_UNIT}(?: atras)?",
+    rf"(?P<count>{COUNT}) {_UNIT} (?:atras|ago)",
+)
+def _ago(match: re.Match[str], today: date) -> Span:
+    day = today - unit_length(match["unit"]) * count_value(match["count"])
+    return Span(day, day, "day", is_relative=True)
+
+
+@_rule(
+    rf"(?:ult(?:im[oa]s|\.)?|last|past|em) (?P<count>{COUNT}) ?{_UNIT}(?: corridos)?(?! uteis)",
+    r"(?:ultim[oa]|past) (?P<unit>semana|mes|ano|decada|week|month|year)(?! d[eo])",
+)
+def _rolling(match: re.Match[str], today: date) -> Span:
+    length = unit_length(match["unit"]) * count_value(match.groupdict().get("count") or "1")
+    return Span(today - length + ONE_DAY, today, "rolling", is_relative=True)
+
+
+@_rule(
+    rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {_UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
+    r"(?<!dia)(?<!dia atual)(?! de | inteiro| todo de| passad| anterior| seguinte| que vem)",
+    r"(?:ytd|year[- ]to[- ]date)",
+    rf"{_UNIT} (?P<back>passad[oa]|retrasad[oa])",
+    rf"(?P<back>last) {_UNIT}",
+)
+def _current_or_previous(match: re.Match[str], today: date) -> Span:
+    parts = match.groupdict()
+    back = 0 if not parts.get("back") else 2 if parts["back"].startswith("retras") else 1
+    return _calendar_unit(today, unit_length(parts.get("unit") or "ano"), back)
+
+
+def _calendar_unit(today: date, length: relativedelta, back: int) -> Span:
+    if months := length.years * 12 + length.months:
+        first = today.replace(day=1) - relativedelta(months=(today.month - 1) % months)
+    else:
+        first = today - timedelta(days=today.weekday() % length.days)
+    first -= length * back
+    return Span(first, first + length - ONE_DAY, is_relative=True)
+
+
+def _months(match: re.Match[str], first: date, count: int) -> Span:
+    last = first + relativedelta(months=count) - ONE_DAY
+    return Span(first, last, has_year=bool(match.groupdict().get("year")))
+
+
+def _month(match: re.Match[str]) -> int:
+    return MONTHS.get(match["month"]) or int(match["month"])
+
+
+def _year(match: re.Match[str], today: date) -> int:
+    text = match.groupdict().get("year")
+    if not text:
+        return 2000  # A leap year, until _with_years knows better.
+    if not text.isdigit():
+        return today.year - text.endswith("passado")
+    return int(text) if len(text) == 4 else int(text) + (1900 if int(text) >= 70 else 2000)
+
+
+def _matches(text: str, today: date) -> Iterator[Span]:
+    for pattern, rule in _RULES:
+        for match in pattern.finditer(text):
+            try:
+                yield replace(rule(match, today), start=match.start(), end=match.end())
+            except (ValueError, OverflowError):
+                # Still claims its text, or "31 de fevereiro" would be read as February.
+                yield Span(date.max, date.min, start=match.start(), end=match.end())
+
+
+def _longest(spans: Iterator[Span]) -> list[Span]:
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
+        elif span.end - span.start > kept[-1].end - kept[-1].start:
+            kept[-1] = span
+    return [span for span in kept if span.first <= span.last and 1900 < span.first.year < 2200]
+
+
+def _with_years(spans: list[Span], today: date) -> Iterator[Span]:
+    """A span without a year takes its neighbour's, else the latest that has begun."""
+    for index, span in enumerate(spans):
+        if span.has_year:
+            yield span
+            continue
+        neighbours = [*spans[index + 1 :], *reversed(spans[:index])]
+        dated = (s.last.year for s in neighbours if s.has_year and not s.is_relative)
+        has_begun = (span.first.month, span.first.day) <= (today.month, today.day)
+        yield in_year(span, next(dated, today.year - (not has_begun)))
+
+
+def in_year(span: Span, year: int) -> Span:
+    shift = relativedelta(years=year - span.last.year)
+    last = span.last + shift + relativedelta(day=31 if span.grain == "calendar" else None)
+    return replace(span, first=span.first + shift, last=last)
+
+
+def _edge(text: str, span: Span) -> Span:
+    """ "Fim de 2024" is a day."""
+    before = text[max(span.start - 40, 0) : span.start]
+    if span.grain != "calendar" or not (edge := _EDGE.search(before)):
+        return span
+    day = span.last if edge["last"] else span.first
+    return replace(span, first=day, last=day, grain="day", start=span.start - len(edge[0]))
+
+
+def _range(text: str, left: Span, right: Span) -> Span | None:
+    link = text[left.end : right.start]
+    opened = re.search(r"(?:entre|between) (?:o )?$", text[max(left.start - 12, 0) : left.start])
+    if not (re.fullmatch(_TO, link) or (opened and link in (" e ", " e o ", " and "))):
+        return None
+    if not left.has_year and left.first > right.last:
+        left = in_year(left, left.last.year - 1)
+    both_days = left.grain == right.grain == "day"
+    return Span(
+        min(left.first, right.first),
+        max(left.last, right.last),
+        "between_days" if both_days else "calendar",
+        left.has_year or right.has_year,
+        left.is_relative and right.is_relative,
+        left.start,
+        right.end,
+    )
+
+
+_SINCE = re.compile(r"(?:desde|since|a partir d[eo]) (?:[oa] )?$")
+_UNTIL_NOW = words(r"(?:pra|para) ca", "em diante")
+
+
+def _open_ended(text: str, span: Span, today: date) -> Span:
+    since = _SINCE.search(text[max(span.start - 20, 0) : span.start])
+    until_now = _UNTIL_NOW.match(text, span.end + 1)
+    if not (since or until_now) or span.first > today or text[span.start : span.end].count(" ate "):
+        return span
+    return replace(
+        span,
+        last=today,
+        grain="between_days" if span.grain == "day" else "calendar",
+        start=span.start - len(since[0]) if since else span.start,
+        end=until_now.end() if until_now else span.end,
+    )
