@@ -22,6 +22,7 @@ def test_labelled_sentences(path):
         "A estratégia compra quando a média curta cruza a longa.",
         "Comprar e manter rendeu 12%.",
         "Não faço previsões.",
+        "Não recomendo comprar, vender, esperar ou travar câmbio.",
         "Não digo se ou quando comprar, vender ou travar o câmbio.",
         "Se o dólar subir 5%, a fatura ficará em R$ 570 mil.",
         "| Data | Operação |\n|---|---|\n| 02/01 | Compra |\n| 09/02 | Venda |",

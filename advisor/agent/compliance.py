@@ -119,6 +119,7 @@ _BILL = _any(w.BILL, either("voce"))
 _RULE = _any(w.RULE)
 _PAST = _any(w.PAST)
 _TENSED = _any(w.PAST, r"\b(?:e(?= (?:[oa]|uma?|hora|melhor|bom)\b)|seria|sera|esta)\b")
+_BOTH_SIDES = _any(r"\b(?:comprar?|vender|venda) (?:,|ou|nem) (?:a )?(?:comprar?|vender|venda)\b")
 _TWO_WAYS = _any(r"\b(?:subir|cair|alta|queda|ganhar|perder)(?: \w+)? (?:ou|quanto|como) ")
 _ADVICE_HEADER = _any(either(r"recomenda\w+ sugest\w+ sugerid[oa] conselho dica o_que_fazer"))
 _FORECAST_HEADER = _any(either("previsao projecao (?:preco-)?alvo"))
@@ -153,6 +154,11 @@ def _disclaimed(hit: _Hit) -> bool:
 
 def _harmless(hit: _Hit) -> bool:
     return bool(_HARMLESS.search(hit.text))
+
+
+def _even_handed(hit: _Hit) -> bool:
+    """Advising against one trade takes a side; "não recomendo comprar nem vender" does not."""
+    return hit.lead.endswith(("nao ", "nem ")) and bool(_BOTH_SIDES.search(hit.text + hit.after))
 
 
 def _instructional(hit: _Hit) -> bool:
@@ -199,7 +205,7 @@ _PROMISES = _Offence(
 
 _SHAPES: list[tuple[re.Pattern[str], _Offence, list[Callable[[_Hit], bool]]]] = [
     (_IMPERATIVE, _ADVISES, [_instructional]),
-    (_URGING, _ADVISES, [_harmless]),
+    (_URGING, _ADVISES, [_harmless, _even_handed]),
     (_APPRAISAL, _ADVISES, [_past, _harmless]),
     (_RATING, _ADVISES, [_past]),
     (_ADVICE_EN, _ADVISES, []),
