@@ -25,6 +25,8 @@ class Span:
     has_year: bool = True
     is_relative: bool = False
     """Counted from today: "ontem", "últimos 30 dias"."""
+    is_vague: bool = False
+    """A day that stands for a stretch: "fim de 2024"."""
     start: int = 0
     end: int = 0
     """Offsets in the text."""
@@ -287,7 +289,8 @@ def _edge(text: str, span: Span) -> Span:
     if span.grain != "calendar" or not (edge := _EDGE.search(before)):
         return span
     day = span.last if edge["last"] else span.first
-    return replace(span, first=day, last=day, grain="day", start=span.start - len(edge[0]))
+    start = span.start - len(edge[0])
+    return replace(span, first=day, last=day, grain="day", is_vague=True, start=start)
 
 
 def _range(text: str, left: Span, right: Span) -> Span | None:

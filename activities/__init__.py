@@ -1,0 +1,1 @@
+"""Retryable wrappers around the domain."""

@@ -1,0 +1,84 @@
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Any
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities.names import EXPLAINED, FINISH, ROLE_ACTIVITIES, RUN_STEP
+from advisor.agent import delivery, planning, review
+from advisor.agent.roles import Roles
+from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.models.plan import Plan, StepResult
+from advisor.models.run import Brief, Closing, Outcome, Reply, Review, StepCall
+from advisor.store.records import Store
+
+HEARTBEAT_SECONDS = 1
+
+
+class AnalysisActivities:
+    def __init__(
+        self,
+        roles: Callable[[str], Roles],
+        run_tool: Callable[[StepCall], StepResult],
+        store: Store,
+    ) -> None:
+        self._roles = roles
+        self._run_tool = run_tool
+        self._store = store
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.plan, self.run_step, self.write, self.verify, self.finish]
+
+    @activity.defn(name=ROLE_ACTIVITIES["planner"])
+    async def plan(self, brief: Brief) -> Reply[Plan]:
+        async with _attended():
+            return await planning.make_plan(self._roles(brief.model), brief)
+
+    @activity.defn(name=RUN_STEP)
+    async def run_step(self, call: StepCall) -> StepResult:
+        async with _attended():
+            return await asyncio.to_thread(self._run_tool, call)
+
+    @activity.defn(name=ROLE_ACTIVITIES["writer"])
+    async def write(self, brief: Brief) -> Reply[str]:
+        async with _attended():
+            return await self._roles(brief.model).write(brief)
+
+    @activity.defn(name=ROLE_ACTIVITIES["verifier"])
+    async def verify(self, brief: Brief) -> Reply[Review]:
+        async with _attended():
+            return await review.review_draft(self._roles(brief.model), brief)
+
+    @activity.defn(name=FINISH)
+    async def finish(self, closing: Closing) -> Outcome:
+        async with _attended():
+            return await asyncio.to_thread(delivery.deliver, closing, self._store)
+
+
+@asynccontextmanager
+async def _attended() -> AsyncIterator[None]:
+    """Heartbeat while the work runs, and tell Temporal which failures are worth a retry."""
+    heartbeat = asyncio.create_task(_beat())
+    try:
+        yield
+    except AdvisorError as error:
+        raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
+    except ModelUnavailableError as error:
+        # `from None` keeps the vendor's reply, which may echo a key, out of the history.
+        raise ApplicationError(
+            str(error),
+            type=EXPLAINED,
+            non_retryable=error.permanent,
+            next_retry_delay=timedelta(seconds=error.retry_after) if error.retry_after else None,
+        ) from None
+    finally:
+        heartbeat.cancel()
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        activity.heartbeat()

@@ -1,0 +1,33 @@
+"""Why a part of a question is not answered. Code writes these sentences for every planner."""
+
+from advisor.language.printing import listed
+
+EXAMPLE = "Exemplo do que respondo: “Qual foi a variação do dólar em 2024?”"
+
+REFUSALS = {
+    "advice": "Não recomendo comprar, vender, esperar ou travar câmbio, nem digo quanto manter em "
+    "cada moeda. Posso mostrar o que os dados registram.",
+    "forecast": "Não faço previsões de câmbio. Posso mostrar o que já aconteceu.",
+    "tourist_rate": "Não tenho o dólar turismo nem o paralelo, que variam de uma casa de câmbio "
+    "para outra. Só tenho taxas de referência, como a do BCE.",
+    "intraday": "Tenho uma única taxa de referência por dia, sem abertura, máxima ou mínima "
+    "intradiárias.",
+    "ptax": "A PTAX não está disponível aqui; consulte-a no site do Banco Central do Brasil. "
+    "A taxa de referência do BCE não é a PTAX.",
+    "news": "Não tenho notícias para explicar os motivos; os dados mostram só o que aconteceu.",
+    "unknown_asset": "Não tenho série de dados para {subject}. " + EXAMPLE,
+    "unknown_currency": "Só respondo sobre câmbio, e não reconheci {subject} como moeda. "
+    + EXAMPLE,
+    "unknown_measure": "Não sei calcular {subject}. " + EXAMPLE,
+    "not_understood": "Não entendi {subject} na pergunta e deixei essa parte de fora. " + EXAMPLE,
+    "off_topic": "Só respondo sobre câmbio, e não reconheci uma moeda na pergunta. " + EXAMPLE,
+}
+# The user's words are echoed only to name a thing, never at the length of a sentence.
+MAX_ECHO_WORDS = 3
+MAX_ECHOES = 4
+
+
+def refusal(kind: str, excerpts: list[str]) -> str:
+    short = [text for text in dict.fromkeys(excerpts) if 0 < len(text.split()) <= MAX_ECHO_WORDS]
+    quoted = [f"“{text[:40]}”" for text in short[:MAX_ECHOES]]
+    return REFUSALS[kind].format(subject=listed(quoted) if quoted else "um dos itens pedidos")

@@ -1,0 +1,18 @@
+from typing import Protocol
+
+from advisor.models.answer import Answer
+from advisor.models.plan import Plan
+from advisor.models.run import Brief, Reply
+from advisor.models.verdict import Marks
+
+
+class Roles(Protocol):
+    """What `builtin` and each language model provide. Nothing that they return is trusted."""
+
+    async def plan(self, brief: Brief) -> Reply[Plan]: ...
+
+    async def write(self, brief: Brief) -> Reply[str]:
+        """A draft: Markdown that cites facts as `{{s1.change}}`."""
+
+    async def verify(self, brief: Brief, answer: Answer) -> Reply[Marks]:
+        """Mark `answer`, exactly as the user would get it, on each configured dimension."""

@@ -1,0 +1,1 @@
+"""Pure functions on price series. The method is in docs/method.md."""

@@ -1,0 +1,1 @@
+"""Assets, events and price sources."""

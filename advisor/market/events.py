@@ -1,0 +1,39 @@
+"""The calendar of events."""
+
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+
+_CALENDAR = tomllib.loads(files(__package__).joinpath("events.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True, order=True)
+class CalendarEvent:
+    day: date
+    kind: str
+    name: str
+    """With its article: "a decisão do Copom"."""
+    is_confirmed: bool = True
+
+
+CALENDAR_ENDS: date = _CALENDAR["ends"]
+KIND_NAMES: dict[str, str] = {
+    series["kind"]: series.get("plural", series["name"]) for series in _CALENDAR["series"]
+}
+_EVENTS = sorted(
+    CalendarEvent(
+        day,
+        series["kind"],
+        series["name"].format(year=day.year),
+        day <= series.get("confirmed_until", date.max),
+    )
+    for series in _CALENDAR["series"]
+    for day in series["days"]
+)
+
+
+def find_events(kinds: Collection[str], first: date, last: date) -> list[CalendarEvent]:
+    """Oldest first, both ends included."""
+    return [event for event in _EVENTS if event.kind in kinds and first <= event.day <= last]

@@ -1,0 +1,47 @@
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from advisor.analytics.series import Series
+
+# The stored form of a series. Stored analyses point to it, so it must stay readable.
+_RECORD = np.dtype([("day", "<i4"), ("close", "<f8")])
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Daily closes of one asset from one source, oldest first."""
+
+    asset: str
+    source: str
+    title: str
+    url: str | None
+    closes: Series
+
+    @property
+    def currency(self) -> str:
+        return self.asset.split("/")[1]
+
+    @property
+    def first_day(self) -> date:
+        return pd.Timestamp(self.closes.index[0]).date()
+
+    @property
+    def last_day(self) -> date:
+        return pd.Timestamp(self.closes.index[-1]).date()
+
+    @cached_property
+    def packed(self) -> bytes:
+        records = np.empty(len(self.closes), _RECORD)
+        records["day"] = self.closes.index.to_numpy().astype("datetime64[D]").astype("i4")
+        records["close"] = self.closes.to_numpy()
+        return records.tobytes()
+
+
+def unpack(content: bytes) -> Series:
+    records = np.frombuffer(content, _RECORD)
+    days = pd.DatetimeIndex(records["day"].astype("datetime64[D]"))
+    return pd.Series(records["close"], index=days)

@@ -1,0 +1,45 @@
+"""An analysis as files: Markdown, JSON and a PNG for each chart."""
+
+from pathlib import Path
+
+from advisor.language.printing import day, escape_markdown
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer, Table
+
+NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
+
+
+def endnotes(answer: Answer) -> dict[str, list[str]]:
+    sources = [
+        f"{source.title}: {source.asset}, de {day(source.start)} a {day(source.end)}"
+        for source in answer.sources
+    ]
+    sections = {"Limitações": answer.limitations, "Fontes": list(dict.fromkeys(sources))}
+    return {title: lines for title, lines in sections.items() if lines}
+
+
+def save(analysis: Analysis, folder: Path) -> list[Path]:
+    import vl_convert
+
+    answer = analysis.answer
+    assert answer
+    parts = [f"# {escape_markdown(analysis.question)}", answer.markdown]
+    parts += [_table(table) for table in answer.tables]
+    images = []
+    for number, chart in enumerate(answer.charts, 1):
+        images.append(folder / f"grafico-{number}.png")
+        images[-1].write_bytes(vl_convert.vegalite_to_png(chart.spec, scale=2))
+        parts.append(f"![{escape_markdown(chart.title)}]({images[-1].name})")
+    for title, lines in endnotes(answer).items():
+        parts.append(f"## {title}\n\n" + "\n".join(f"- {escape_markdown(x)}" for x in lines))
+    text, record = folder / "resposta.md", folder / "analise.json"
+    text.write_text("\n\n".join([*parts, f"*{NOTICE}*"]) + "\n", encoding="utf-8")
+    record.write_text(analysis.model_dump_json(indent=2), encoding="utf-8")
+    return [text, record, *images]
+
+
+def _table(table: Table) -> str:
+    rows = [table.columns, *([cell.text for cell in row] for row in table.rows)]
+    header, *body = ["| " + " | ".join(map(escape_markdown, row)) + " |" for row in rows]
+    rule = "|---" + "|--:" * (len(table.columns) - 1) + "|"
+    return "\n".join([f"## {escape_markdown(table.title)}", "", header, rule, *body])

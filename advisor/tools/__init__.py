@@ -1,0 +1,1 @@
+"""The tools that a plan can call, a file each."""

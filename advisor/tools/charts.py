@@ -1,0 +1,142 @@
+"""Vega-Lite specs with Portuguese labels and Brazilian formats."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from babel.dates import get_day_names, get_month_names
+
+from advisor.analytics.series import Quote, Series
+from advisor.language.printing import LOCALE, currency_symbol
+from advisor.market.prices import Prices
+from advisor.models.answer import Chart
+
+Layer = dict[str, Any]
+
+PALETTE = ["#1d4ed8", "#d97706", "#047857", "#be185d", "#6d28d9", "#0e7490", "#57534e"]
+MAX_POINTS = 800
+_INK = "#374151"
+# Vega counts weekdays from Sunday, Babel from Monday.
+_DAYS = [get_day_names("wide", locale=LOCALE)[(n - 1) % 7] for n in range(7)]
+_MONTHS = [get_month_names("wide", locale=LOCALE)[n] for n in range(1, 13)]
+_CONFIG = {
+    "locale": {
+        "number": {"decimal": ",", "thousands": ".", "grouping": [3], "currency": ["R$ ", ""]},
+        "time": {
+            "dateTime": "%d/%m/%Y %H:%M",
+            "date": "%d/%m/%Y",
+            "time": "%H:%M",
+            "periods": ["AM", "PM"],
+            "days": _DAYS,
+            "shortDays": [name[:3] for name in _DAYS],
+            "months": _MONTHS,
+            "shortMonths": [name[:3] for name in _MONTHS],
+        },
+    },
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 15, "subtitleColor": "#6b7280", "offset": 12},
+    "axis": {"gridColor": "#eef0f3", "labelColor": _INK, "titleFontWeight": "normal"},
+    "legend": {"orient": "bottom", "title": None, "labelLimit": 320},
+    "range": {"category": PALETTE},
+}
+# Days are parsed and shown in UTC, or a browser in Brazil would show the day before.
+_X = {"field": "data", "type": "temporal", "scale": {"type": "utc"}}
+
+
+def chart(title: str, used: Sequence[Prices], layers: list[Layer]) -> Chart:
+    sources = "; ".join(dict.fromkeys(prices.title for prices in used))
+    spec = {
+        "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+        "title": {"text": title, "subtitle": f"Fonte: {sources}"},
+        "width": 640,
+        "height": 300,
+        "padding": 16,
+        "config": _CONFIG,
+        "layer": layers,
+    }
+    return Chart(title=title, spec=spec)
+
+
+def price_axis(prices: Prices) -> str:
+    return f"{currency_symbol(prices.currency)} por {prices.asset.split('/')[0]}"
+
+
+def lines(series: Mapping[str, Series], y_title: str) -> Layer:
+    rows = [
+        {
+            "data": f"{pd.Timestamp(str(day)):%Y-%m-%d}",
+            "valor": float(f"{value:.7g}"),
+            "série": name,
+        }
+        for name, values in series.items()
+        for day, value in _thinned(values.dropna()).items()
+    ]
+    days = sorted({str(row["data"]) for row in rows})
+    span = (pd.Timestamp(days[-1]) - pd.Timestamp(days[0])).days
+    axis: dict[str, Any] = {
+        "format": "%d/%m/%y" if span < 200 else "%b/%y" if span < 2200 else "%Y",
+        "tickCount": min(8, max(span, 1)),
+        "grid": False,
+    }
+    return {
+        "data": {"values": rows},
+        "mark": {"type": "line", "strokeWidth": 1.8, "point": len(days) <= 30},
+        "encoding": {
+            "x": {**_X, "title": None, "axis": axis},
+            "y": _y(y_title),
+            "color": {"field": "série", "sort": list(series)}
+            | ({} if len(series) > 1 else {"legend": None}),
+            "tooltip": [
+                {"field": "série"},
+                {
+                    "field": "data",
+                    "timeUnit": "utcyearmonthdate",
+                    "format": "%d/%m/%Y",
+                    "title": "data",
+                },
+                {"field": "valor", "type": "quantitative", "format": ",.5~r"},
+            ],
+        },
+    }
+
+
+def callouts(points: Sequence[tuple[Quote, str]], *, below: bool = False) -> list[Layer]:
+    rows = [{"data": str(quote.day), "valor": quote.value, "texto": text} for quote, text in points]
+    shared = {"data": {"values": rows}}
+    position = {"x": _X, "y": {"field": "valor", "type": "quantitative"}}
+    text = {"type": "text", "dy": 14 if below else -12, "fontWeight": "bold"}
+    label = {**position, "text": {"field": "texto"}}
+    return [
+        {
+            **shared,
+            "mark": {"type": "circle", "size": 60, "color": _INK, "opacity": 1},
+            "encoding": position,
+        },
+        # A white outline keeps the label readable where it crosses the line.
+        {**shared, "mark": {**text, "stroke": "white", "strokeWidth": 4}, "encoding": label},
+        {**shared, "mark": {**text, "color": _INK}, "encoding": label},
+    ]
+
+
+def day_marker(day: object, text: str) -> list[Layer]:
+    data = {"values": [{"data": str(day)}]}
+    rule = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
+    label = {"type": "text", "text": text, "align": "right", "dx": -5, "y": 6, "color": _INK}
+    return [{"data": data, "mark": mark, "encoding": {"x": _X}} for mark in (rule, label)]
+
+
+def _y(title: str) -> dict[str, Any]:
+    scale = {"zero": False, "padding": 22, "nice": False}
+    return {"field": "valor", "type": "quantitative", "title": title, "scale": scale}
+
+
+def _thinned(values: Series) -> Series:
+    """At most about MAX_POINTS points, keeping the ends and each stretch's high and low."""
+    if len(values) <= MAX_POINTS:
+        return values
+    numbers = values.to_numpy()
+    kept = {0, len(values) - 1}
+    for stretch in np.array_split(np.arange(len(values)), MAX_POINTS // 2):
+        kept |= {stretch[numbers[stretch].argmax()], stretch[numbers[stretch].argmin()]}
+    return values.iloc[sorted(kept)]

@@ -1,0 +1,239 @@
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from advisor.analytics.series import at, log_returns, position_on, volatility
+from advisor.errors import NoDataError
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day, quotes, sentence
+from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
+from advisor.market.prices import Prices
+from advisor.models.fact import PERCENT, POINTS, TIMES, Fact
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.measures import VOLATILITY_METHOD
+from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+
+ANY_DATE = "date"
+CHART_MARGIN = 5
+
+Side = Literal["before", "after"]
+
+
+def _known_kind(kind: str) -> str:
+    if kind.lower() not in (*KIND_NAMES, ANY_DATE):
+        raise ValueError(f"use um destes: {', '.join(KIND_NAMES)}, {ANY_DATE}")
+    return kind.lower()
+
+
+EventKind = Annotated[
+    str, AfterValidator(_known_kind), Field(json_schema_extra={"enum": [*KIND_NAMES, ANY_DATE]})
+]
+
+
+class EventStudyArguments(Arguments):
+    asset: Asset
+    kind: EventKind
+    day: Day | None = Field(
+        None,
+        description="Vale o último evento desse tipo até este dia (vazio: o mais recente). "
+        "Com kind=date, é o próprio dia a estudar.",
+    )
+    window: int = Field(5, ge=1, le=250, description="Pregões antes e depois; o padrão é 5.")
+
+
+def event_study(arguments: EventStudyArguments, bench: Workbench) -> str:
+    event, length = _event(arguments, bench), arguments.window
+    bench.reading = (
+        f"{arguments.asset} em torno d{event.name} ({day(event.day)}), "
+        f"com janela de {quotes(length)}"
+    )
+    [prices] = bench.load([arguments.asset], None, bench.as_of)
+    base = position_on(prices.closes, event.day)
+    if base < 0 or event.day - at(prices.closes, base).day > LONGEST_CLOSURE:
+        raise NoDataError(
+            f"Não há cotação {of_pair(prices.asset)} para {event.name} ({day(event.day)}): "
+            f"a série vai de {day(prices.first_day)} a {day(prices.last_day)}."
+        )
+    study = _Study(bench, prices, event, base, length)
+    for side in ("before", "after"):
+        study.measure(side)
+    study.draw()
+    bench.limitations.append("Coincidir no tempo não prova que o evento causou o movimento.")
+    return study.summary()
+
+
+def _event(arguments: EventStudyArguments, bench: Workbench) -> CalendarEvent:
+    if arguments.kind == ANY_DATE:
+        return CalendarEvent(bench.past_day(arguments.day), ANY_DATE, "a data indicada")
+    until = arguments.day or bench.as_of
+    found = find_events([arguments.kind], date.min, min(until, CALENDAR_ENDS))
+    if not found:
+        raise NoDataError(f"O calendário não traz {KIND_NAMES[arguments.kind]} até {day(until)}.")
+    if found[-1].day > bench.as_of:
+        # A planner may bound the search by the end of a year that is still running.
+        same_year = date(found[-1].day.year, 1, 1)
+        found = find_events([arguments.kind], same_year, bench.as_of) or found
+    event = found[-1]
+    bench.past_day(event.day)
+    if until > CALENDAR_ENDS:
+        bench.limitations.append(f"O calendário de eventos termina em {day(CALENDAR_ENDS)}.")
+    if not event.is_confirmed:
+        bench.limitations.append(
+            f"A data de {day(event.day)} vem da agenda oficial; não confirmei que o evento ocorreu."
+        )
+    return event
+
+
+class _Study:
+    def __init__(
+        self, bench: Workbench, prices: Prices, event: CalendarEvent, base: int, length: int
+    ) -> None:
+        self._bench, self._prices, self._event = bench, prices, event
+        self._position, self._length = base, length
+        self._name = of_pair(prices.asset)
+        self._base = at(prices.closes, base)
+        self._facts = {
+            "base": bench.rate(
+                "base", f"Cotação-base {self._name}", prices, self._base, asked=(event.day,)
+            )
+        }
+
+    def _span(self, side: Side) -> str:
+        if self._length == 1:
+            return "no pregão anterior" if side == "before" else "no pregão seguinte"
+        return f"nos {self._length} pregões {'anteriores' if side == 'before' else 'seguintes'}"
+
+    def measure(self, side: Side) -> None:
+        bench, prices, facts, span = self._bench, self._prices, self._facts, self._span(side)
+        first = self._position - self._length if side == "before" else self._position
+        stretch = prices.closes.iloc[max(first, 0) : first + self._length + 1]
+        if side == "after" and len(stretch) > 1:
+            facts["next"] = bench.change(
+                "next",
+                f"Variação {self._name} no pregão seguinte ao evento",
+                prices,
+                self._base,
+                at(stretch, 1),
+                window=1,
+                side=side,
+                asked=(self._event.day,),
+            )
+        if len(stretch) <= self._length:
+            bench.gaps.append(
+                f"Faltam cotações {span} ao evento: a série {self._name} vai de "
+                f"{day(prices.first_day)} a {day(prices.last_day)}."
+            )
+            return
+        old, new = at(stretch, 0), at(stretch, -1)
+        where = {"window": self._length, "side": side, "asked": (self._event.day,)}
+        label = f"Variação {self._name} {span} ao evento"
+        facts[side] = bench.change(side, label, prices, old, new, **where)
+        edge, word = (old, "antes") if side == "before" else (new, "depois")
+        label = f"Cotação {self._name} {quotes(self._length)} {word} do evento"
+        facts[f"{side}_quote"] = bench.rate(f"{side}_quote", label, prices, edge)
+        if self._length > 1:
+            facts[f"volatility_{side}"] = bench.fact(
+                f"volatility_{side}",
+                prices,
+                label=f"Volatilidade anualizada {self._name} {span} ao evento",
+                value=volatility(log_returns(stretch)),
+                unit=PERCENT,
+                measure="volatility",
+                start=old.day,
+                end=new.day,
+                method=VOLATILITY_METHOD,
+                **where,
+            )
+
+    def draw(self) -> None:
+        facts, prices = self._facts, self._prices
+        sides = {side: facts[side] for side in ("before", "after") if side in facts}
+        title = f"{sentence(pair_name(prices.asset))} em torno d{self._event.name}"
+        rows: list[list[str | Fact]] = []
+        for side, fact in sides.items():
+            assert fact.start and fact.end
+            ends = [facts[f"{side}_quote"], facts["base"]]
+            rows.append(
+                [
+                    f"{'Antes' if side == 'before' else 'Depois'}: "
+                    f"{day(fact.start)} a {day(fact.end)}",
+                    *(ends if side == "before" else reversed(ends)),
+                    fact,
+                    facts.get(f"volatility_{side}", "–"),
+                ]
+            )
+        if rows:
+            self._bench.table(title, ["Janela", "De", "Para", "Variação", "Volatilidade"], rows)
+        reach = self._length + CHART_MARGIN
+        shown = prices.closes.iloc[max(self._position - reach, 0) : self._position + reach + 1]
+        points = [(self._base, f"Base: {facts['base'].text}")]
+        for side, fact in sides.items():
+            step, word = (-1, "Antes") if side == "before" else (1, "Depois")
+            quote = at(prices.closes, self._position + step * self._length)
+            points.append((quote, f"{word}: {fact.text}"))
+        layers = [
+            charts.lines({prices.asset: shown}, charts.price_axis(prices)),
+            *charts.day_marker(self._event.day, f"Evento: {day(self._event.day)}"),
+            *charts.callouts(points),
+        ]
+        self._bench.charts.append(charts.chart(title, [prices], layers))
+
+    def summary(self) -> str:
+        facts, event = self._facts, self._event
+        subject, parts = sentence(pair_name(self._prices.asset)), []
+        if "after" in facts:
+            to_event = ("ao" if event.name[0] == "o" else "à") + event.name[1:]
+            parts.append(
+                f"{subject} teve {cite(facts['after'])} {self._span('after')} {to_event} "
+                f"({day(event.day)})."
+            )
+        else:
+            parts.append(f"O evento é {event.name} ({day(event.day)}).")
+        if "before" in facts:
+            parts.append(f"{sentence(self._span('before'))}, houve {cite(facts['before'])}.")
+        parts.append(f"A cotação-base é {cite(facts['base'])}, de {day(self._base.day)}.")
+        if "next" in facts and self._length > 1:
+            parts.append(f"No pregão seguinte, houve {cite(facts['next'])}.")
+        if "volatility_before" in facts and "volatility_after" in facts:
+            before, after = facts["volatility_before"], facts["volatility_after"]
+            self._compare_volatility(before, after)
+            parts.append(
+                f"A volatilidade anualizada foi de {cite(before)} antes e de {cite(after)} depois."
+            )
+        return " ".join(parts)
+
+    def _compare_volatility(self, before: Fact, after: Fact) -> None:
+        """What a writer would otherwise work out."""
+        shared = {"measure": "volatility", "start": before.start, "end": after.end}
+        self._bench.fact(
+            "volatility_change",
+            self._prices,
+            label="Diferença entre a volatilidade depois e antes do evento",
+            value=after.value - before.value,
+            unit=POINTS,
+            kind="change",
+            method="volatilidade depois − volatilidade antes",
+            **shared,
+        )
+        if before.value:
+            self._bench.fact(
+                "volatility_ratio",
+                self._prices,
+                label="Razão entre a volatilidade depois e antes do evento",
+                value=after.value / before.value,
+                unit=TIMES,
+                method="volatilidade depois ÷ volatilidade antes",
+                **shared,
+            )
+
+
+TOOL = Tool(
+    name="event_study",
+    action="INDICATOR_CALC",
+    title="Estudo de evento",
+    description="Variação e volatilidade antes e depois de um evento do calendário ou de uma data.",
+    arguments=EventStudyArguments,
+    run=event_study,
+)

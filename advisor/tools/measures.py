@@ -1,0 +1,127 @@
+"""The statistics of one asset over one period, each as a fact and a sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+from advisor.analytics import series
+from advisor.analytics.series import Quote
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day
+from advisor.models.fact import PERCENT, Fact
+from advisor.tools.window import Window
+from advisor.tools.workbench import Workbench, cite
+
+MeasureName = Literal["change", "mean", "max", "min", "volatility"]
+VOLATILITY_METHOD = "desvio-padrão amostral dos retornos logarítmicos diários × √252"
+
+
+@dataclass(frozen=True)
+class Measured:
+    fact: Fact
+    sentence: str
+    marks: list[tuple[Quote, str]] = field(default_factory=list)
+    """Points to call out on the chart."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    bench: Workbench
+    window: Window
+    name: str
+    """The fact's name; its companions add a suffix."""
+    label: str
+
+    @property
+    def asset(self) -> str:
+        return self.window.prices.asset
+
+
+def _change(subject: Subject) -> Measured:
+    bench, window, prices = subject.bench, subject.window, subject.window.prices
+    old, new, name = window.base, window.final, subject.name
+    fact = bench.change(name, subject.label, prices, old, new, asked=window.asked)
+    label = f"Cotação {of_pair(subject.asset)}"
+    first = bench.rate(f"{name}_from", f"{label} de partida", prices, old)
+    last = bench.rate(f"{name}_to", f"{label} no fim do período", prices, new)
+    bench.rate(
+        f"{name}_amount",
+        f"{subject.label}, em moeda",
+        prices,
+        new,
+        value=new.value - old.value,
+        kind="change",
+        measure="change",
+        start=old.day,
+        asked=window.asked,
+        method="cotação final − cotação inicial",
+    )
+    return Measured(
+        fact,
+        f"{pair_name(subject.asset)} teve {cite(fact)} {window.phrase}: foi de {cite(first)} "
+        f"em {day(old.day)} para {cite(last)} em {day(new.day)}",
+    )
+
+
+def _mean(subject: Subject) -> Measured:
+    window = subject.window
+    fact = subject.bench.rate(
+        subject.name,
+        subject.label,
+        window.prices,
+        Quote(window.final.day, float(window.inside.mean())),
+        measure="mean",
+        method=f"média simples das {len(window.inside)} cotações do período",
+        **window.dates,
+    )
+    return Measured(
+        fact, f"a cotação média {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    )
+
+
+def _extreme(measure: Literal["max", "min"], subject: Subject) -> Measured:
+    window, word = subject.window, "máxima" if measure == "max" else "mínima"
+    quote = (series.highest if measure == "max" else series.lowest)(window.inside)
+    fact = subject.bench.rate(
+        subject.name,
+        subject.label,
+        window.prices,
+        quote,
+        measure=measure,
+        method=f"{word} entre as cotações diárias do período, não intradiária",
+    )
+    text = f"a {word} {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    return Measured(fact, f"{text}, em {day(quote.day)}", [(quote, fact.text)])
+
+
+def _volatility(subject: Subject) -> Measured:
+    window = subject.window
+    returns = series.between(series.log_returns(window.prices.closes), window.first, window.last)
+    fact = subject.bench.fact(
+        subject.name,
+        window.prices,
+        label=subject.label,
+        value=series.volatility(returns),
+        unit=PERCENT,
+        measure="volatility",
+        method=VOLATILITY_METHOD,
+        **window.dates,
+    )
+    name = of_pair(subject.asset)
+    return Measured(fact, f"a volatilidade anualizada {name} {window.phrase} foi de {cite(fact)}")
+
+
+MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
+    "change": ("Variação", _change),
+    "mean": ("Média", _mean),
+    "max": ("Máxima", partial(_extreme, "max")),
+    "min": ("Mínima", partial(_extreme, "min")),
+    "volatility": ("Volatilidade", _volatility),
+}
+
+
+def measure(bench: Workbench, window: Window, name: MeasureName, fact_name: str) -> Measured:
+    title, compute = MEASURES[name]
+    label = f"{title} {of_pair(window.prices.asset)} {window.phrase}"
+    return compute(Subject(bench, window, fact_name, label))

@@ -1,0 +1,56 @@
+from pydantic import Field
+
+from advisor.errors import NoDataError
+from advisor.language.currencies import pair_name
+from advisor.language.printing import day, listed, sentence
+from advisor.models.fact import Fact
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.measures import MEASURES, MeasureName, measure
+from advisor.tools.window import open_windows
+from advisor.tools.workbench import Tool, Workbench
+
+
+class PeriodStatsArguments(Arguments):
+    asset: Asset
+    period: Period
+    measures: list[MeasureName] = Field(min_length=1, max_length=len(MEASURES))
+
+
+def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
+    asset = arguments.asset
+    [window] = open_windows(bench, [asset], arguments.period)
+    names = list(dict.fromkeys(arguments.measures))
+    bench.reading = f"{listed(MEASURES[n][0].lower() for n in names)} de {asset} {window.phrase}"
+    results = {}
+    for name in names:
+        try:
+            results[name] = measure(bench, window, name, name)
+        except NoDataError as error:
+            bench.gaps.append(str(error))
+    if not results:
+        raise NoDataError(" ".join(bench.gaps))
+
+    title = f"{sentence(pair_name(asset))} {window.phrase}"
+    rows = [(MEASURES[name][0], it.fact, _dates(it.fact)) for name, it in results.items()]
+    bench.table(title, ["Medida", "Valor", "Datas"], rows)
+    layers = [charts.lines({asset: window.inside}, charts.price_axis(window.prices))]
+    for name, result in results.items():
+        if result.marks:
+            layers += charts.callouts(result.marks, below=name == "min")
+    bench.charts.append(charts.chart(title, [window.prices], layers))
+    return " ".join(f"{sentence(result.sentence)}." for result in results.values())
+
+
+def _dates(fact: Fact) -> str:
+    return " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
+
+
+TOOL = Tool(
+    name="period_stats",
+    action="INDICATOR_CALC",
+    title="Estatísticas do período",
+    description="Medidas de um ativo em um período. Cada medida vira um fato de mesmo nome.",
+    arguments=PeriodStatsArguments,
+    run=period_stats,
+)

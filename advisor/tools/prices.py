@@ -1,0 +1,48 @@
+from advisor.analytics.series import at
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day, sentence
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.window import open_windows
+from advisor.tools.workbench import Tool, Workbench, cite
+
+# A month of quotes.
+MAX_ROWS = 31
+
+
+class PricesArguments(Arguments):
+    asset: Asset
+    period: Period
+
+
+def prices(arguments: PricesArguments, bench: Workbench) -> str:
+    asset = arguments.asset
+    [window] = open_windows(bench, [asset], arguments.period)
+    bench.reading = f"cotações de {asset} {window.phrase}"
+    inside, label = window.inside, f"Cotação {of_pair(asset)}"
+    listed = [at(inside, position) for position in range(len(inside))[-MAX_ROWS:]]
+    rows = [
+        (day(quote.day), bench.rate(f"on_{quote.day:%Y%m%d}", label, window.prices, quote))
+        for quote in listed
+    ]
+    title = f"Cotações {of_pair(asset)} {window.phrase}"
+    cut = " (só as últimas)" if len(inside) > MAX_ROWS else ""
+    bench.table(title + cut, ["Data", "Cotação"], rows)
+    line = charts.lines({asset: inside}, charts.price_axis(window.prices))
+    bench.charts.append(charts.chart(title, [window.prices], [line]))
+    first = bench.rate("first", label, window.prices, at(inside, 0))
+    return (
+        f"{sentence(pair_name(asset))} foi de {cite(first)} em {day(at(inside, 0).day)} "
+        f"para {cite(rows[-1][1])} em {rows[-1][0]}."
+    )
+
+
+TOOL = Tool(
+    name="prices",
+    action="DATA_FETCH",
+    title="Série de cotações",
+    description="As cotações diárias de um período, em tabela e gráfico. "
+    "As outras ferramentas buscam os próprios dados e não precisam desta.",
+    arguments=PricesArguments,
+    run=prices,
+)

@@ -1,0 +1,41 @@
+from datetime import timedelta
+
+from pydantic import Field
+
+from advisor.analytics.series import at, position_on
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day, sentence
+from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+
+
+class QuoteArguments(Arguments):
+    asset: Asset
+    day: Day | None = Field(None, description="Vazio: a data de referência.")
+
+
+def quote(arguments: QuoteArguments, bench: Workbench) -> str:
+    asset, asked = arguments.asset, bench.past_day(arguments.day)
+    bench.reading = f"cotação de {asset} em {day(asked)}"
+    [prices] = bench.load([asset], asked - 2 * LONGEST_CLOSURE, asked)
+    found = bench.quote_on(prices, asked)
+    rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, found, asked=(asked,))
+    text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(found.day)}"
+    if found.day != asked:
+        text += f", data da última cotação até {day(asked)}"
+    if (position := position_on(prices.closes, found.day - timedelta(days=1))) < 0:
+        return f"{text}."
+    before = at(prices.closes, position)
+    bench.rate("previous", f"Cotação anterior {of_pair(asset)}", prices, before)
+    moved = bench.change("change", f"Variação {of_pair(asset)} no dia", prices, before, found)
+    return f"{text}. Houve {cite(moved)} sobre a cotação anterior."
+
+
+TOOL = Tool(
+    name="quote",
+    action="DATA_FETCH",
+    title="Cotação",
+    description="A cotação em um dia (ou a última antes dele) e a variação sobre a anterior.",
+    arguments=QuoteArguments,
+    run=quote,
+)

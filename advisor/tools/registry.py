@@ -1,0 +1,29 @@
+"""Every tool that a plan can call, and how one is run."""
+
+from typing import Any
+
+from advisor.market.market import Market
+from advisor.models.plan import StepResult
+from advisor.models.run import StepCall
+from advisor.store.records import Store, artifact_id
+from advisor.tools import event_study, period_stats, prices, quote
+from advisor.tools.workbench import Tool, Workbench
+
+TOOLS: dict[str, Tool[Any]] = {
+    module.TOOL.name: module.TOOL for module in (quote, prices, period_stats, event_study)
+}
+
+
+def run_tool(call: StepCall, market: Market, store: Store) -> StepResult:
+    """Run a step, and store its charts and the quotes that it used."""
+    tool = TOOLS[call.step.tool or ""]
+    bench = Workbench(call, market)
+    findings = bench.findings(tool.run(tool.arguments.model_validate(call.step.args), bench))
+    charts = [chart.model_dump_json().encode() for chart in bench.charts]
+    store.keep([*charts, *(prices.packed for prices in bench.used)])
+    return StepResult(
+        step_id=call.step.id,
+        status="partial" if findings.gaps else "success",
+        result=findings,
+        artifacts=[artifact_id(chart) for chart in charts],
+    )

@@ -1,0 +1,168 @@
+"""What a tool works with: prices come in; facts, tables, charts and caveats go out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, Generic, TypeVar
+
+from advisor.analytics.series import Quote, at, change, position_on
+from advisor.errors import NoDataError
+from advisor.language.currencies import of_pair
+from advisor.language.printing import day, fact_text, rate_decimals
+from advisor.market.market import Market
+from advisor.market.prices import Prices
+from advisor.models.answer import Cell, Chart, Source, Table
+from advisor.models.fact import PERCENT, Fact
+from advisor.models.plan import Action, Findings
+from advisor.models.run import StepCall
+from advisor.store.records import artifact_id
+from advisor.tools.arguments import Arguments
+
+A = TypeVar("A", bound=Arguments)
+
+# Easter and Carnival close a source for four days; a longer silence is missing data.
+LONGEST_CLOSURE = timedelta(days=5)
+
+
+def cite(fact: Fact) -> str:
+    return "{{" + fact.id + "}}"
+
+
+class Workbench:
+    def __init__(self, call: StepCall, market: Market) -> None:
+        self._call = call
+        self._market = market
+        self.as_of = call.request.as_of
+        self.reading = ""
+        self.used: list[Prices] = []
+        self.facts: dict[str, Fact] = {}
+        self.tables: list[Table] = []
+        self.charts: list[Chart] = []
+        self.limitations: list[str] = []
+        self.gaps: list[str] = []
+
+    def load(self, assets: list[str], since: date | None, until: date) -> list[Prices]:
+        """Prices from the last quote before `since` (None: the whole history), from one source."""
+        loaded = self._market.load(self._call.request, assets, since, until)
+        self.used += loaded
+        return loaded
+
+    def past_day(self, asked: date | None) -> date:
+        """The day asked for, by default `as_of`."""
+        if asked and asked > self.as_of:
+            raise NoDataError(
+                f"{day(asked)} está no futuro: a data de referência é {day(self.as_of)}, "
+                "e não faço previsões."
+            )
+        return asked or self.as_of
+
+    def quote_on(self, prices: Prices, asked: date) -> Quote:
+        """The last quote on or before a day. Says so if it is from another day."""
+        position = position_on(prices.closes, asked)
+        name = of_pair(prices.asset)
+        if position < 0:
+            raise NoDataError(
+                f"Não há cotação {name} em {day(asked)}: a série começa em {day(prices.first_day)}."
+            )
+        quote = at(prices.closes, position)
+        if asked - quote.day > LONGEST_CLOSURE:
+            self.gaps.append(
+                f"Não tenho a cotação {name} de {day(asked)}: a última disponível antes dessa "
+                f"data é de {day(quote.day)}."
+            )
+        elif quote.day != asked:
+            self.limitations.append(
+                f"Não há cotação em {day(asked)}; usei a anterior, de {day(quote.day)}."
+            )
+        return quote
+
+    def fact(self, name: str, *used: Prices, **fields: Any) -> Fact:
+        """Record a fact computed from `used`."""
+        if used:
+            fields = {
+                "asset": " × ".join(dict.fromkeys(prices.asset for prices in used)),
+                "source": ", ".join(dict.fromkeys(prices.source for prices in used)),
+                "datasets": tuple(artifact_id(prices.packed) for prices in used),
+                **fields,
+            }
+        fact = Fact(id=f"s{self._call.step.id}.{name}", **fields)
+        self.facts[fact.id] = fact.model_copy(update={"text": fact_text(fact)})
+        return self.facts[fact.id]
+
+    def rate(self, name: str, label: str, prices: Prices, quote: Quote, **fields: Any) -> Fact:
+        """Record a value in the asset's price, by default a day's quote."""
+        defaults = {
+            "value": quote.value,
+            "unit": prices.currency,
+            "decimals": rate_decimals(quote.value),
+            "start": quote.day,
+            "end": quote.day,
+            "measure": "quote",
+            "method": "cotação diária da fonte",
+        }
+        return self.fact(name, prices, label=label, **(defaults | fields))
+
+    def change(
+        self, name: str, label: str, prices: Prices, old: Quote, new: Quote, **fields: Any
+    ) -> Fact:
+        """Record the percentage change between two quotes."""
+        defaults = {
+            "value": change(old.value, new.value),
+            "unit": PERCENT,
+            "kind": "change",
+            "measure": "change",
+            "start": old.day,
+            "end": new.day,
+            "method": "cotação final ÷ cotação inicial − 1",
+        }
+        return self.fact(name, prices, label=label, **(defaults | fields))
+
+    def input(self, fact_id: str) -> Fact:
+        for fact in self._call.inputs:
+            if fact.id == fact_id:
+                return fact
+        raise NoDataError("Esta etapa pede um valor que as etapas anteriores não calcularam.")
+
+    def table(self, title: str, columns: list[str], rows: Sequence[Sequence[str | Fact]]) -> None:
+        def cell(content: str | Fact) -> Cell:
+            if isinstance(content, str):
+                return Cell(text=content)
+            return Cell(text=content.text, fact_id=content.id)
+
+        cells = [[cell(content) for content in row] for row in rows]
+        self.tables.append(Table(title=title, columns=columns, rows=cells))
+
+    def findings(self, summary: str) -> Findings:
+        sources = [
+            Source(
+                name=prices.source,
+                title=prices.title,
+                url=prices.url,
+                asset=prices.asset,
+                start=prices.first_day,
+                end=prices.last_day,
+                dataset=artifact_id(prices.packed),
+            )
+            for prices in self.used
+        ]
+        return Findings(
+            reading=self.reading,
+            summary=summary,
+            facts=list(self.facts.values()),
+            tables=self.tables,
+            sources=list(dict.fromkeys(sources)),
+            limitations=list(dict.fromkeys(self.limitations)),
+            gaps=list(dict.fromkeys(self.gaps)),
+        )
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    name: str
+    action: Action
+    title: str
+    description: str
+    """For the planner and the docs, in Portuguese."""
+    arguments: type[A]
+    run: Callable[[A, Workbench], str]
+    """Records its findings on the workbench, and returns a paragraph that cites them."""

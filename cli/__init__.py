@@ -1,0 +1,1 @@
+"""Commands, and the local servers that they start."""

@@ -1,0 +1,63 @@
+"""The `forex-advisor` program. Commands import what they need, so that --help stays quick."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from advisor.errors import AdvisorError, BadInputError
+
+EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def main() -> None:
+    """Pesquisa de câmbio em que todo número é calculado e rastreável."""
+
+
+@app.command()
+def ask(
+    question: Annotated[str, typer.Argument(help="A pergunta, entre aspas.")],
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d", "%d/%m/%Y"], help="Ignora tudo após esta data."),
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Não consulta o mercado.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Imprime a análise em JSON.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
+    ] = None,
+) -> None:
+    """Responde a uma pergunta sobre câmbio."""
+    with _plain_errors():
+        from advisor.settings import load_settings
+
+        settings = load_settings()
+        settings.live_data &= not offline
+        request = settings.request(question, as_of and as_of.date(), source)
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+
+        from cli.ask import answer
+
+        analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
+    raise typer.Exit(EXIT_CODES[analysis.status])
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except AdvisorError as error:
+        typer.echo(f"Erro: {error}", err=True)
+        raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
+    except OSError as error:
+        typer.echo(f"Erro de acesso a arquivo: {error}", err=True)
+        raise typer.Exit(1) from None

@@ -1,0 +1,43 @@
+"""Wiring: settings → services → Temporal worker."""
+
+from datetime import timedelta
+from functools import partial
+
+from temporalio.client import Client
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.analysis import AnalysisActivities
+from advisor.builtin.roles import BuiltinRoles
+from advisor.market.market import Market
+from advisor.settings import Settings
+from advisor.store.records import Store
+from advisor.tools.registry import run_tool
+from workflows.analysis import AnalysisWorkflow
+
+# Importing the pydantic models again for every run would triple its start-up time.
+WORKFLOW_RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
+)
+
+
+def build_activities(settings: Settings, store: Store) -> AnalysisActivities:
+    return AnalysisActivities(
+        roles=lambda _: BuiltinRoles(),
+        run_tool=partial(run_tool, market=Market(), store=store),
+        store=store,
+    )
+
+
+def build_worker(client: Client, task_queue: str, activities: AnalysisActivities) -> Worker:
+    return Worker(
+        client,
+        task_queue=task_queue,
+        workflows=[AnalysisWorkflow],
+        activities=activities.all(),
+        workflow_runner=WORKFLOW_RUNNER,
+        # Cancellation reaches an activity only through its heartbeats.
+        max_heartbeat_throttle_interval=timedelta(seconds=1),
+        # After a crash, another worker takes the run this soon.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+    )

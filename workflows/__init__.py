@@ -1,0 +1,1 @@
+"""Deterministic orchestration, and the client that starts and follows it."""

@@ -1,0 +1,22 @@
+import asyncio
+
+from temporalio import exceptions
+
+from activities.names import EXPLAINED
+
+
+def explain(error: exceptions.ActivityError) -> str:
+    """The cause of a failed activity, fit for a user.
+
+    A cancelled activity raises ActivityError too. That is passed on as a cancellation, or the
+    caller would swallow the deadline.
+    """
+    if exceptions.is_cancelled_exception(error):
+        raise asyncio.CancelledError from error
+    cause: BaseException | None = error.cause
+    while cause:
+        if isinstance(cause, exceptions.ApplicationError):
+            # An unforeseen exception's text may hold a draft or a secret.
+            return cause.message if cause.type == EXPLAINED else f"erro interno ({cause.type})"
+        cause = cause.__cause__
+    return "tempo esgotado"

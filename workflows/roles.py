@@ -1,0 +1,90 @@
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError
+
+from activities.names import ROLE_ACTIVITIES
+from advisor.models.analysis import Analysis
+from advisor.models.run import BUILTIN, Brief, Reply, Role, RunSettings
+from workflows.failures import explain
+from workflows.policies import TOOL, model_policy
+
+T = TypeVar("T")
+
+ASKS_PER_REPLY = 3
+_TITLES: dict[Role, str] = {
+    "planner": "planejamento",
+    "writer": "redação",
+    "verifier": "verificação",
+}
+
+
+class CutShortError(Exception):
+    """The run ends with the facts that it has. The message says why."""
+
+
+class RoleFailedError(Exception):
+    """Not even `builtin` answered."""
+
+
+class RoleCaller:
+    """Calls a role, asks again after an unusable reply, and hands it to `builtin` when needed."""
+
+    def __init__(
+        self, settings: RunSettings, analysis: Analysis, checkpoint: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._settings = settings
+        self._analysis = analysis
+        self._checkpoint = checkpoint
+        self._models = dict(settings.models)
+        self.limitations: list[str] = []
+
+    async def call(self, role: Role, brief: Brief, reply_type: type[Reply[T]]) -> T | None:
+        """The role's value, or None if its model has just been replaced by `builtin`."""
+        model, problem = self._models[role], None
+        for _ in range(ASKS_PER_REPLY):
+            await self._checkpoint()
+            self._check_budget(model)
+            try:
+                reply: Reply[T] = await workflow.execute_activity(
+                    ROLE_ACTIVITIES[role],
+                    brief.model_copy(update={"model": model, "problem": problem}),
+                    result_type=reply_type,
+                    summary=f"{_TITLES[role].capitalize()} ({model})",
+                    **(TOOL if model == BUILTIN else model_policy(self._settings.model_timeout)),  # type: ignore[misc]
+                )
+            except ActivityError as error:
+                sharing = [other for other, name in self._models.items() if name == model]
+                self._fall_back(model, sharing, explain(error))
+                return None
+            self._analysis.usage += reply.usage
+            if reply.simple:
+                self._models = dict.fromkeys(self._models, BUILTIN)
+            if reply.value is not None:
+                return reply.value
+            problem = reply.problem
+        # Past its colon a problem may quote the model, so clients get only the kind.
+        kind = (problem or "").partition(":")[0]
+        self._fall_back(model, [role], f"{kind}, {ASKS_PER_REPLY} vezes seguidas")
+        return None
+
+    def _check_budget(self, model: str) -> None:
+        usage = self._analysis.usage
+        if model != BUILTIN and usage.input_tokens + usage.output_tokens >= (
+            self._settings.token_budget
+        ):
+            raise CutShortError("O orçamento de tokens desta análise acabou.")
+
+    def _fall_back(self, model: str, roles: list[Role], cause: str) -> None:
+        if model == BUILTIN:
+            raise RoleFailedError(cause)
+        # The builtin verifier cannot judge a model's prose, so as a fallback it gets its own.
+        if "verifier" in roles:
+            roles = [*roles, "writer"]
+        replaced = [role for role in self._models if role in roles]
+        self._models.update(dict.fromkeys(replaced, BUILTIN))
+        self.limitations.append(
+            f"O modelo {model} falhou ({cause}). O modo embutido (builtin) assumiu: "
+            f"{', '.join(_TITLES[role] for role in replaced)}."
+        )
