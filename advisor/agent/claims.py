@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from advisor.agent.document import Passage
 from advisor.language.currencies import SYMBOLS, find_currencies
@@ -14,34 +15,42 @@ from advisor.language.periods import Span, find_spans
 from advisor.language.text import fold, words
 from advisor.models.fact import PERCENT, POINTS, TIMES
 
-_NOT_A_FIGURE = re.compile(
-    r"\d+(?:\.?º|[oa]\b|st\b|nd\b|rd\b|th\b)|\b\d\d?(?:h\d*|:\d\d)\b|\bdias? \d\d?\b(?![.,]\d)"
-    r"|\b\d+(?:(?:,| e| a| ou) \d+)* (?:primeir.s |ultim.s )?(?:preg(?:ao|oes)|dias?|sess(?:ao|oes)"
-    r"|semanas?|mes|meses|anos?|periodos|cotacoes|(?:trading )?days)\b"
+_ORDINAL = r"\d+(?:\.?º|[oa]\b|st\b|nd\b|rd\b|th\b)"
+_TIME_OR_DAY = r"\b\d\d?(?:h\d*|:\d\d)\b|\bdias? \d\d?\b(?![.,]\d)"
+_LENGTH = (
+    r"\b\d+(?:(?:,| e| a| ou) \d+){0,5} (?:primeir.s |ultim.s )?(?:preg(?:ao|oes)|dias?|semanas?"
+    r"|sess(?:ao|oes)|mes|meses|anos?|periodos|cotacoes|(?:trading )?days)\b"
     r"|\b(?:n?[oa]s) \d+ (?:seguintes|anteriores|posteriores|antes|depois)"
-    r"|^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)|\b[dt] ?[+-] ?\d+\b|covid-?19|\bg-?(?:7|10|20)\b|base 100\b"
 )
+_LIST_NUMBER = r"^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)"
+_NAME = r"\b[dt] ?[+-] ?\d+\b|covid-?19|\bg-?(?:7|10|20)\b|base 100\b|s&p ?500"
+_NOT_A_FIGURE = re.compile("|".join([_ORDINAL, _TIME_OR_DAY, _LENGTH, _LIST_NUMBER, _NAME]))
 _METHOD_TALK = words(
     r"[se]ma\d*|mm[se]?\d*|rsi\d*|ifr\d*|macd|bollinger|medias?|desvios?\S*|raiz|anualiz\w+"
 )
+_IS_WORTH = re.compile(r" ?(?:=|(?:val|equival|cust|compr|correspond|era|estava|saia|passou a)\w*)")
+_PER = re.compile(r"\b(?:cada|por) $")
 _MULTIPLES = {
     words(r"dobr(?:ou|aram|ar|ando|ado|o)|duplic\w+|doubled"): (2, TIMES),
     words(r"triplic\w+|triplo|tripled"): (3, TIMES),
     words(r"quadruplic\w+|quadruplo"): (4, TIMES),
     words(r"quintuplic\w+|quintuplo"): (5, TIMES),
-    words(r"(?:pela|a) metade(?! d[oa] (?:ano|mes|periodo|semana|janela)| de)|halved"): (
-        0.5,
-        TIMES,
-    ),
+    words(r"(?:pel)?a metade(?! d[oa] (?:ano|mes|periodo|semana|janela)| de)|halved"): (0.5, TIMES),
     words(r"metade d[eo] (?:seu )?valor"): (50, PERCENT),
     words(r"um terco(?! d[oa] (?:ano|mes|periodo))"): (33, PERCENT),
     words(r"um quarto(?= d[eo])"): (25, PERCENT),
     words(r"um quinto(?= d[eo])"): (20, PERCENT),
 }
+_CONJUNCTION = r"e|mas|enquanto|porem|ja|contra|ante|frente|versus|vs|para|and|but|while|to"
+# "Após cair" opens a clause; "após a eleição" goes on with one.
+_SEQUENCE = r"apos(?= (?:uma?|\w+r|alta|queda)\b)|(?:depois|antes) de(?= \w+r\b)"
 _CLAUSE_BREAK = re.compile(
-    r"[;:—]| [–-] |\b(?:e|mas|enquanto|porem|ja|contra|ante|frente|versus|vs|para|apos|depois de"
-    r"|antes de(?= \w+r\b)|ate(?= \W*$)|a(?= \W*$)|and|but|while|to)\b|\(\W*$"
+    rf"[;:—]| [–-] |\b(?:{_CONJUNCTION}|{_SEQUENCE}|(?:ate|a)(?= \W*$))\b|\(\W*$|^\)"
 )
+_NEGATION = re.compile(
+    r"\b(?:nao|nem|sem|nunca|em vez de|ao inves de|longe de|not)(?! so | apenas )(?: \w+){0,2} $"
+)
+_UNIT_IN_HEADING = re.compile(r"[a-z]*[$€£¥]|(?<=\()[a-z]{3}(?=\))")
 
 
 class Located(Protocol):
@@ -52,11 +61,17 @@ class Located(Protocol):
 L = TypeVar("L", bound=Located)
 
 
+class Found(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
 @dataclass(frozen=True)
 class Claim:
     figure: Figure
     text: str
-    """The folded passage. A cell's begins with its header and row."""
+    """The folded passage. A cell's begins with its row and header."""
     start: int
     end: int
     """The stretch of `text` that belongs to this figure."""
@@ -74,61 +89,93 @@ class Claim:
     def trail(self) -> str:
         return self.text[self.figure.end : self.end]
 
+    @property
+    def is_respective(self) -> bool:
+        return "respectivamente" in self.text
+
     def own(self, mentions: Sequence[L]) -> list[L]:
         """Those of the passage's mentions that speak of this figure."""
-        if "respectivamente" in self.text:
+        if self.is_respective:
             return [mentions[self.position]] if len(mentions) == self.count else list(mentions)
         return [mention for mention in mentions if self.start <= mention.start < self.end]
 
 
+def preceded_by(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
+    """Searches just the few words before `position`; the pattern ends in `$`."""
+    return pattern.search(text, max(position - 70, 0), position)
+
+
+@lru_cache(maxsize=64)
+def affirmed(pattern: re.Pattern[str], text: str) -> tuple[Found, ...]:
+    """The matches that are not negated, each named after its group."""
+    return tuple(
+        Found(*match.span(), match.lastgroup or "")
+        for match in pattern.finditer(text)
+        if not preceded_by(_NEGATION, text, match.start())
+    )
+
+
 def find_claims(passage: Passage, today: date, parameters: set[float]) -> list[Claim]:
     """`parameters` are the whole numbers of the methods, such as the 14 of RSI(14)."""
-    context = ""
-    if passage.header or passage.row:
-        context = fold(f"{passage.row} | {passage.header} | ")
-        for figure in _figures(context, find_spans(context, today), parameters):
-            blank = " " * (figure.end - figure.start)
-            context = context[: figure.start] + blank + context[figure.end :]
+    context = _cell_context(passage, today, parameters)
     text = context + fold(passage.text)
     spans = find_spans(text, today)
     # The words of a header must not make a cell's value pass for a parameter.
     figures = _figures(text, spans, set() if context and passage.text.isdigit() else parameters)
     figures = [figure for figure in figures if figure.start >= len(context)]
+    if not figures:
+        return []
     if context:
         unit = _heading_unit(fold(passage.header)) or _heading_unit(context[: len(passage.row)])
         figures = [replace(figure, unit=figure.unit or unit) for figure in figures]
     cuts = [0, *(_cut(text, left, right, spans) for left, right in pairwise(figures)), len(text)]
-    return [
-        Claim(figure, text, cuts[n], cuts[n + 1], spans, n, len(figures), bool(context))
-        for n, figure in enumerate(figures)
-    ]
+    claims = []
+    for position, figure in enumerate(figures):
+        # Nothing reaches across a semicolon.
+        start = max(cuts[position], text.rfind(";", len(context), figure.start))
+        end = min(cuts[position + 1], f"{text};".find(";", figure.end))
+        claims.append(Claim(figure, text, start, end, spans, position, len(figures), bool(context)))
+    return claims
+
+
+def _cell_context(passage: Passage, today: date, parameters: set[float]) -> str:
+    """A cell's row and header, with their own figures blanked out."""
+    if not (passage.header or passage.row):
+        return ""
+    context = fold(f"{passage.row} | {passage.header} | ")
+    for figure in _figures(context, find_spans(context, today), parameters):
+        blank = " " * (figure.end - figure.start)
+        context = context[: figure.start] + blank + context[figure.end :]
+    return context
 
 
 def _figures(text: str, spans: list[Span], parameters: set[float]) -> list[Figure]:
     exempt = [(s.start, s.end) for s in spans] + [m.span() for m in _NOT_A_FIGURE.finditer(text)]
+    parameters = parameters if _METHOD_TALK.search(text) else set()
 
     def is_figure(figure: Figure) -> bool:
+        written = text[figure.start : figure.end]
         if figure.unit not in (None, TIMES):
-            return True
-        if any(
-            start < figure.end <= end or (start <= figure.start < end - 1 and figure.unit)
-            for start, end in exempt
-        ):
+            return not _is_one_of_a_currency(figure, text)
+        if written == "uma vez" or any(start < figure.end <= end for start, end in exempt):
             return False
-        if figure.in_words and re.match(r"uma vez", text[figure.start :]):
-            return False
-        is_parameter = text[figure.start : figure.end].isdigit() and any(
-            reading.value in parameters for reading in figure.readings
-        )
-        return not (is_parameter and _METHOD_TALK.search(text))
+        return not (written.isdigit() and any(r.value in parameters for r in figure.readings))
 
     found = [figure for figure in find_figures(text) if is_figure(figure)]
     for pattern, (value, unit) in _MULTIPLES.items():
         reading = Reading(value, 1 if value >= 1 else 0.1)
         found += [
-            Figure(*m.span(), (reading,), unit, in_words=True) for m in pattern.finditer(text)
+            Figure(word.start, word.end, (reading,), unit, in_words=True)
+            for word in affirmed(pattern, text)
         ]
     return sorted(found, key=lambda figure: figure.start)
+
+
+def _is_one_of_a_currency(figure: Figure, text: str) -> bool:
+    """The "US$ 1" of "US$ 1 valia R$ 5,78" only names the currency."""
+    if figure.unit not in SYMBOLS.values() or [r.value for r in figure.readings] != [1]:
+        return False
+    return bool(_IS_WORTH.match(text, figure.end) or preceded_by(_PER, text, figure.start))
 
 
 def _heading_unit(heading: str) -> str | None:
@@ -136,7 +183,7 @@ def _heading_unit(heading: str) -> str | None:
         return POINTS
     if "%" in heading:
         return PERCENT
-    for word in re.findall(r"[a-z]*[$€£¥]|(?<=\()[a-z]{3}(?=\))", heading):
+    for word in _UNIT_IN_HEADING.findall(heading):
         if word in SYMBOLS:
             return SYMBOLS[word]
     named = [m for m in find_currencies(heading) if heading[: m.start].endswith("em ")]
@@ -148,13 +195,10 @@ def _cut(text: str, left: Figure, right: Figure, spans: list[Span]) -> int:
     between = text[left.end : right.start]
     for match in _CLAUSE_BREAK.finditer(between):
         at = left.end + match.start()
-        continues = match[0] == "apos" and not re.match(
-            r"apos (?:ter |uma? |\w+r |alta|queda)", text[at:]
-        )
-        continues |= match[0] == "depois de" and not re.match(r"depois de \w+r\b", text[at:])
-        if not continues and not any(span.start <= at < span.end for span in spans):
+        if not any(span.start <= at < span.end for span in spans):
             return at
-    commas = [left.end + match.start() for match in re.finditer(",", between)]
+    commas = [left.end + at for at, character in enumerate(between) if character == ","]
+    # In "R$ 6,28, em 19/12, ..." the date is the first figure's.
     if len(commas) > 1 and any(0 < span.start - commas[0] < 10 for span in spans):
         return commas[1]
     return commas[0] if commas else left.end

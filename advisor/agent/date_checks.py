@@ -35,13 +35,17 @@ def wrong_date(claim: Claim, fact: Fact) -> str | None:
     stretches = [span for span in firm if span.grain != "day"]
     if any(group and not any(map(fits, group)) for group in (days, stretches)):
         return "a data é outra"
-    if fact.side and not firm:
-        dated = [span for span in anchors if span.has_year and not span.is_relative]
-        reach = _CLOSURE if all(span.grain == "day" for span in dated) else _EVENT_REACH
+    dated = [span for span in anchors if span.has_year and not span.is_relative]
+    if fact.side and dated and not firm:
         event = fact.asked[0] if fact.asked else start
-        if dated and not any(fits(s) or s.first - reach <= event <= s.last + reach for s in dated):
+        if not (any(map(fits, dated)) or _is_near(event, dated)):
             return "a data do evento é outra"
     return None
+
+
+def _is_near(event: date, spans: list[Span]) -> bool:
+    reach = _CLOSURE if all(span.grain == "day" for span in spans) else _EVENT_REACH
+    return any(span.first - event <= reach and event - span.last <= reach for span in spans)
 
 
 def _is_explicit(claim: Claim, span: Span, fact: Fact) -> bool:

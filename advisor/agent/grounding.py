@@ -4,11 +4,15 @@ It reads the rendered text, so a figure that code printed is checked like one th
 """
 
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from advisor.agent.claims import Claim, find_claims
-from advisor.agent.contradictions import contradiction, credits_unused_source
-from advisor.agent.document import Passage, parse
+from advisor.agent.contradictions import contradiction
+from advisor.agent.document import Document, Passage, parse
+from advisor.agent.label_checks import credits_unused_source
 from advisor.agent.matching import shows
+from advisor.agent.movement_checks import wrong_path
 from advisor.agent.rendering import Rendered
 from advisor.language.printing import day, fact_text
 from advisor.language.text import fold
@@ -18,12 +22,15 @@ from advisor.models.run import Brief
 from advisor.models.verdict import Fault
 
 MAX_FAULTS = 20
+MAX_SENTENCE = 1000
+"""In characters. Each figure is read against its whole sentence, so this bounds the time."""
 
 _ADDRESS = re.compile(
-    r"(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:]|\b[\w-]+\.(?:com|net|org|gov|io|br)\b[\w./-]*\w"
-    r"|\b[\w-]+\.(?:com|net|org|gov|io|br)\b"
+    r"(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:]"
+    r"|(?<![\w-])[\w-]+\.(?:com|net|org|gov|io|br)\b(?:[\w./-]*\w)?"
 )
 _BROKEN_REFERENCE = re.compile(r"\{\{[^{}\n]{0,80}\}?\}?|\}\}|\{?\bs\d+\.[a-z]\w+\}?|\[\^?\d+\]")
+_PARAMETER = re.compile(r"(?<![\d/])\d{1,3}(?![\d/º])")
 _QUOTATION = re.compile(r"[“\"«]([^“”\"«»]+)[”\"»]")
 _ATTRIBUTION = re.compile(
     r"\b(?:pergunt|voce|mencion|cit(?:ad|ou|a\b)|inform(?:ad|ou)|pedid|premissa)"
@@ -34,88 +41,122 @@ def check(
     rendered: Rendered, brief: Brief, sources: list[Source]
 ) -> tuple[dict[str, Fact], list[Fault]]:
     """The facts that the text shows, each as it is written there, and the faults."""
-    document, facts = parse(rendered.markdown), brief.facts
-    faults = [
-        _fault("uma referência inexistente", f"{name} não é um fato. Use só os ids da lista.")
-        for name in _BROKEN_REFERENCE.findall(rendered.markdown)
-    ]
-    allowed = {source.url for source in sources}
-    visible = " ".join(passage.text for passage in document.passages)
-    faults += [
-        _fault("um link que não é de uma fonte", f"Retire o link {link}.")
-        for link in [*document.links, *_ADDRESS.findall(f"{rendered.markdown} {visible}")]
-        if link not in allowed
-    ]
-    if document.has_markup:
-        faults.append(_fault("HTML ou imagem", "Use só Markdown, sem HTML nem imagens."))
-
-    # Where two facts have one value, the figure is the cited one's.
-    facts = sorted(facts, key=lambda fact: fact.id not in rendered.cited)
-    methods = " ".join(f"{fact.label} {fact.method}" for fact in facts)
-    parameters = {float(number) for number in re.findall(r"(?<![\d/])\d{1,3}(?![\d/º])", methods)}
-    shown: dict[str, Fact] = {}
-    for passage in document.passages:
-        if credits_unused_source(fold(passage.text), [source.name for source in sources]):
-            faults.append(_fault("uma fonte que não foi usada", f"“{passage.text}”: fonte errada."))
-        if (
-            any(c.isnumeric() and not c.isascii() for c in fold(passage.text))
-            or "⁄" in passage.text
-        ):
-            faults.append(_fault("um número ilegível", f"“{passage.text}”: use algarismos comuns."))
-        for claim in find_claims(passage, brief.request.as_of, parameters):
-            offset = len(claim.text) - len(passage.text)
-            start, end = claim.figure.start - offset, claim.figure.end - offset
-            if _is_quoted(passage, start, brief.user_text):
-                continue
-            written = passage.text[start:end]
-            verdicts = [(f, contradiction(claim, f)) for f in facts if shows(claim, f)]
-            if fact := next((fact for fact, wrong in verdicts if not wrong), None):
-                shown.setdefault(fact.id, fact.model_copy(update={"text": written}))
-            else:
-                faults.append(_figure_fault(passage, written, claim, verdicts, facts))
-    return shown, list(dict.fromkeys(faults))[:MAX_FAULTS]
-
-
-def _is_quoted(passage: Passage, position: int, user_text: str) -> bool:
-    """Inside a verbatim quotation of the user that is attributed to them."""
-    for quotation in _QUOTATION.finditer(passage.text):
-        if quotation.start() < position < quotation.end():
-            words = re.escape(fold(quotation[1]).strip(" .,?!"))
-            verbatim = re.search(
-                rf"(?<![\w,.]){words}(?!\w|[,.]\d)", " ".join(fold(user_text).split())
-            )
-            return bool(verbatim and _ATTRIBUTION.search(fold(_QUOTATION.sub("", passage.text))))
-    return False
-
-
-def _figure_fault(
-    passage: Passage,
-    written: str,
-    claim: Claim,
-    verdicts: list[tuple[Fact, str | None]],
-    facts: list[Fact],
-) -> Fault:
-    where = f"Em “{passage.text}”" + (f" (coluna “{passage.header}”)" if passage.header else "")
-    if verdicts:
-        fact, wrong = verdicts[0]
-        kind = "um número em contradição com o fato"
-        return _fault(kind, f"{where}, para {written}, {wrong}. O fato é {describe(fact)}.")
-    detail = f"{where}, {written} não é o valor de nenhum fato. Cite um fato ou retire o número."
-    value = claim.figure.readings[0].value if claim.figure.readings else 0
-
-    def distance(fact: Fact) -> tuple[bool, bool, float]:
-        other_unit = claim.figure.unit not in (None, fact.unit)
-        return other_unit, bool(contradiction(claim, fact)), abs(abs(fact.value) - value)
-
-    if nearest := sorted(facts, key=distance)[:3]:
-        detail += f" Os mais próximos: {'; '.join(map(describe, nearest))}."
-    return _fault("um número que não vem dos dados", detail)
+    document = parse(rendered.markdown)
+    reader = _Reader(rendered, brief, sources)
+    faults = chain(
+        _markup_faults(rendered.markdown, document, sources),
+        chain.from_iterable(map(reader.faults, dict.fromkeys(document.passages))),
+    )
+    return reader.shown, list(dict.fromkeys(islice(faults, MAX_FAULTS)))
 
 
 def describe(fact: Fact) -> str:
     dates = " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
     about = ", ".join(filter(None, [fact.label, fact.asset, dates, f"fonte {fact.source}"]))
     return f"{{{{{fact.id}}}}} = {fact_text(fact, 'worded')} ({about})"
+
+
+def _markup_faults(markdown: str, document: Document, sources: list[Source]) -> Iterator[Fault]:
+    for name in dict.fromkeys(_BROKEN_REFERENCE.findall(markdown)):
+        yield _fault("uma referência inexistente", f"{name} não é um fato. Use só os ids da lista.")
+    visible = " ".join(passage.text for passage in document.passages)
+    allowed = {source.url for source in sources}
+    for link in dict.fromkeys([*document.links, *_ADDRESS.findall(f"{markdown} {visible}")]):
+        if link not in allowed:
+            yield _fault("um link que não é de uma fonte", f"Retire o link {link}.")
+    if document.has_markup:
+        yield _fault("HTML ou imagem", "Use só Markdown simples, sem HTML nem imagens.")
+
+
+class _Reader:
+    """Reads passages against the facts, and keeps those that it finds shown."""
+
+    def __init__(self, rendered: Rendered, brief: Brief, sources: list[Source]) -> None:
+        # Where two facts have one value, the figure is the cited one's.
+        self.facts = sorted(brief.facts, key=lambda fact: fact.id not in rendered.cited)
+        methods = " ".join(f"{fact.label} {fact.method}" for fact in self.facts)
+        self.parameters = set(map(float, _PARAMETER.findall(methods)))
+        self.today = brief.request.as_of
+        self.user_text = " ".join(fold(brief.user_text).split())
+        self.sources = [source.name for source in sources]
+        self.shown: dict[str, Fact] = {}
+
+    def faults(self, passage: Passage) -> Iterator[Fault]:
+        if len(passage.row + passage.header + passage.text) > MAX_SENTENCE:
+            detail = f"“{passage.text[:80]}…” passa de {MAX_SENTENCE} caracteres. Divida o trecho."
+            yield _fault("uma frase longa demais", detail)
+            return
+        text = fold(passage.text)
+        if credits_unused_source(text, self.sources):
+            detail = f"Em “{passage.text}”, a fonte é outra: {', '.join(self.sources)}."
+            yield _fault("uma fonte que não foi usada", detail)
+        if any(map(_is_odd_numeral, passage.text)):
+            yield _fault("um número ilegível", f"“{passage.text}”: use algarismos comuns.")
+        yield from self._figure_faults(passage)
+
+    def _figure_faults(self, passage: Passage) -> Iterator[Fault]:
+        previous: tuple[Claim, Fact] | None = None
+        for claim in find_claims(passage, self.today, self.parameters):
+            offset = len(claim.text) - len(passage.text)
+            start, end = claim.figure.start - offset, claim.figure.end - offset
+            if self._is_quoted(passage.text, start):
+                continue
+            written = passage.text[start:end]
+            verdicts = [
+                (fact, self._wrong(claim, fact, previous))
+                for fact in self.facts
+                if shows(claim, fact)
+            ]
+            fact = next((fact for fact, wrong in verdicts if not wrong), None)
+            previous = (claim, fact) if fact else None
+            if fact:
+                self.shown.setdefault(fact.id, fact.model_copy(update={"text": written}))
+            else:
+                yield self._figure_fault(passage, written, claim, verdicts)
+
+    def _wrong(self, claim: Claim, fact: Fact, previous: tuple[Claim, Fact] | None) -> str | None:
+        wrong = contradiction(claim, fact, self.facts)
+        return wrong or (wrong_path(*previous, claim, fact) if previous else None)
+
+    def _is_quoted(self, text: str, position: int) -> bool:
+        """Inside a verbatim quotation of the user that is attributed to them."""
+        for quotation in _QUOTATION.finditer(text):
+            if quotation.start() < position < quotation.end():
+                quoted = re.escape(fold(quotation[1]).strip(" .,?!"))
+                verbatim = re.search(rf"(?<![\w,.]){quoted}(?!\w|[,.]\d)", self.user_text)
+                return bool(verbatim and _ATTRIBUTION.search(fold(_QUOTATION.sub("", text))))
+        return False
+
+    def _figure_fault(
+        self, passage: Passage, written: str, claim: Claim, verdicts: list[tuple[Fact, str | None]]
+    ) -> Fault:
+        where = f"Em “{passage.text}”"
+        if passage.header:
+            where += f" (coluna “{passage.header}”, linha “{passage.row}”)"
+        if verdicts:
+            fact, wrong = verdicts[0]
+            detail = f"{where}, para {written}, {wrong}. O fato é {describe(fact)}."
+            return _fault("um número em contradição com o fato", detail)
+        detail = f"{where}, {written} não é o valor de nenhum fato. Cite um ou retire o número."
+        if nearest := self._nearest(claim):
+            detail += f" Os mais próximos: {'; '.join(map(describe, nearest))}."
+        return _fault("um número que não vem dos dados", detail)
+
+    def _nearest(self, claim: Claim) -> list[Fact]:
+        """The facts that the writer most likely meant."""
+        value = claim.figure.readings[0].value if claim.figure.readings else 0
+
+        def distance(fact: Fact) -> tuple[bool, bool, float]:
+            other_unit = claim.figure.unit not in (None, fact.unit)
+            is_contradicted = bool(contradiction(claim, fact, self.facts))
+            return other_unit, is_contradicted, abs(abs(fact.value) - value)
+
+        return sorted(self.facts, key=distance)[:3]
+
+
+def _is_odd_numeral(character: str) -> bool:
+    """Such as "½" or "٣", which the reader of figures would skip or misread."""
+    return character == "⁄" or (character.isnumeric() and not character.isascii())
 
 
 def _fault(kind: str, detail: str) -> Fault:

@@ -1,22 +1,39 @@
-"""Prints the references of a draft. The words before a change decide its form."""
+"""Prints the references of a draft. The words around a change decide its form."""
 
 import re
 from dataclasses import dataclass
 
-from advisor.language.directions import DIRECTION
-from advisor.language.printing import Form, day, fact_text
+from advisor.language.directions import DIRECTION, NEUTRAL
+from advisor.language.printing import Form, currency_symbol, day, fact_text
 from advisor.language.text import fold
 from advisor.models.fact import Fact
 
-_REFERENCE = re.compile(r"\{\{\s*(?P<id>\w+\.\w+)(?:\.(?P<date>start|end))?\s*\}\}")
+_REFERENCE = re.compile(
+    r"(?P<symbol>[A-Z]{0,2}\$ ?)?"
+    r"\{\{\s*(?P<id>\w+\.\w+)(?:\.(?P<date>start|end))?\s*\}\}"
+    r"(?P<unit> ?(?:%|p\.p\.|vezes\b))?"
+)
+_LOOK_AROUND = 120
+_EMPHASIS = re.compile(r"[*_`]")
+_FILLER = (
+    r"de|em|apenas|so|mais|outros|foi|acumulad[ao]|\w+mente|cerca|quase|leve|forte|modest[oa]s?"
+    r"|expressiv[oa]s?|adicional|total"
+)
 _DIRECTION_STATED = re.compile(
-    rf"(?:{DIRECTION.pattern})(?: (?:de|em|apenas|so|mais|outros|foi|acumulad[ao]|\w+mente))* $"
+    rf"(?:{DIRECTION.pattern})(?:(?: (?:{_FILLER}))*|(?: [dn][oa]s? \w+){{1,2}} foi de) $"
+    r"|(?<!\w)[-+−]$"
 )
-_DIRECTION_FOLLOWS = re.compile(r"[*_]* (?:acima|abaixo|a mais|a menos|mais car|mais barat)")
+_DIRECTION_FOLLOWS = re.compile(
+    r" (?:acima|abaixo|a mais|a menos|maior|menor|mais (?:car|barat|fort|frac)"
+    r"|de (?:alta|queda|baixa|ganho|perda|(?:des)?valorizacao)\b)"
+)
+_TAKES_A_NOUN = r"teve|tiveram|houve|com|uma|apos|registr\w+|acumul[aoe]\w*|apresent\w+|mostr\w+"
 _NOUN_EXPECTED = re.compile(
-    r"(?:^|\b(?:teve|tiveram|houve|com|uma|a|apos|registr\w+|acumul\w+|apresent\w+|mostr\w+"
-    r"|sofreu|tem|em|e) |[.!?:] )$"
+    rf"(?:^|[.!?:] |\b(?:{_TAKES_A_NOUN}|sofreu|tem|(?:fechou|encerrou|terminou)[\w ]* em) "
+    r"|(?:^|[.,] |\b(?:com|apos|e) )a )$"
 )
+_CHANGE_NAMED = re.compile(rf"(?:{NEUTRAL.pattern})[^.,;{{}}]*$")
+_CONTINUES_A_LIST = re.compile(r"\}\}[^.;{}]*(?: e|,) $")
 
 
 @dataclass(frozen=True)
@@ -30,24 +47,35 @@ class Rendered:
 def render(draft: str, facts: list[Fact]) -> Rendered:
     known = {fact.id: fact for fact in facts}
     cited: dict[str, Fact] = {}
+    form: Form = "signed"
 
     def printed(reference: re.Match[str]) -> str:
+        nonlocal form
         if not (fact := known.get(reference["id"])):
             return reference[0]
+        symbol, unit = reference["symbol"] or "", reference["unit"] or ""
         if reference["date"]:
             when = getattr(fact, reference["date"])
-            return day(when) if when else reference[0]
-        line = draft[draft.rfind("\n", 0, reference.start()) + 1 : reference.start()]
-        text = fact_text(fact, _form(line, draft[reference.end() : reference.end() + 20]))
+            return symbol + day(when) + unit if when else reference[0]
+        if fact.kind == "change":
+            form = _form(draft, *reference.span(), previous=form)
+        text = fact_text(fact, form)
         cited.setdefault(fact.id, fact.model_copy(update={"text": text}))
-        return text
+        # Writers often type the unit as well. A wrong one stays, for the gate to find.
+        if fact.is_money and symbol.strip() == currency_symbol(fact.unit):
+            symbol = ""
+        return symbol + text + ("" if unit.strip() == fact.unit else unit)
 
     return Rendered(_REFERENCE.sub(printed, draft), cited)
 
 
-def _form(before: str, after: str) -> Form:
-    """ "caiu 0,47%", "teve queda de 0,47%", and elsewhere "−0,47%"."""
-    before = re.sub(r"[*_]", "", fold(before[-120:]))
-    if _DIRECTION_STATED.search(before) or _DIRECTION_FOLLOWS.match(fold(after)):
+def _form(draft: str, start: int, end: int, previous: Form) -> Form:
+    """As in "caiu 0,47%", "teve queda de 0,47%", and elsewhere "−0,47%"."""
+    line = draft[max(start - _LOOK_AROUND, 0) : start].rpartition("\n")[2]
+    before, after = (_EMPHASIS.sub("", fold(t)) for t in (line, draft[end : end + _LOOK_AROUND]))
+    if _DIRECTION_STATED.search(before) or _DIRECTION_FOLLOWS.match(after):
         return "magnitude"
-    return "worded" if _NOUN_EXPECTED.search(before) and "}} e " not in before[-5:] else "signed"
+    if _CHANGE_NAMED.search(before):
+        return "signed"
+    continues = previous == "worded" and _CONTINUES_A_LIST.search(before)
+    return "worded" if continues or _NOUN_EXPECTED.search(before) else "signed"

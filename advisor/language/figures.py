@@ -14,7 +14,7 @@ _NUMBER_WORD = (
     r"|quatorze|quinze|dezes(?:seis|sete)|dezoito|dezenove|vinte|trinta|(?:quar|cinqu|sess|set|oit"
     r"|nov)enta|cem|cento|(?:duz|trez|quatroc|quinh|seisc|setec|oitoc|novec)ent[oa]s|mil)\b"
 )
-_IN_WORDS = rf"{_NUMBER_WORD}(?: (?:e )?{_NUMBER_WORD})*"
+_IN_WORDS = rf"{_NUMBER_WORD}(?: (?:e )?{_NUMBER_WORD}){{0,8}}"
 _ENGLISH_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|twenty|thirty)\b"
 COUNT = rf"(?:\d{{1,4}}|{_IN_WORDS}|{_ENGLISH_WORD})"
 
@@ -41,6 +41,9 @@ _FIGURE = re.compile(
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?P<half> e meio\b)?"
     rf"(?:(?: de)? ?(?P<unit>{'|'.join(_UNITS)}))?"
 )
+_LINK_TO_UNIT = re.compile(r"(?: de)? ")
+_PLURAL_OR_CODE = re.compile(r"\w+s\b|\w{3}\b|[iy]uan")
+_YEAR_OR_ARTICLE = re.compile(r"\d{4}|uma?")
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,18 @@ class Figure:
 
 
 def count_value(text: str) -> int:
-    if text.isdigit():
-        return int(text)
-    return int(text2num(text, "en" if re.fullmatch(_ENGLISH_WORD, text) else "pt"))
+    """The value of a `COUNT`. Words that are no single number, as "dois e três", give the last."""
+    whole = _whole(text)
+    return whole if whole is not None else _whole(text.rpartition(" ")[2]) or 0
+
+
+def _whole(text: str) -> int | None:
+    try:
+        if text.isdigit():
+            return int(text)
+        return int(text2num(text, "en" if re.fullmatch(_ENGLISH_WORD, text) else "pt"))
+    except ValueError:
+        return None
 
 
 def find_figures(text: str) -> Iterator[Figure]:
@@ -99,15 +111,15 @@ def _unit(match: re.Match[str], names: dict[int, Mention]) -> tuple[str | None, 
         return ("?" if match["symbol"] else unit), factor, match.end()
     if match["symbol"]:
         return SYMBOLS[match["symbol"]], 1, match.end()
-    link = re.compile(r"(?: de)? ?").match(match.string, match.end())
-    assert link
-    if name := names.get(link.end()):
+    link = _LINK_TO_UNIT.match(match.string, match.end())
+    at = link.end() if link else match.end()
+    if name := names.get(at):
         # In "2024 dólar" and "um dólar forte" the currency is no unit.
-        is_plural = re.match(r"\w+s\b|\w{3}\b|[iy]uan", match.string[name.start : name.end])
-        if is_plural or match["scale"] or not re.fullmatch(r"\d{4}|uma?", match[0]):
+        is_plural = _PLURAL_OR_CODE.match(match.string, name.start, name.end)
+        if is_plural or match["scale"] or not _YEAR_OR_ARTICLE.fullmatch(match[0]):
             return name.code, 1, name.end
-    if match.string[link.end() : link.end() + 1] in ("€", "£"):
-        return SYMBOLS[match.string[link.end()]], 1, link.end() + 1
+    if match.string[at : at + 1] in ("€", "£"):
+        return SYMBOLS[match.string[at]], 1, at + 1
     return None, 1, match.end()
 
 
@@ -124,12 +136,12 @@ def _digits(text: str) -> list[Reading]:
 def _words(match: re.Match[str]) -> list[Reading]:
     if match["words"] == "meio":
         return [Reading(0.5, 0.1)]
-    try:
-        whole = count_value(match["words"])
-        if not match["fraction"]:
-            return [Reading(whole, 1000 if match["words"].endswith("mil") else 1)]
-        rest = match["fraction"].removeprefix("zero ")
-        fraction = "0" * (rest != match["fraction"]) + str(count_value(rest))
-    except ValueError:
+    if (whole := _whole(match["words"])) is None:
         return []
+    if not match["fraction"]:
+        return [Reading(whole, 1000 if match["words"].endswith("mil") else 1)]
+    spoken = match["fraction"].removeprefix("zero ")
+    if (rest := _whole(spoken)) is None:
+        return []
+    fraction = "0" * (spoken != match["fraction"]) + str(rest)
     return [Reading(float(f"{whole}.{fraction}"), 10 ** -len(fraction))]
