@@ -1,15 +1,20 @@
 """Wiring: settings → services → Temporal worker."""
 
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
 
 from temporalio.client import Client
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.analysis import AnalysisActivities
+from advisor.agent.model_roles import ModelRoles
+from advisor.agent.roles import Roles
+from advisor.agent.simple_mode import SimpleFirst
 from advisor.builtin.roles import BuiltinRoles
+from advisor.llm.connect import open_model
 from advisor.market.market import Market
+from advisor.models.run import BUILTIN
 from advisor.settings import Settings
 from advisor.store.records import Store
 from advisor.tools.registry import run_tool
@@ -22,8 +27,17 @@ WORKFLOW_RUNNER = SandboxedWorkflowRunner(
 
 
 def build_activities(settings: Settings, store: Store) -> AnalysisActivities:
+    @cache
+    def roles(model: str) -> Roles:
+        if model == BUILTIN:
+            return SimpleFirst(BuiltinRoles())
+        return SimpleFirst(ModelRoles(open_model(model, settings)))
+
+    # Now, so that a wrong name fails at start and no run's deadline pays for importing an SDK.
+    for model in settings.language_models:
+        roles(model)
     return AnalysisActivities(
-        roles=lambda _: BuiltinRoles(),
+        roles=roles,
         run_tool=partial(run_tool, market=Market(), store=store),
         store=store,
     )

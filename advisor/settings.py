@@ -1,7 +1,7 @@
 import uuid
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
@@ -37,6 +37,12 @@ class Settings(BaseSettings):
     synthesizer_model: str | None = None
     verifier_model: str | None = None
     model_timeout: float = Field(40, gt=0, le=3600)
+    model_max_output_tokens: int = Field(8000, ge=1, le=200_000)
+    anthropic_api_key: SecretStr | None = None
+    anthropic_base_url: str | None = None
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = None
+    openai_max_tokens_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
 
     advisor_home: Path = user_data_path("forex-advisor")
     live_data: bool = True
@@ -62,6 +68,11 @@ class Settings(BaseSettings):
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{self.advisor_home / 'advisor.db'}"
+
+    @property
+    def language_models(self) -> list[str]:
+        """The models that some role uses, other than `builtin`."""
+        return [name for name in dict.fromkeys(self.frozen().models.values()) if name != BUILTIN]
 
     def frozen(self) -> RunSettings:
         return RunSettings(

@@ -51,6 +51,14 @@ def ask(
     raise typer.Exit(EXIT_CODES[analysis.status])
 
 
+@app.command()
+def doctor() -> None:
+    """Confere cada parte configurada e diz o que está errado."""
+    from cli.doctor import examine
+
+    raise typer.Exit(0 if asyncio.run(examine()) else 1)
+
+
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:

@@ -1,0 +1,136 @@
+"""Turns a model's JSON into a plan. Whatever reaches a client is written or vetted by code."""
+
+import re
+from math import isclose
+from typing import Any
+
+from pydantic import BaseModel
+
+from advisor.agent import compliance
+from advisor.agent.refusals import REFUSALS, refusal
+from advisor.builtin.scanner import scan
+from advisor.language.figures import Figure, find_figures
+from advisor.language.text import fold
+from advisor.llm.replies import read_json, validated
+from advisor.llm.schemas import restored, strict_schema
+from advisor.models.plan import Plan, Step
+from advisor.models.run import Brief
+from advisor.tools.registry import TOOLS
+
+# Refused whatever the model planned, since it might answer a neighbouring question instead.
+ALWAYS_REFUSED = ("advice", "forecast", "tourist_rate", "intraday", "ptax")
+MAX_TEXT_LENGTH = 400
+
+_LINK_OR_MARKUP = re.compile(r"://|www\.|\w\.(?:com|net|org|gov|io|br)\b|\]\(|[<{]")
+
+
+class _Step(BaseModel):
+    id: int
+    action: str = ""
+    tool: str = ""
+    args: dict[str, Any] = {}
+    dependencies: list[int] = []
+    description: str = ""
+    expected_output: str = ""
+
+    @property
+    def is_writer(self) -> bool:
+        return "SYNTHESIZE" in (self.action.upper(), self.tool.upper())
+
+
+class _Refused(BaseModel):
+    kind: str
+    excerpt: str = ""
+
+
+class _Proposal(BaseModel):
+    """The planner's schema or the Contract's plan. Other keys, `gaps` among them, are ignored."""
+
+    task_understanding: str = ""
+    complexity: str = ""
+    steps: list[_Step] = []
+    refused: list[_Refused] = []
+
+
+def read_plan(text: str, brief: Brief) -> Plan:
+    """A plan that has yet to pass `planning.checked`."""
+    proposal = validated(_Proposal, restored(read_json(text, "steps"), {}))
+    steps = [_step(step, brief) for step in proposal.steps]
+    if not any(step.is_writer for step in proposal.steps):
+        ids = [step.id for step in steps]
+        steps.append(_writer(max(ids, default=0) + 1, ids))
+    titles = [TOOLS[step.tool].title for step in steps if step.tool in TOOLS]
+    summary = "; ".join(dict.fromkeys(titles)) or "Nada a calcular"
+    complexity = proposal.complexity.lower()
+    fields = {
+        "task_understanding": _vetted(proposal.task_understanding, summary, brief),
+        "complexity": complexity if complexity in ("low", "high") else "medium",
+        "steps": steps,
+        "gaps": _gaps(proposal.refused, brief),
+    }
+    return validated(Plan, fields)
+
+
+def _step(step: _Step, brief: Brief) -> Step:
+    if step.is_writer:
+        return _writer(step.id, step.dependencies)
+    if not (tool := TOOLS.get(step.tool.lower())):
+        # `planning.checked` refuses it, and lists the tools that exist.
+        return Step(id=step.id, action="DATA_FETCH", description="", tool=step.tool)
+    return Step(
+        id=step.id,
+        action=tool.action,
+        description=_vetted(step.description, tool.title, brief),
+        dependencies=step.dependencies,
+        expected_output=_vetted(step.expected_output, tool.title, brief),
+        tool=tool.name,
+        args=restored(step.args, strict_schema(tool.arguments)),
+    )
+
+
+def _writer(id: int, dependencies: list[int]) -> Step:
+    return Step(
+        id=id,
+        action="SYNTHESIZE",
+        description="Redação da resposta",
+        dependencies=dependencies,
+        expected_output="Texto que cita os fatos",
+    )
+
+
+def _gaps(refused: list[_Refused], brief: Brief) -> list[str]:
+    excerpts: dict[str, list[str]] = {
+        token.value: []
+        for token in scan(brief.user_text, brief.request.as_of)
+        if token.kind == "refusal" and token.value in ALWAYS_REFUSED
+    }
+    for part in refused:
+        kind = part.kind.lower() if part.kind.lower() in REFUSALS else "not_understood"
+        words = re.escape(part.excerpt.strip())
+        verbatim = re.search(rf"(?<!\w){words}(?!\w)", brief.user_text, re.IGNORECASE)
+        excerpts.setdefault(kind, []).append(verbatim[0] if verbatim else "")
+    return [refusal(kind, found) for kind, found in excerpts.items()]
+
+
+def _vetted(text: str, title: str, brief: Brief) -> str:
+    """The model's words, or the title where they advise, link or bring a figure of their own."""
+    text = " ".join(text.split())
+    if not 0 < len(text) <= MAX_TEXT_LENGTH or _LINK_OR_MARKUP.search(text):
+        return title
+    asked = list(find_figures(fold(brief.user_text)))
+    invents = any(
+        _is_value(figure) and not any(_same(figure, known) for known in asked)
+        for figure in find_figures(fold(text))
+    )
+    return title if invents or compliance.check(text) else text
+
+
+def _is_value(figure: Figure) -> bool:
+    """Unlike a year, a day or a count."""
+    return bool(figure.unit) or any(reading.step < 1 for reading in figure.readings)
+
+
+def _same(figure: Figure, known: Figure) -> bool:
+    return figure.unit in (None, known.unit) and any(
+        isclose(one.value, other.value) for one in figure.readings for other in known.readings
+    )

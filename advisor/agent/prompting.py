@@ -1,0 +1,113 @@
+"""Builds each role's prompt: fixed instructions from prompts/, and the run's data in tags."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from advisor.agent.composition import gaps
+from advisor.agent.grounding import describe
+from advisor.agent.model_marks import marks_schema
+from advisor.agent.plan_schema import plan_schema, tool_list
+from advisor.agent.refusals import EXAMPLE, REFUSALS
+from advisor.llm.model import Prompt
+from advisor.models.answer import Answer, Table
+from advisor.models.plan import Plan, StepResult
+from advisor.models.run import Brief, Role
+
+_WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
+_STEP_FIELDS = {"id", "tool", "args", "dependencies", "description", "expected_output"}
+
+
+@cache
+def instructions(role: Role) -> str:
+    text = files("advisor.agent").joinpath("prompts", f"{role}.md").read_text("utf-8")
+    if role != "planner":
+        return text
+    refusals = _lines(
+        f"{kind}: {sentence.removesuffix(EXAMPLE).format(subject='…').strip()}"
+        for kind, sentence in REFUSALS.items()
+    )
+    return text.replace("$TOOLS", tool_list()).replace("$REFUSALS", refusals)
+
+
+def for_planner(brief: Brief) -> Prompt:
+    data = _tagged(
+        brief,
+        maximo_de_etapas=str(brief.request.settings.max_steps - 1),
+        plano_anterior=_steps(brief.plan) if brief.plan else "",
+        resultados=_lines(map(_outcome, brief.results)),
+        critica=_lines(brief.critique),
+    )
+    return Prompt(instructions("planner"), data, plan_schema())
+
+
+def for_writer(brief: Brief) -> Prompt:
+    findings = brief.findings
+    notes = [note for found in findings for note in found.limitations]
+    data = _tagged(
+        brief,
+        fatos=_lines(map(describe, brief.facts)),
+        resumos=_lines(f"{found.reading}: {found.summary}" for found in findings),
+        tabelas=_lines(table.title for found in findings for table in found.tables),
+        limitacoes=_lines([*(brief.plan.assumptions if brief.plan else []), *notes]),
+        avisos=_lines(gaps(brief)),
+        rascunho_anterior=brief.draft or "",
+        critica=_lines(brief.critique),
+    )
+    return Prompt(instructions("writer"), data)
+
+
+def for_verifier(brief: Brief, answer: Answer) -> Prompt:
+    dimensions = brief.request.settings.dimensions
+    data = _tagged(
+        brief,
+        resposta=answer.markdown,
+        tabelas="\n\n".join(map(_table, answer.tables)),
+        limitacoes=_lines(answer.limitations),
+        fatos=_lines(f"{describe(fact)}; método: {fact.method}" for fact in answer.facts),
+        calculos=_lines(found.reading for found in brief.findings),
+        dimensoes=", ".join(dimensions),
+    )
+    return Prompt(instructions("verifier"), data, marks_schema(dimensions))
+
+
+def _tagged(brief: Brief, **sections: str) -> str:
+    as_of = brief.request.as_of
+    sections = {
+        "data_de_referencia": f"{as_of} ({_WEEKDAYS[as_of.weekday()]})",
+        "pergunta": brief.request.question,
+        "comentarios_do_usuario": _lines(brief.user_feedback),
+        **sections,
+        "erro_na_sua_ultima_resposta": brief.problem or "",
+    }
+    return "\n\n".join(
+        f"<{tag}>\n{_inert(text)}\n</{tag}>" for tag, text in sections.items() if text
+    )
+
+
+def _inert(text: str) -> str:
+    """Data can neither close its tag nor open another."""
+    return re.sub(r"<(?=\s*/|[^\W\d])", "&lt;", text)
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in dict.fromkeys(items))
+
+
+def _steps(plan: Plan) -> str:
+    steps = [step.model_dump(mode="json", include=_STEP_FIELDS) for step in plan.tool_steps]
+    return json.dumps({"steps": steps, "avisos": plan.gaps}, ensure_ascii=False)
+
+
+def _outcome(step: StepResult) -> str:
+    if not step.result:
+        return f"etapa {step.step_id}: {step.status}. {step.stderr}"
+    facts = ", ".join(fact.id for fact in step.result.facts)
+    return " ".join([f"etapa {step.step_id}: {step.status}. Fatos: {facts}.", *step.result.gaps])
+
+
+def _table(table: Table) -> str:
+    rows = [table.columns, *([cell.text for cell in row] for row in table.rows)]
+    return "\n".join([table.title, *(" | ".join(row) for row in rows)])

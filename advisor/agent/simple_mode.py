@@ -1,0 +1,57 @@
+"""Simple mode: a short quote or conversion that `builtin` understands completely needs no model."""
+
+from advisor.agent.roles import Roles
+from advisor.builtin.planner import plan_question
+from advisor.builtin.scanner import scan
+from advisor.models.answer import Answer
+from advisor.models.plan import Plan, Step
+from advisor.models.run import BUILTIN, Brief, Reply
+from advisor.models.verdict import Marks
+
+SIMPLE_TOOLS = ("quote", "convert")
+MAX_WORDS = 25
+DISABLED = (
+    "O agente está desligado (AGENT_ENABLED=false), e só respondo a uma cotação ou conversão "
+    "simples, como “Qual a cotação do dólar hoje?”"
+)
+
+
+class SimpleFirst:
+    """Tries simple mode before any planner, `builtin` too, since the writer may be a model."""
+
+    def __init__(self, roles: Roles) -> None:
+        self._roles = roles
+
+    async def plan(self, brief: Brief) -> Reply[Plan]:
+        settings = brief.request.settings
+        if not settings.agent_enabled:
+            return Reply(value=simple_plan(brief) or _declined(), simple=True)
+        if set(settings.models.values()) != {BUILTIN} and (plan := simple_plan(brief)):
+            return Reply(value=plan, simple=True)
+        return await self._roles.plan(brief)
+
+    async def write(self, brief: Brief) -> Reply[str]:
+        return await self._roles.write(brief)
+
+    async def verify(self, brief: Brief, answer: Answer) -> Reply[Marks]:
+        return await self._roles.verify(brief, answer)
+
+
+def simple_plan(brief: Brief) -> Plan | None:
+    request = brief.request
+    if brief.user_feedback or len(request.question.split()) > MAX_WORDS:
+        return None
+    if any(token.kind == "word" for token in scan(request.question, request.as_of)):
+        return None
+    plan = plan_question(brief)
+    is_one_lookup = len(plan.tool_steps) == 1 and plan.tool_steps[0].tool in SIMPLE_TOOLS
+    return plan if is_one_lookup and not (plan.gaps or plan.assumptions) else None
+
+
+def _declined() -> Plan:
+    return Plan(
+        task_understanding="Nada a calcular",
+        complexity="low",
+        steps=[Step(id=1, action="SYNTHESIZE", description="Redação da resposta")],
+        gaps=[DISABLED],
+    )

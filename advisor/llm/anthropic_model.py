@@ -1,0 +1,85 @@
+import anthropic
+from anthropic.types import OutputConfigParam
+from pydantic import BaseModel, NonNegativeInt
+
+from advisor.llm import failures
+from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Model, Prompt
+from advisor.llm.pricing import usage_of
+from advisor.models.run import Reply
+
+_STOP_PROBLEMS = {
+    "end_turn": None,
+    "stop_sequence": None,
+    "max_tokens": TRUNCATED,
+    "model_context_window_exceeded": TRUNCATED,
+    "refusal": REFUSED,
+}
+
+
+class _Block(BaseModel):
+    type: str
+    text: str | None = None
+
+
+class _Tokens(BaseModel):
+    input_tokens: NonNegativeInt | None = None
+    output_tokens: NonNegativeInt | None = None
+    cache_read_input_tokens: NonNegativeInt | None = None
+    cache_creation_input_tokens: NonNegativeInt | None = None
+
+
+class _Message(BaseModel):
+    """What is read of a reply. The SDK does not validate it."""
+
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Tokens | None = None
+
+
+class AnthropicModel(Model):
+    def __init__(self, name: str, key: str, url: str, timeout: float, max_tokens: int) -> None:
+        super().__init__(timeout)
+        self._name, self._max_tokens = name, max_tokens
+        client = anthropic.AsyncAnthropic(api_key=key, base_url=url, timeout=timeout, max_retries=0)
+        self._messages = client.messages
+
+    async def _send(self, prompt: Prompt) -> Reply[str]:
+        output: OutputConfigParam | anthropic.Omit = anthropic.omit
+        if prompt.schema:
+            output = {"format": {"type": "json_schema", "schema": prompt.schema}}
+        try:
+            # Not parse(), which hides the stop reason behind a validation error.
+            response = await self._messages.create(
+                model=self._name,
+                max_tokens=self._max_tokens,
+                system=[
+                    {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
+                ],
+                messages=[{"role": "user", "content": prompt.user}],
+                output_config=output,
+            )
+        except anthropic.APITimeoutError:
+            raise failures.timed_out() from None
+        except anthropic.APIConnectionError:
+            raise failures.unreachable() from None
+        except anthropic.APIStatusError as error:
+            headers = error.response.headers
+            raise failures.from_status(error.status_code, error.body, headers) from None
+        return self._read(_Message.model_validate(response, from_attributes=True))
+
+    def _read(self, message: _Message) -> Reply[str]:
+        tokens = message.usage or _Tokens()
+        cache_read = tokens.cache_read_input_tokens or 0
+        cache_written = tokens.cache_creation_input_tokens or 0
+        return Reply(
+            value="".join(block.text or "" for block in message.content if block.type == "text"),
+            problem=_STOP_PROBLEMS.get(message.stop_reason or "", MALFORMED),
+            usage=usage_of(
+                "anthropic",
+                self._name,
+                read=(tokens.input_tokens or 0) + cache_read + cache_written,
+                written=tokens.output_tokens or 0,
+                cache_read=cache_read,
+                cache_written=cache_written,
+            ),
+        )

@@ -1,0 +1,91 @@
+"""Chat completions, which Ollama, llama.cpp and vLLM serve too."""
+
+from typing import Any
+
+import openai
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from advisor.llm import failures
+from advisor.llm.model import REFUSED, TRUNCATED, Model, Prompt
+from advisor.llm.pricing import usage_of
+from advisor.models.run import Reply
+
+_STOP_PROBLEMS = {"length": TRUNCATED, "content_filter": REFUSED}
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Details(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+
+
+class _Tokens(BaseModel):
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _Details | None = None
+
+
+class _Completion(BaseModel):
+    """What is read of a reply. The SDK does not validate it."""
+
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Tokens | None = None
+
+
+class OpenAIModel(Model):
+    def __init__(
+        self, name: str, key: str, url: str, timeout: float, limit: dict[str, int]
+    ) -> None:
+        """`limit` is the output limit, under the name that this server honours."""
+        super().__init__(timeout)
+        self._name, self._limit = name, limit
+        client = openai.AsyncOpenAI(api_key=key, base_url=url, timeout=timeout, max_retries=0)
+        self._completions = client.chat.completions
+
+    async def _send(self, prompt: Prompt) -> Reply[str]:
+        options: dict[str, Any] = dict(self._limit)
+        if prompt.schema:
+            options["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
+            }
+        try:
+            response = await self._completions.create(
+                model=self._name,
+                messages=[
+                    {"role": "system", "content": prompt.system},
+                    {"role": "user", "content": prompt.user},
+                ],
+                **options,
+            )
+        except openai.APITimeoutError:
+            raise failures.timed_out() from None
+        except openai.APIConnectionError:
+            raise failures.unreachable() from None
+        except openai.APIStatusError as error:
+            headers = error.response.headers
+            raise failures.from_status(error.status_code, error.body, headers) from None
+        return self._read(_Completion.model_validate(response, from_attributes=True))
+
+    def _read(self, completion: _Completion) -> Reply[str]:
+        choice, tokens = completion.choices[0], completion.usage or _Tokens()
+        stopped = _STOP_PROBLEMS.get(choice.finish_reason or "")
+        return Reply(
+            value=choice.message.content,
+            problem=REFUSED if choice.message.refusal else stopped,
+            usage=usage_of(
+                "openai",
+                self._name,
+                read=tokens.prompt_tokens or 0,
+                written=tokens.completion_tokens or 0,
+                cache_read=(tokens.prompt_tokens_details or _Details()).cached_tokens or 0,
+            ),
+        )

@@ -1,0 +1,106 @@
+"""The `doctor` command: checks each configured part, and names what is wrong."""
+
+import tempfile
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.service import RPCError
+
+from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.language.printing import day
+from advisor.llm.connect import open_model
+from advisor.llm.model import Prompt
+from advisor.llm.names import resolve
+from advisor.market import ecb
+from advisor.settings import Settings, load_settings, today
+from advisor.store.database import open_database
+from cli.temporal_server import temporal_client
+
+PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
+TEMPORAL_TIMEOUT = timedelta(seconds=10)
+STALE_AFTER = timedelta(days=5)
+
+Check = Callable[[Settings], Awaitable[str]]
+
+
+async def examine() -> bool:
+    """Print a line for each part, and return whether all are sound."""
+    try:
+        settings = load_settings()
+    except AdvisorError as error:
+        return _report("Configuração", str(error), sound=False)
+    off = "" if settings.agent_enabled else "; só o modo simples (AGENT_ENABLED=false)"
+    _report("Configuração", f"válida{off}", sound=True)
+    checks: dict[str, Check] = {
+        "Pasta de dados": _home,
+        "Banco de dados": _store,
+        "Temporal": _temporal,
+        "Histórico do BCE": _history,
+        **{f"Modelo {name}": partial(_model, name) for name in settings.language_models},
+    }
+    results = [await _run(part, check, settings) for part, check in checks.items()]
+    if not settings.language_models:
+        _report("Modelo builtin", "não usa modelo de linguagem", sound=True)
+    return all(results)
+
+
+async def _run(part: str, check: Check, settings: Settings) -> bool:
+    try:
+        return _report(part, await check(settings), sound=True)
+    except (AdvisorError, ModelUnavailableError) as error:
+        return _report(part, str(error), sound=False)
+    except OSError as error:
+        return _report(part, f"erro de acesso a arquivo ({error})", sound=False)
+
+
+def _report(part: str, finding: str, *, sound: bool) -> bool:
+    print(f"{'✓' if sound else '✗'} {part}: {finding}", flush=True)
+    return sound
+
+
+async def _home(settings: Settings) -> str:
+    home = settings.advisor_home
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise AdvisorError(f"não é possível gravar em {home}; confira ADVISOR_HOME.") from error
+    return str(home)
+
+
+async def _store(settings: Settings) -> str:
+    engine = open_database(settings)
+    engine.dispose()
+    return f"{engine.name}, com o esquema em dia"
+
+
+async def _temporal(settings: Settings) -> str:
+    async with temporal_client(settings) as (client, _):
+        try:
+            await client.workflow_service.describe_namespace(
+                DescribeNamespaceRequest(namespace=client.namespace), timeout=TEMPORAL_TIMEOUT
+            )
+        except RPCError as error:
+            raise AdvisorError(
+                f"o namespace {client.namespace} não responde ({error.status.name})."
+            ) from error
+    return f"responde em {settings.temporal_address}" if settings.temporal_address else "embutido"
+
+
+async def _history(_settings: Settings) -> str:
+    last = ecb.bundled_history().index[-1].date()
+    # An old history still answers every question about the days that it covers.
+    stale = "; atualize o pacote currencyconverter para ter dias mais recentes"
+    return f"vai até {day(last)}{stale if today() - last > STALE_AFTER else ''}"
+
+
+async def _model(name: str, settings: Settings) -> str:
+    model = open_model(name, settings)
+    if not settings.agent_enabled:
+        return "não foi chamado, pois AGENT_ENABLED=false"
+    reply = await model.complete(PING)
+    if reply.problem:
+        raise AdvisorError(reply.problem.partition(":")[0])
+    return f"respondeu ({':'.join(resolve(name))})"
