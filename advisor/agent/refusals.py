@@ -16,9 +16,10 @@ REFUSALS = {
     "A taxa de referência do BCE não é a PTAX.",
     "news": "Não tenho notícias para explicar os motivos; os dados mostram só o que aconteceu.",
     "unknown_asset": "Não tenho série de dados para {subject}. " + EXAMPLE,
-    "unknown_currency": "Só respondo sobre câmbio, e não reconheci {subject} como moeda. "
+    "unknown_currency": "Não reconheci {subject} como moeda, e só respondo sobre câmbio. "
     + EXAMPLE,
     "unknown_measure": "Não sei calcular {subject}. " + EXAMPLE,
+    "unknown_period": "Não sei a que datas {subject} se refere. Dê o período, como em “de 01/03/2020 a 30/06/2020”.",
     "not_understood": "Não entendi {subject} na pergunta e deixei essa parte de fora. " + EXAMPLE,
     "off_topic": "Só respondo sobre câmbio, e não reconheci uma moeda na pergunta. " + EXAMPLE,
 }

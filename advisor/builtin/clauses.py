@@ -1,13 +1,15 @@
 """Groups a question's tokens into requests: measures × assets × periods."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from advisor.builtin.scanner import Token
 
-_ASSET_KINDS = ("pair", "currency")
-_TIME_KINDS = ("span", "last_quotes", "event", "named_event")
+ASSET_KINDS = ("pair", "currency")
+EVENT_KINDS = ("event", "named_event")
+TIME_KINDS = ("span", "last_quotes", *EVENT_KINDS)
 # Words such as "quanto" and "compare" ask for something only where nothing else does.
-_WEAK_MEASURES = ("quote", "overview", "impact")
+WEAK_MEASURES = ("quote", "overview", "impact")
 
 
 @dataclass
@@ -20,58 +22,92 @@ class Clause:
 
     def take(self, *kinds: str) -> list[Token]:
         """The tokens of these kinds, now counted as understood."""
-        found = self.of(*kinds)
-        for token in found:
-            token.used = True
-        return found
+        return use(self.of(*kinds))
 
     def asks(self, *names: str) -> list[Token]:
-        found = [token for token in self.measures if token.value in names]
-        for token in found:
-            token.used = True
-        return found
+        """The measures of these names, now counted as understood."""
+        return use([token for token in self.measures if token.value in names])
+
+    def says(self, name: str) -> bool:
+        return any(token.value == name for token in self.of("remark", "measure"))
+
+    def figures(self, has_unit: Callable[[str | None], bool]) -> list[Token]:
+        return [t for t in self.of("figure") if not t.used and has_unit(t.value.unit)]
+
+    def absorb(self, other: "Clause") -> None:
+        self.tokens += [token for token in other.tokens if token not in self.tokens]
+        self.measures += other.measures
+
+
+def use(tokens: list[Token]) -> list[Token]:
+    for token in tokens:
+        token.used = True
+    return tokens
+
+
+def value_of(figure: Token) -> float:
+    """A rate or percentage: "5.785" is no five thousand."""
+    return float(min(reading.value for reading in figure.value.readings))
+
+
+def amount_of(figure: Token) -> float:
+    """Money has no third decimal, so "1,200" and "1.200" are both over a thousand."""
+    readings = figure.value.readings
+    return float(next((r.value for r in readings if r.step >= 0.01), readings[0].value))
 
 
 def split_clauses(tokens: list[Token]) -> list[Clause]:
     """One clause for each group of measures that has assets or periods of its own."""
     clauses = [Clause()]
-    pending = Clause()
     for chunk in _chunks(tokens):
-        current = clauses[-1]
-        if chunk.measures and current.measures and current.of(*_ASSET_KINDS, *_TIME_KINDS):
-            clauses.append(current := Clause())
-        elif not chunk.measures and current.measures and chunk.of("span") and _opens(chunk, tokens):
-            pending = chunk
-            continue
-        current.tokens += pending.tokens + chunk.tokens
-        current.measures += chunk.measures
-        pending = Clause()
-    clauses[-1].tokens += pending.tokens
-    for kinds in (_ASSET_KINDS, _TIME_KINDS):
+        if _starts_a_request(chunk, clauses[-1]):
+            clauses.append(Clause())
+        clauses[-1].absorb(chunk)
+    for kinds in (ASSET_KINDS, TIME_KINDS):
         _share(clauses, kinds)
-    return _merged(clauses)
+    clauses = _merged(clauses, lambda c: frozenset(c.of(*ASSET_KINDS, *TIME_KINDS)))
+    # "Quanto o dólar subiu e quanto o real caiu" is one comparison.
+    return _merged(
+        clauses,
+        lambda c: (frozenset(c.of(*TIME_KINDS, "figure")), frozenset(t.value for t in c.measures)),
+    )
 
 
-def _opens(chunk: Clause, tokens: list[Token]) -> bool:
-    """A date that opens a sentence belongs to what follows: "...? Em 2023, quanto subiu?"."""
-    first, last = tokens.index(chunk.tokens[0]), tokens.index(chunk.tokens[-1])
-    following = tokens[last + 1 : last + 3]
-    return tokens[first - 1].text in "?." and len(following) == 2 and following[0].text == ","
+def _starts_a_request(chunk: Clause, current: Clause) -> bool:
+    if not (chunk.measures and current.measures and current.of(*ASSET_KINDS, *TIME_KINDS)):
+        return False
+    if current.says("backtest") and not chunk.of(*TIME_KINDS):
+        return False
+    has_subject = any(
+        t.kind == "pair" or not t.value.is_counterpart for t in chunk.of(*ASSET_KINDS)
+    )
+    is_strong = chunk.measures[0].value not in WEAK_MEASURES
+    return is_strong or has_subject or bool(chunk.of(*TIME_KINDS))
 
 
 def _chunks(tokens: list[Token]) -> list[Clause]:
     chunks = [Clause()]
-    for token in tokens:
-        if token.kind == "break":
-            chunks.append(Clause())
-        else:
+    opens_sentence = True
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        if token.kind != "break":
             chunks[-1].tokens.append(token)
+        elif token.text not in "?.;" and _are_listed(before, after):
+            continue
+        # What opens a sentence belongs to what follows: "Em 2023, quanto subiu?".
+        elif not (opens_sentence and token.text == "," and not chunks[-1].of("measure")):
+            chunks.append(Clause())
+            opens_sentence = token.text in ("?", ".", "!", "")
     for chunk in chunks:
         measures = chunk.of("measure")
-        chunk.measures = [t for t in measures if t.value not in _WEAK_MEASURES] or measures
-        for token in measures:
-            token.used = token.value in _WEAK_MEASURES
+        chunk.measures = [t for t in measures if t.value not in WEAK_MEASURES] or measures
+        use([token for token in measures if token.value in WEAK_MEASURES])
     return [chunk for chunk in chunks if chunk.tokens]
+
+
+def _are_listed(before: Token | None, after: Token | None) -> bool:
+    """Two items of one list: "dólar e euro", "em 2023 e em 2024"."""
+    kinds = {token.kind if token else None for token in (before, after)}
+    return kinds <= set(ASSET_KINDS) or kinds == {"span"}
 
 
 def _share(clauses: list[Clause], kinds: tuple[str, ...]) -> None:
@@ -83,11 +119,10 @@ def _share(clauses: list[Clause], kinds: tuple[str, ...]) -> None:
             clause.tokens += next(filter(None, neighbours), [])
 
 
-def _merged(clauses: list[Clause]) -> list[Clause]:
-    merged: dict[frozenset[Token], Clause] = {}
+def _merged(clauses: list[Clause], key: Callable[[Clause], Hashable]) -> list[Clause]:
+    merged: dict[Hashable, Clause] = {}
     for clause in clauses:
-        twin = merged.setdefault(frozenset(clause.of(*_ASSET_KINDS, *_TIME_KINDS)), clause)
+        twin = merged.setdefault(key(clause), clause)
         if twin is not clause:
-            twin.tokens += [token for token in clause.tokens if token not in twin.tokens]
-            twin.measures += clause.measures
+            twin.absorb(clause)
     return list(merged.values())

@@ -7,9 +7,13 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
-from advisor.builtin.clauses import Clause
+from advisor.builtin.clauses import Clause, use, value_of
+from advisor.builtin.scanner import Length
+from advisor.language.directions import DIRECTION
+from advisor.language.text import fold
+from advisor.models.fact import PERCENT
 from advisor.language.currencies import Mention
-from advisor.language.periods import Span
+from advisor.language.periods import Span, unit_length
 from advisor.language.printing import day
 from advisor.models.plan import Step
 from advisor.tools.registry import TOOLS
@@ -46,6 +50,7 @@ class Reading:
         """A lone foreign currency is priced in reais; the real, in dollars."""
         pairs: list[str] = [token.value for token in clause.take("pair")]
         mentions: list[Mention] = [token.value for token in clause.take("currency")]
+        mentions.sort(key=lambda mention: mention.start)
         in_pairs = {code for pair in pairs for code in pair.split("/")}
         mentions = [mention for mention in mentions if mention.code not in in_pairs]
         subjects = [m for m in mentions if not self._is_counterpart(m, mentions)]
@@ -74,41 +79,70 @@ class Reading:
         beaten = re.search(r"(?:ganhou|perdeu)\b.* d[oa] $", link)
         return mention.is_counterpart or joined or bool(beaten)
 
-    def periods(self, clause: Clause) -> list[dict[str, Any]]:
+    def periods(self, clause: Clause, *, all_time: bool = False) -> list[dict[str, Any]]:
         """The clause's periods as tool arguments; by default the last twelve months."""
-        found = [
-            {"start": self.today, "end": self.today, "last_quotes": token.value}
-            for token in clause.take("last_quotes")
-        ]
+        lengths = clause.take("last_quotes") + use([t for t in clause.of("length") if not t.used])
+        found = [self.rolling(token.value) for token in lengths]
         spans: list[Span] = [token.value for token in clause.take("span")]
-        days = sorted({span.first for span in spans if span.grain == "day"})
-        stretches = [span for span in spans if span.grain != "day"]
         found += [
             {"start": span.first, "end": span.last, "between_days": span.grain == "between_days"}
-            for span in stretches
+            for span in spans
+            if span.grain != "day"
         ]
-        if len(days) == 2 and not found:
+        days = sorted({span.first for span in spans if span.grain == "day"})
+        if found:
+            return found
+        if len(days) == 2:
             return [{"start": days[0], "end": days[1], "between_days": True}]
-        # "Até agora" beside a period only says where it ends.
-        wants_days = clause.asks("change") or days != [self.today]
-        found += [
-            {"start": d, "end": d} for d in days if wants_days and not (found and d == self.today)
-        ]
-        if not found:
-            first = self.today - relativedelta(years=1) + relativedelta(days=1)
-            self.assumptions.append(
-                f"A pergunta não dá o período; usei os últimos 12 meses, desde {day(first)}."
-            )
-            found = [{"start": first, "end": self.today}]
-        return found
+        if all_time or clause.says("all_time"):
+            return [{"end": days[0] if days else self.today}]
+        first = self.rolling(Length(12, "meses"), days[-1] if days else None)
+        self.assumptions.append(
+            f"A pergunta não dá o período; usei os 12 meses desde {day(first['start'])}."
+        )
+        return [first]
+
+    def rolling(self, length: Length, end: date | None = None) -> dict[str, Any]:
+        end = end or self.today
+        if not length.unit:
+            return {"end": end, "last_quotes": length.size}
+        # No series is older, and a date has a smallest year.
+        before = end - unit_length(length.unit) * min(length.size, 36_500 // days_in(length.unit))
+        return {"start": before + relativedelta(days=1), "end": end}
 
     def days(self, clause: Clause) -> list[date]:
         """The days that the clause asks about. A period stands for its last day."""
-        spans: list[Span] = [token.value for token in clause.take("span")]
-        days = [span.first for span in spans if span.grain == "day"]
-        for span in spans:
-            if span.grain == "between_days":
+        days = []
+        for token in clause.take("span"):
+            span: Span = token.value
+            if span.grain in ("day", "between_days"):
                 days += [span.first, span.last]
-            elif span.grain != "day":
-                days.append(span.first if span.first > self.today else min(span.last, self.today))
+            elif span.first > self.today:
+                days.append(span.first)
+            else:
+                days.append(min(span.last, self.today))
+                self.assumptions.append(f"Para o período pedido, usei o dia {day(days[-1])}.")
         return list(dict.fromkeys(days)) or [self.today]
+
+    def words_of(self, clause: Clause) -> str:
+        """The stretch of the question that the clause covers."""
+        if not clause.tokens:
+            return self.text
+        return self.text[min(t.start for t in clause.tokens) : max(t.end for t in clause.tokens)]
+
+    def premise(self, clause: Clause) -> dict[str, Any]:
+        """The direction and size of a change that the question takes for granted."""
+        said = [DIRECTION.fullmatch(fold(t.text)) for t in clause.measures if t.value == "change"]
+        directions = {"rise" if match["up"] else "fall" for match in said if match}
+        premise: dict[str, Any] = {}
+        is_asked = re.search(r"\b(?:ou|or|quant[oa]s?|qto|qual|how)\b", self.text)
+        if len(directions) == 1 and not is_asked:
+            premise["assumed_direction"] = directions.pop()
+        if said and len(percents := clause.figures(lambda unit: unit == PERCENT)) == 1:
+            premise["assumed_percent"] = value_of(use(percents)[0])
+        return premise
+
+
+def days_in(unit: str) -> int:
+    length = unit_length(unit)
+    return length.years * 365 + length.months * 30 + length.days

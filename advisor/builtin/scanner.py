@@ -3,14 +3,15 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from advisor.language.currencies import PAIR, find_currencies
+from advisor.language.currencies import CODES, PAIR, find_currencies
 from advisor.language.figures import COUNT, count_value, find_figures
-from advisor.language.periods import find_spans
+from advisor.language.periods import MONTHS, UNIT, find_spans
 from advisor.language.text import fold, words
 
 _VOCABULARY = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
@@ -22,18 +23,32 @@ _PHRASES = [
     for pattern in patterns
 ]
 _QUOTES = (
-    r"preg(?:ao|oes)|sess(?:ao|oes)|dias? ut(?:il|eis)|fechamentos|cotacoes|trading days?|sessions?"
+    r"preg(?:ao|oes)|sess(?:ao|oes)|dias? ut(?:il|eis)|fechamentos|cotacoes|periodos"
+    r"|(?:trading|business) days?|sessions?"
 )
-_SIDE = r"antes|depois|apos|seguintes?|anterior(?:es)?|posteriores|before|after"
-_LAST_QUOTES = words(
-    rf"(?:ultim[oa]s|last|past) (?P<count>{COUNT}) (?:{_QUOTES})",
-    rf"(?P<count2>{COUNT}) ultim[oa]s (?:{_QUOTES})",
+_SIDE = r"antes|depois|apos|seguintes|anteriores|posteriores|before|after"
+_LAST_QUOTES = [
+    words(rf"(?:ultim[oa]s|last|past) (?P<count>{COUNT}) (?:{_QUOTES})"),
+    words(rf"(?P<count>{COUNT}) ultim[oa]s (?:{_QUOTES})"),
+]
+_LENGTH = words(rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT}|(?={_SIDE})\w+)")
+_NEXT = words(
+    r"(?:pregao|dia|sessao|(?P<unit>semana|mes))(?: util)? (?:seguinte|anterior|depois|apos)",
+    r"primeiro pregao|next (?:trading )?day|day after",
 )
-_WINDOW = words(
-    rf"(?:em )?(?P<count>{COUNT}) (?:primeir[oa]s )?(?:{_QUOTES}|dias?(?= (?:{_SIDE}))|days?(?= (?:{_SIDE}))|(?={_SIDE})\w+)",
-    r"(?:pregao|dia|sessao)(?: util)? (?:seguinte|anterior|depois|apos)|primeiro pregao|next (?:trading )?day|day after",
-    r"(?P<week>(?:na|uma) semana (?:seguinte|anterior|antes|depois|apos))",
+# "Médias 5/10" is no date.
+_TWO_AVERAGES = re.compile(
+    r"(?:medias|simples|moveis|[se]mas?|cruzamento) (?:de )?(\d+ ?[/x×] ?\d+)\b"
 )
+_DATE_SHAPE = words(rf"\d\d?(?:/\d\d?/\d{{2,4}}| de (?:{'|'.join(MONTHS)})(?: de \d{{4}})?)")
+_CODE = "|".join(CODES).lower()
+_UNKNOWN_PAIR = words(rf"(?:{_CODE})/[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
+
+
+class Length(NamedTuple):
+    size: int
+    unit: str | None
+    """None for quotes."""
 
 
 @dataclass(eq=False)
@@ -49,27 +64,28 @@ class Token:
 def scan(question: str, today: date) -> list[Token]:
     """Tokens in order. Where readings overlap the longest wins, then the first found."""
     text = fold(question)
+    known = sorted(_phrases(text, today), key=lambda token: token.start - token.end)
     taken = [False] * len(text)
     tokens = []
-    for token in sorted(_candidates(text, today), key=lambda token: token.start - token.end):
+    for token in [*known, *_leftovers(text)]:
         if not any(taken[token.start : token.end]):
             taken[token.start : token.end] = [True] * (token.end - token.start)
             token.text = question[token.start : token.end].strip()
             tokens.append(token)
-    return sorted((token for token in tokens if token.kind != "filler"), key=lambda t: t.start)
+    return sorted(tokens, key=lambda token: token.start)
 
 
-def _candidates(text: str, today: date) -> Iterator[Token]:
+def _phrases(text: str, today: date) -> Iterator[Token]:
     for match in PAIR.finditer(text):
         yield Token("pair", f"{match['base']}/{match['quote']}".upper(), *match.span())
-    for match in _LAST_QUOTES.finditer(text):
-        yield Token("last_quotes", count_value(match["count"] or match["count2"]), *match.span())
-    for match in _WINDOW.finditer(text):
-        length = count_value(match["count"]) if match["count"] else 5 if match["week"] else 1
-        yield Token("window", length, *match.span())
+    for match in _UNKNOWN_PAIR.finditer(text):
+        yield Token("refusal", "unknown_asset", *match.span())
+    for match in _TWO_AVERAGES.finditer(text):
+        yield Token("lengths", [int(n) for n in re.findall(r"\d+", match[1])], *match.span(1))
     for span in find_spans(text, today):
         yield Token("span", span, span.start, span.end)
-    for match in re.finditer(r"\b\d\d?(?:/\d\d?/\d{2,4}| de \w+ de \d{4})\b", text):
+    yield from _counts(text)
+    for match in _DATE_SHAPE.finditer(text):
         yield Token("bad_date", None, *match.span())
     for kind, name, pattern in _PHRASES:
         for match in pattern.finditer(text):
@@ -77,8 +93,24 @@ def _candidates(text: str, today: date) -> Iterator[Token]:
     for mention in find_currencies(text):
         yield Token("currency", mention, mention.start, mention.end)
     for figure in find_figures(text):
-        yield Token("figure", figure, figure.start, figure.end)
+        yield Token("figure" if figure.readings else "bad_number", figure, figure.start, figure.end)
+
+
+def _counts(text: str) -> Iterator[Token]:
+    for pattern in (*_LAST_QUOTES, _LENGTH):
+        for match in pattern.finditer(text):
+            with suppress(ValueError):
+                length = Length(count_value(match["count"]), match.groupdict().get("unit"))
+                yield Token(
+                    "length" if pattern is _LENGTH else "last_quotes", length, *match.span()
+                )
+    for match in _NEXT.finditer(text):
+        yield Token("next", Length(1, match["unit"]), *match.span())
+
+
+def _leftovers(text: str) -> Iterator[Token]:
     for match in re.finditer(r"[,;?!\n]|\.(?= )|\b(?:e|and)\b", text):
         yield Token("break", None, *match.span())
-    for match in re.finditer(r"\w+", text):
-        yield Token("filler" if match[0] in _FILLER else "word", match[0], *match.span())
+    for match in re.finditer(r"[^\W\d_]+", text):
+        if match[0] not in _FILLER:
+            yield Token("word", match[0], *match.span())

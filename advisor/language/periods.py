@@ -76,7 +76,7 @@ _OF_YEAR = (
     rf"|(?<= )do ano passado|(?<= )(?:deste|desse|do) ano){_NO_MORE_DIGITS}"
 )
 _NTH = r"(?P<nth>[1-4]|primeiro|segundo|terceiro|quarto|ultimo|first|second|third|fourth)"
-_UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
+UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
 _DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
 _TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:dia )?"
 _EDGE = re.compile(
@@ -188,8 +188,8 @@ def _weekday(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:ha|faz) (?P<count>{COUNT}) {_UNIT}(?: atras)?",
-    rf"(?P<count>{COUNT}) {_UNIT} (?:atras|ago)",
+    rf"(?:ha|faz) (?P<count>{COUNT}) {UNIT}(?: atras)?",
+    rf"(?P<count>{COUNT}) {UNIT} (?:atras|ago)",
 )
 def _ago(match: re.Match[str], today: date) -> Span:
     day = today - unit_length(match["unit"]) * count_value(match["count"])
@@ -197,7 +197,7 @@ def _ago(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:ult(?:im[oa]s|\.)?|last|past|em) (?P<count>{COUNT}) ?{_UNIT}(?: corridos)?(?! uteis)",
+    rf"(?:ult(?:im[oa]s|\.)?|last|past) (?P<count>{COUNT}) ?{UNIT}(?: corridos)?(?! uteis)",
     r"(?:ultim[oa]|past) (?P<unit>semana|mes|ano|decada|week|month|year)(?! d[eo])",
 )
 def _rolling(match: re.Match[str], today: date) -> Span:
@@ -206,11 +206,11 @@ def _rolling(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {_UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
+    rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
     r"(?<!dia)(?<!dia atual)(?! de | inteiro| todo de| passad| anterior| seguinte| que vem)",
     r"(?:ytd|year[- ]to[- ]date)",
-    rf"{_UNIT} (?P<back>passad[oa]|retrasad[oa])",
-    rf"(?P<back>last) {_UNIT}",
+    rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
+    rf"(?P<back>last) {UNIT}",
 )
 def _current_or_previous(match: re.Match[str], today: date) -> Span:
     parts = match.groupdict()
@@ -307,8 +307,7 @@ def _range(text: str, left: Span, right: Span) -> Span | None:
         "between_days" if both_days else "calendar",
         left.has_year or right.has_year,
         left.is_relative and right.is_relative,
-        left.start,
-        right.end,
+        start=left.start, end=right.end,
     )
 
 

@@ -26,7 +26,7 @@ class Arguments(BaseModel, extra="forbid", allow_inf_nan=False):
 
 
 class Period(Arguments):
-    start: Day
+    start: Day | None = Field(None, description="Vazio: desde o começo da série.")
     end: Day
     between_days: bool = Field(
         False,
@@ -39,6 +39,6 @@ class Period(Arguments):
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
-        if self.start > self.end:
+        if self.start and self.start > self.end:
             raise ValueError("start deve vir antes de end")
         return self

@@ -11,6 +11,7 @@ from advisor.analytics.series import Quote, Series
 from advisor.language.printing import LOCALE, currency_symbol
 from advisor.market.prices import Prices
 from advisor.models.answer import Chart
+from advisor.models.fact import Fact
 
 Layer = dict[str, Any]
 
@@ -81,11 +82,16 @@ def lines(series: Mapping[str, Series], y_title: str) -> Layer:
     }
     return {
         "data": {"values": rows},
-        "mark": {"type": "line", "strokeWidth": 1.8, "point": len(days) <= 30},
+        "mark": {
+            "type": "line",
+            "strokeWidth": 1.8,
+            "strokeJoin": "round",
+            "point": len(days) <= 30,
+        },
         "encoding": {
             "x": {**_X, "title": None, "axis": axis},
             "y": _y(y_title),
-            "color": {"field": "série", "sort": list(series)}
+            "color": {"field": "série", "type": "nominal", "sort": list(series)}
             | ({} if len(series) > 1 else {"legend": None}),
             "tooltip": [
                 {"field": "série"},
@@ -124,6 +130,51 @@ def day_marker(day: object, text: str) -> list[Layer]:
     rule = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
     label = {"type": "text", "text": text, "align": "right", "dx": -5, "y": 6, "color": _INK}
     return [{"data": data, "mark": mark, "encoding": {"x": _X}} for mark in (rule, label)]
+
+
+def level_marker(value: float) -> list[Layer]:
+    mark = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
+    y = {"field": "valor", "type": "quantitative"}
+    return [{"data": {"values": [{"valor": value}]}, "mark": mark, "encoding": {"y": y}}]
+
+
+def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
+    """Horizontal bars in the order given, each with its printed value."""
+    rows = [{"item": name, "valor": fact.value, "texto": fact.text} for name, fact in items]
+    unit = items[0][1].unit
+    axis_title = currency_symbol(unit) if items[0][1].is_money else unit
+    position = {
+        "y": {"field": "item", "type": "nominal", "sort": None, "title": None},
+        "x": {
+            "field": "valor",
+            "type": "quantitative",
+            "title": axis_title,
+            "scale": {"padding": 60},
+        },
+    }
+    colour = {"condition": {"test": "datum.valor < 0", "value": PALETTE[1]}, "value": PALETTE[0]}
+    label = {
+        "type": "text",
+        "color": _INK,
+        "align": {"expr": "datum.valor < 0 ? 'right' : 'left'"},
+        "dx": {"expr": "datum.valor < 0 ? -4 : 4"},
+    }
+    data = {"values": rows}
+    bar = {"type": "bar", "height": {"band": 0.7}}
+    return [
+        {"data": data, "mark": bar, "encoding": {**position, "color": colour}},
+        {"data": data, "mark": label, "encoding": {**position, "text": {"field": "texto"}}},
+    ]
+
+
+def scatter(x: Series, y: Series, x_title: str, y_title: str) -> Layer:
+    stride = len(x) // (2 * MAX_POINTS) + 1
+    points = zip(x.iloc[::stride], y.iloc[::stride], strict=True)
+    return {
+        "data": {"values": [{"x": round(a, 3), "valor": round(b, 3)} for a, b in points]},
+        "mark": {"type": "circle", "size": 22, "opacity": 0.5, "color": PALETTE[0]},
+        "encoding": {"x": {**_y(x_title), "field": "x"}, "y": _y(y_title)},
+    }
 
 
 def _y(title: str) -> dict[str, Any]:

@@ -3,20 +3,26 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from advisor.analytics.risk import share_at_least, window_changes
 from advisor.analytics.series import at, log_returns, position_on, volatility
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, quotes, sentence
+from advisor.language.printing import day, listed, quotes, sentence
 from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
 from advisor.market.prices import Prices
 from advisor.models.fact import PERCENT, POINTS, TIMES, Fact
 from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.arguments import Asset, Day
+from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.measures import VOLATILITY_METHOD
 from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
 
 ANY_DATE = "date"
 CHART_MARGIN = 5
+NOT_A_CAUSE = "Coincidir no tempo não prova que o evento causou o movimento."
+MAX_NEIGHBOURS = 6
+# With fewer windows than this, a share of them says nothing.
+MIN_WINDOWS = 100
 
 Side = Literal["before", "after"]
 
@@ -32,7 +38,7 @@ EventKind = Annotated[
 ]
 
 
-class EventStudyArguments(Arguments):
+class EventStudyArguments(WithPremise):
     asset: Asset
     kind: EventKind
     day: Day | None = Field(
@@ -60,8 +66,10 @@ def event_study(arguments: EventStudyArguments, bench: Workbench) -> str:
     for side in ("before", "after"):
         study.measure(side)
     study.draw()
-    bench.limitations.append("Coincidir no tempo não prova que o evento causou o movimento.")
-    return study.summary()
+    bench.limitations.append(NOT_A_CAUSE)
+    after = study.facts.get("after")
+    opening = verdict_on(arguments, after) if after else ""
+    return "\n\n".join(filter(None, [opening + study.summary(), study.context()]))
 
 
 def _event(arguments: EventStudyArguments, bench: Workbench) -> CalendarEvent:
@@ -94,7 +102,7 @@ class _Study:
         self._position, self._length = base, length
         self._name = of_pair(prices.asset)
         self._base = at(prices.closes, base)
-        self._facts = {
+        self.facts = {
             "base": bench.rate(
                 "base", f"Cotação-base {self._name}", prices, self._base, asked=(event.day,)
             )
@@ -106,7 +114,7 @@ class _Study:
         return f"nos {self._length} pregões {'anteriores' if side == 'before' else 'seguintes'}"
 
     def measure(self, side: Side) -> None:
-        bench, prices, facts, span = self._bench, self._prices, self._facts, self._span(side)
+        bench, prices, facts, span = self._bench, self._prices, self.facts, self._span(side)
         first = self._position - self._length if side == "before" else self._position
         stretch = prices.closes.iloc[max(first, 0) : first + self._length + 1]
         if side == "after" and len(stretch) > 1:
@@ -148,7 +156,7 @@ class _Study:
             )
 
     def draw(self) -> None:
-        facts, prices = self._facts, self._prices
+        facts, prices = self.facts, self._prices
         sides = {side: facts[side] for side in ("before", "after") if side in facts}
         title = f"{sentence(pair_name(prices.asset))} em torno d{self._event.name}"
         rows: list[list[str | Fact]] = []
@@ -181,7 +189,7 @@ class _Study:
         self._bench.charts.append(charts.chart(title, [prices], layers))
 
     def summary(self) -> str:
-        facts, event = self._facts, self._event
+        facts, event = self.facts, self._event
         subject, parts = sentence(pair_name(self._prices.asset)), []
         if "after" in facts:
             to_event = ("ao" if event.name[0] == "o" else "à") + event.name[1:]
@@ -202,6 +210,38 @@ class _Study:
             parts.append(
                 f"A volatilidade anualizada foi de {cite(before)} antes e de {cite(after)} depois."
             )
+        return " ".join(parts)
+
+    def context(self) -> str:
+        """How unusual the move was, and what else happened meanwhile."""
+        parts, closes = [], self._prices.closes
+        changes = window_changes(closes, self._length)
+        if "after" in self.facts and len(changes) >= MIN_WINDOWS:
+            share = self._bench.fact(
+                "share_as_large",
+                self._prices,
+                label=f"Parcela das janelas de {quotes(self._length)} com movimento igual ou maior",
+                value=share_at_least(changes, self.facts["after"].value),
+                unit=PERCENT,
+                start=self._prices.first_day,
+                end=self._prices.last_day,
+                method="valor absoluto da variação, entre todas as janelas de mesmo tamanho",
+            )
+            rarity = "raro" if share.value < 5 else "incomum" if share.value < 20 else "comum"
+            parts.append(
+                f"O movimento após o evento foi {rarity}. Na série inteira, {cite(share)} das "
+                f"janelas de {quotes(self._length)} tiveram um deslocamento desse tamanho ou maior."
+            )
+        first = at(closes, max(self._position - self._length, 0)).day
+        last = at(closes, min(self._position + self._length, len(closes) - 1)).day
+        # News of the last day broke after its fixing, so it is not in the window.
+        others = [
+            e for e in find_events(KIND_NAMES, first, last) if e.day < last and e != self._event
+        ]
+        if others:
+            named = [f"{event.name} ({day(event.day)})" for event in others[:MAX_NEIGHBOURS]]
+            named += ["outros"] * (len(others) > MAX_NEIGHBOURS)
+            parts.append(f"A janela também contém {listed(named)}.")
         return " ".join(parts)
 
     def _compare_volatility(self, before: Fact, after: Fact) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from advisor.analytics import series
+from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Quote
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day
@@ -13,7 +14,7 @@ from advisor.models.fact import PERCENT, Fact
 from advisor.tools.window import Window
 from advisor.tools.workbench import Workbench, cite
 
-MeasureName = Literal["change", "mean", "max", "min", "volatility"]
+MeasureName = Literal["change", "mean", "max", "min", "volatility", "drawdown", "range"]
 VOLATILITY_METHOD = "desvio-padrão amostral dos retornos logarítmicos diários × √252"
 
 
@@ -112,12 +113,51 @@ def _volatility(subject: Subject) -> Measured:
     return Measured(fact, f"a volatilidade anualizada {name} {window.phrase} foi de {cite(fact)}")
 
 
+def _drawdown(subject: Subject) -> Measured:
+    bench, window, prices = subject.bench, subject.window, subject.window.prices
+    peak, trough = deepest_drawdown(window.inside)
+    method = "menor valor de cotação ÷ máxima anterior − 1, dentro do período"
+    fact = bench.change(
+        subject.name, subject.label, prices, peak, trough, measure="other", method=method
+    )
+    text = f"o drawdown máximo {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    if peak == trough:
+        return Measured(fact, text)
+    high = bench.rate(f"{subject.name}_peak", "Pico do drawdown", prices, peak)
+    low = bench.rate(f"{subject.name}_trough", "Vale do drawdown", prices, trough)
+    return Measured(
+        fact,
+        f"{text}. O pico foi de {cite(high)} em {day(peak.day)}; o vale, de {cite(low)} em "
+        f"{day(trough.day)}",
+        [(peak, f"Pico: {high.text}"), (trough, f"Vale: {low.text}")],
+    )
+
+
+def _range(subject: Subject) -> Measured:
+    window = subject.window
+    width = Quote(window.final.day, float(window.inside.max() - window.inside.min()))
+    fact = subject.bench.rate(
+        subject.name,
+        subject.label,
+        window.prices,
+        width,
+        measure="other",
+        method="máxima − mínima",
+        **window.dates,
+    )
+    return Measured(
+        fact, f"a amplitude {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    )
+
+
 MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
     "change": ("Variação", _change),
     "mean": ("Média", _mean),
     "max": ("Máxima", partial(_extreme, "max")),
     "min": ("Mínima", partial(_extreme, "min")),
     "volatility": ("Volatilidade", _volatility),
+    "drawdown": ("Drawdown", _drawdown),
+    "range": ("Amplitude", _range),
 }
 
 

@@ -5,13 +5,14 @@ from advisor.language.currencies import pair_name
 from advisor.language.printing import day, listed, sentence
 from advisor.models.fact import Fact
 from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.arguments import Asset, Period
+from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.measures import MEASURES, MeasureName, measure
 from advisor.tools.window import open_windows
 from advisor.tools.workbench import Tool, Workbench
 
 
-class PeriodStatsArguments(Arguments):
+class PeriodStatsArguments(WithPremise):
     asset: Asset
     period: Period
     measures: list[MeasureName] = Field(min_length=1, max_length=len(MEASURES))
@@ -34,12 +35,18 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
     title = f"{sentence(pair_name(asset))} {window.phrase}"
     rows = [(MEASURES[name][0], it.fact, _dates(it.fact)) for name, it in results.items()]
     bench.table(title, ["Medida", "Valor", "Datas"], rows)
-    layers = [charts.lines({asset: window.inside}, charts.price_axis(window.prices))]
+    layers = [
+        charts.lines(
+            {asset: window.path if "change" in results else window.inside},
+            charts.price_axis(window.prices),
+        )
+    ]
     for name, result in results.items():
         if result.marks:
             layers += charts.callouts(result.marks, below=name == "min")
     bench.charts.append(charts.chart(title, [window.prices], layers))
-    return " ".join(f"{sentence(result.sentence)}." for result in results.values())
+    opening = verdict_on(arguments, results["change"].fact) if "change" in results else ""
+    return opening + " ".join(f"{sentence(result.sentence)}." for result in results.values())
 
 
 def _dates(fact: Fact) -> str:

@@ -6,11 +6,46 @@ from advisor.market.market import Market
 from advisor.models.plan import StepResult
 from advisor.models.run import StepCall
 from advisor.store.records import Store, artifact_id
-from advisor.tools import event_study, period_stats, prices, quote
+from advisor.tools import (
+    backtest,
+    compare,
+    convert,
+    correlation,
+    daily_moves,
+    event_series,
+    event_study,
+    exchange_variation,
+    indicator,
+    level_crossing,
+    period_stats,
+    prices,
+    quote,
+    record_since,
+    scenario,
+    technical_summary,
+)
 from advisor.tools.workbench import Tool, Workbench
 
 TOOLS: dict[str, Tool[Any]] = {
-    module.TOOL.name: module.TOOL for module in (quote, prices, period_stats, event_study)
+    module.TOOL.name: module.TOOL
+    for module in (
+        quote,
+        prices,
+        convert,
+        exchange_variation,
+        scenario,
+        period_stats,
+        compare,
+        daily_moves,
+        record_since,
+        level_crossing,
+        correlation,
+        indicator,
+        technical_summary,
+        event_study,
+        event_series,
+        backtest,
+    )
 }
 
 

@@ -31,6 +31,11 @@ class Window:
         return between(self.prices.closes, self.first, self.last)
 
     @property
+    def path(self) -> Series:
+        """The quotes inside, led by the base."""
+        return between(self.prices.closes, self.base.day, self.last)
+
+    @property
     def final(self) -> Quote:
         return at(self.inside, -1)
 
@@ -48,7 +53,7 @@ def open_windows(
     bench: Workbench, assets: list[str], period: Period, *, whole_history: bool = False
 ) -> list[Window]:
     """The period on each asset. What the data doesn't cover is noted as a gap."""
-    if not period.last_quotes:
+    if period.start and not period.last_quotes:
         bench.past_day(period.start)
     since = period.start
     if period.last_quotes:
@@ -59,7 +64,7 @@ def open_windows(
 
 def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
     closes, name = prices.closes, of_pair(prices.asset)
-    first, last = period.start, min(period.end, bench.as_of)
+    first, last = period.start or prices.first_day, min(period.end, bench.as_of)
     if period.last_quotes:
         if len(closes) <= period.last_quotes:
             raise NoDataError(
@@ -77,7 +82,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
             f"O período pedido ainda não terminou: os valores são o acumulado até {day(last)}."
         )
         if named := _phrase(first, period.end):
-            phrase = f"{named}, que ainda não terminou (acumulado até {day(prices.last_day)})"
+            phrase = f"{named} (período em curso, até {day(prices.last_day)})"
     if last - prices.last_day > LONGEST_CLOSURE:
         bench.gaps.append(
             f"Os dados {name} param em {day(prices.last_day)}, antes do fim do período."

@@ -1,0 +1,179 @@
+"""Reads amounts, costs and hypotheses: conversion, exchange variation and "what if"."""
+
+import re
+from typing import Any
+
+from advisor.builtin.clauses import Clause, amount_of, use, value_of
+from advisor.builtin.reading import Reading
+from advisor.builtin.scanner import Token
+from advisor.language.currencies import CODES
+from advisor.language.directions import DIRECTION
+from advisor.language.text import words
+from advisor.models.fact import PERCENT
+
+_PAYING = words(r"pag\w+|compr\w+|import\w+|gast\w+|envi\w+|mand\w+|remessa|cartao|pay\w*|buy\w*")
+_RECEIVING = words(r"receb\w+|vend\w+|export\w+|sobra\w*|liquido|cai na conta|receiv\w+|sell\w*")
+_INTRODUCES_A_RATE = re.compile(r"\b(?:a|para|pra|bater|(?:cotacao|taxa|cambio) de|to|at) $")
+_FALLS = words(r"ca(?:ir|isse|ia)|falls?|drops?")
+
+
+def is_money(unit: str | None) -> bool:
+    return unit in CODES
+
+
+def plan_money(clause: Clause, reading: Reading) -> bool:
+    """Plan what the clause asks about amounts or hypotheses, if anything."""
+    rates = _stated_rates(clause, reading)
+    amounts = use([token for token in clause.figures(is_money) if token not in rates])
+    costs = _costs(clause, reading) if amounts else {}
+    percents = clause.figures(lambda unit: unit == PERCENT)
+    if clause.says("what_if") and (percents or rates):
+        _scenarios(clause, reading, amounts, use(percents), use(rates))
+        if costs:
+            reading.gaps.append("Não somo spread nem IOF a uma hipótese; pergunte em separado.")
+        return True
+    for amount in amounts:
+        for asset in _pairs(clause, reading, amount.value.unit):
+            money = {"amount": amount_of(amount), "currency": amount.value.unit}
+            if rates:
+                for rate in use(rates):
+                    reading.call(
+                        "convert", asset=asset, stated_rate=value_of(rate), **money, **costs
+                    )
+            else:
+                _convert(clause, reading, asset, money, costs)
+    return bool(amounts)
+
+
+def _convert(
+    clause: Clause, reading: Reading, asset: str, money: dict[str, Any], costs: dict[str, Any]
+) -> None:
+    spans = [token.value for token in clause.of("span")]
+    two_days = len({span.first for span in spans if span.grain == "day"}) == 2
+    has_stretch = clause.of("last_quotes", "length") or any(s.grain != "day" for s in spans)
+    compares = re.search(r"mais (?:car|barat)|a (?:mais|menos)\b|diferenca", reading.text)
+    is_interval = two_days or any(span.grain == "between_days" for span in spans)
+    if not compares and (levels := clause.asks("mean", "max", "min")):
+        for period in reading.periods(clause):
+            names = list(dict.fromkeys(token.value for token in levels))
+            step = reading.call("period_stats", asset=asset, period=period, measures=names)
+            for name in names:
+                reading.call(
+                    "convert",
+                    after=(step,),
+                    asset=asset,
+                    rate_fact=f"s{step}.{name}",
+                    **money,
+                    **costs,
+                )
+    elif not costs and (is_interval or (has_stretch and (compares or clause.says("change")))):
+        clause.asks("change", "max", "min")
+        pair = asset if asset.startswith(money["currency"]) else "/".join(asset.split("/")[::-1])
+        for period in reading.periods(clause):
+            reading.call("exchange_variation", asset=pair, amount=money["amount"], period=period)
+    else:
+        for day in reading.days(clause):
+            reading.call("convert", asset=asset, day=day, **money, **costs)
+
+
+def _pairs(clause: Clause, reading: Reading, currency: str) -> list[str]:
+    """The pairs that convert an amount in `currency`, priced in reais where reais take part."""
+    named = [token.value.code for token in clause.take("currency")]
+    named += [code for token in clause.take("pair") for code in token.value.split("/")]
+    others = [code for code in dict.fromkeys(named) if code != currency]
+    if not others and currency == "BRL":
+        reading.assumptions.append("A pergunta não cita a outra moeda; usei o dólar.")
+        others = ["USD"]
+    return [
+        f"{code}/BRL" if currency == "BRL" else f"{currency}/{code}" for code in others or ["BRL"]
+    ]
+
+
+def _stated_rates(clause: Clause, reading: Reading) -> list[Token]:
+    """Figures given as a price: "com o dólar a R$ 5,50"."""
+    figures = clause.figures(lambda unit: unit in (None, "BRL"))
+    has_other_use = len(clause.figures(is_money)) > 1 or clause.says("what_if")
+    return [
+        token
+        for token in figures
+        if _INTRODUCES_A_RATE.search(reading.text[: token.start])
+        and (has_other_use or (not token.value.unit and clause.figures(is_money)))
+    ]
+
+
+def _costs(clause: Clause, reading: Reading) -> dict[str, Any]:
+    """Each cost word takes the nearest percentage; "spread" and "IOF" choose first."""
+    costs: dict[str, Any] = {}
+    named = clause.take("cost")
+    pairs = [
+        (word, percent)
+        for word in named
+        for percent in clause.figures(lambda unit: unit == PERCENT)
+        if not re.search(r",| e |\+", _between(word, percent, reading))
+        and len(_between(word, percent, reading)) < 30
+    ]
+    pairs.sort(
+        key=lambda pair: (pair[0].text.lower() != pair[0].value, len(_between(*pair, reading)))
+    )
+    for word, percent in pairs:
+        if not percent.used and f"{word.value}_percent" not in costs:
+            costs[f"{word.value}_percent"] = value_of(use([percent])[0])
+    for word in named:
+        waived = re.search(r"\b(?:sem|nem) $", reading.text[: word.start])
+        if word.text.lower() == word.value and f"{word.value}_percent" not in costs and not waived:
+            reading.gaps.append(
+                f"Não incluí o {word.text}: informe o percentual, que varia conforme a operação."
+            )
+    return costs | {"side": _side(clause, reading)} if costs else {}
+
+
+def _between(first: Token, second: Token, reading: Reading) -> str:
+    return reading.text[min(first.end, second.end) : max(first.start, second.start)]
+
+
+def _side(clause: Clause, reading: Reading) -> str:
+    if _RECEIVING.search(reading.text):
+        return "receiving"
+    in_reais = any(token.value.unit == "BRL" for token in clause.of("figure"))
+    if (
+        in_reais
+        or _PAYING.search(reading.text)
+        or re.search(r"\b(?:cust|sai\b|fatura)", reading.text)
+    ):
+        return "paying"
+    reading.assumptions.append("A pergunta não diz se você paga ou recebe; supus que recebe.")
+    return "receiving"
+
+
+def _scenarios(
+    clause: Clause,
+    reading: Reading,
+    amounts: list[Token],
+    percents: list[Token],
+    rates: list[Token],
+) -> None:
+    clause.asks("change", "crossing")
+    hypotheses = [{"target_rate": value_of(rate)} for rate in rates]
+    for percent in percents:
+        before = reading.text[: percent.start]
+        moves = sorted([*DIRECTION.finditer(before), *_FALLS.finditer(before)], key=re.Match.start)
+        rises = not moves or moves[-1].lastgroup == "up"
+        sign = percent.value.sign or (1 if rises else -1)
+        hypotheses.append({"change_percent": sign * value_of(percent)})
+    held = {token.value.unit: token for token in amounts}
+    subjects = reading.assets(clause) if clause.of("pair", "currency") or not held else []
+    if (
+        held
+        and not any(not t.value.is_counterpart for t in clause.of("currency"))
+        and not clause.of("pair")
+    ):
+        subjects = [pair for code in held for pair in _pairs(clause, reading, code)]
+    for amount in amounts:
+        # The hypothesis is about another currency than the amount's.
+        amount.used = any(asset.startswith(amount.value.unit) for asset in subjects)
+    for asset in subjects:
+        values = [amount_of(token) for token in amounts if asset.startswith(token.value.unit)]
+        for day in reading.days(clause):
+            for hypothesis in hypotheses:
+                for value in values or [0]:
+                    reading.call("scenario", asset=asset, amount=value, day=day, **hypothesis)

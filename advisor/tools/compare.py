@@ -1,0 +1,123 @@
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from advisor.language.currencies import pair_name
+from advisor.language.printing import listed, sentence
+from advisor.models.fact import PERCENT, POINTS, Fact
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
+from advisor.tools.window import Window, open_windows
+from advisor.tools.workbench import Tool, Workbench, cite
+
+MAX_SIDES = 12
+
+
+class CompareArguments(Arguments):
+    assets: list[Asset] = Field(min_length=1, max_length=MAX_SIDES)
+    periods: list[Period] = Field(min_length=1, max_length=MAX_SIDES)
+    measures: list[MeasureName] = Field(
+        min_length=1, max_length=len(MEASURES), description="A primeira ordena o ranking."
+    )
+
+    @model_validator(mode="after")
+    def _has_sides(self) -> Self:
+        self.assets, self.measures = [*dict.fromkeys(self.assets)], [*dict.fromkeys(self.measures)]
+        if not 2 <= len(self.assets) * len(self.periods) <= MAX_SIDES:
+            raise ValueError(f"compare de 2 a {MAX_SIDES} combinações de ativo e período")
+        return self
+
+
+def compare(arguments: CompareArguments, bench: Workbench) -> str:
+    assets, names = arguments.assets, arguments.measures
+    windows = [w for period in arguments.periods for w in open_windows(bench, assets, period)]
+    phrases = listed(dict.fromkeys(window.phrase for window in windows))
+    titles = [MEASURES[name][0] for name in names]
+    bench.reading = f"comparação de {listed(map(str.lower, titles))} de {listed(assets)} {phrases}"
+
+    def label(window: Window) -> str:
+        parts = [window.prices.asset] * (len(assets) > 1)
+        return ", ".join(parts + [window.label] * (len(arguments.periods) > 1))
+
+    sides = [
+        (label(window), [measure(bench, window, name, f"{name}_{number}") for name in names])
+        for number, window in enumerate(windows, 1)
+    ]
+    ranked = sorted(sides, key=lambda side: -side[1][0].fact.value)
+    rows: list[list[str | Fact]] = [
+        [f"{place}º {name}", *(result.fact for result in results)]
+        for place, (name, results) in enumerate(ranked, 1)
+    ]
+    bench.table(f"Comparação, por {titles[0].lower()}", ["Posição", *titles], rows)
+    if len(arguments.periods) == 1 and names[0] == "change":
+        paths = {w.prices.asset: w.path / w.base.value * 100 - 100 for w in windows}
+        title, layers = f"Variação acumulada {phrases}", [charts.lines(paths, "Variação (%)")]
+    else:
+        title = f"{titles[0]}: {listed(assets) if len(arguments.periods) > 1 else phrases}"
+        layers = charts.bars([(name, results[0].fact) for name, results in ranked])
+    bench.charts.append(charts.chart(title, [window.prices for window in windows], layers))
+
+    paragraphs = []
+    for column, name in enumerate(names):
+        results = [measured[column] for _, measured in sides]
+        lead = _ranking(bench, name, windows, results, by_asset=len(assets) > 1)
+        paragraphs.append(" ".join([*lead, *(f"{sentence(r.sentence)}." for r in results)]))
+    if "change" in names and any("/".join(reversed(a.split("/"))) in assets for a in assets):
+        paragraphs.append(
+            "Os percentuais diferem porque um par é o inverso do outro: a mesma diferença é "
+            "dividida pela cotação inicial em um caso e pela final no outro."
+        )
+    return "\n\n".join(paragraphs)
+
+
+def _ranking(
+    bench: Workbench,
+    name: MeasureName,
+    windows: list[Window],
+    results: list[Measured],
+    *,
+    by_asset: bool,
+) -> list[str]:
+    """Who leads, where the values can be compared at all."""
+    facts = [result.fact for result in results]
+    if len({fact.unit for fact in facts}) > 1:
+        return []
+    all_fell = all(fact.value < 0 for fact in facts)
+    lowest_leads = all_fell or name == "min"
+    order = sorted(range(len(facts)), key=lambda n: facts[n].value, reverse=not lowest_leads)
+    best, second, window = facts[order[0]], facts[order[1]], windows[order[0]]
+    if best.text == second.text:
+        return []
+    is_percent = best.unit == PERCENT
+    gap = bench.fact(
+        f"{name}_gap",
+        window.prices,
+        windows[order[1]].prices,
+        label=f"Diferença entre: {best.label}; {second.label}",
+        value=abs(best.value - second.value),
+        unit=POINTS if is_percent else best.unit,
+        decimals=best.decimals,
+        method="diferença entre os dois primeiros colocados",
+    )
+    title = MEASURES[name][0].lower()
+    what = f"a {'menor' if name == 'min' else 'maior'} {title}"
+    if name in ("change", "drawdown"):
+        what = "a maior queda" if all_fell else "a maior alta"
+    who = f"d{pair_name(window.prices.asset)}" if by_asset else ""
+    when = window.phrase if len({w.phrase for w in windows}) > 1 else ""
+    place = " ".join(filter(None, [f"a {who}" if who else "", when]))
+    return [
+        f"{sentence(what)} foi {place}.",
+        f"A distância para o segundo colocado é de {cite(gap)}" + ("" if is_percent else "."),
+    ]
+
+
+TOOL = Tool(
+    name="compare",
+    action="INDICATOR_CALC",
+    title="Comparação",
+    description="As mesmas medidas para vários ativos ou períodos, com ranking e diferença.",
+    arguments=CompareArguments,
+    run=compare,
+)

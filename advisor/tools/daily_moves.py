@@ -1,0 +1,68 @@
+from typing import Literal
+
+from pydantic import Field
+
+from advisor.analytics.risk import window_changes
+from advisor.analytics.series import at, between, position_on
+from advisor.errors import NoDataError
+from advisor.language.currencies import of_pair
+from advisor.language.printing import day
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.window import open_windows
+from advisor.tools.workbench import Tool, Workbench, cite
+
+
+class DailyMovesArguments(Arguments):
+    asset: Asset
+    period: Period
+    direction: Literal["rise", "fall", "both"] = "both"
+    count: int = Field(5, ge=1, le=20, description="Quantos dias listar em cada sentido.")
+
+
+def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
+    [window] = open_windows(bench, [arguments.asset], arguments.period)
+    prices, name = window.prices, of_pair(arguments.asset)
+    bench.reading = f"maiores variações diárias de {arguments.asset} {window.phrase}"
+    changes = between(window_changes(prices.closes, 1), window.first, window.last)
+    sides = {
+        "rise": ("alta", changes[changes > 0].nlargest(arguments.count)),
+        "fall": ("queda", changes[changes < 0].nsmallest(arguments.count)),
+    }
+    sentences, bars = [], []
+    for key, (word, moves) in sides.items():
+        if arguments.direction not in (key, "both"):
+            continue
+        rows = []
+        for place in range(1, len(moves) + 1):
+            position = position_on(prices.closes, at(moves, place - 1).day)
+            old, new = at(prices.closes, position - 1), at(prices.closes, position)
+            label = f"{place}ª maior {word} diária {name} {window.phrase}"
+            fact = bench.change(f"{key}_{place}", label, prices, old, new, start=new.day)
+            close = bench.rate(f"{key}_{place}_quote", f"Cotação {name}", prices, new)
+            rows.append((day(new.day), fact, close))
+        if not rows:
+            sentences.append(f"Não houve {word} diária {name} {window.phrase}.")
+            continue
+        bench.table(f"Maiores {word}s diárias {name}", ["Data", "Variação", "Cotação"], rows)
+        bars += [(when, fact) for when, fact, _ in rows]
+        sentences.append(
+            f"A maior {word} diária {name} {window.phrase} foi de {cite(rows[0][1])}, "
+            f"em {rows[0][0]}."
+        )
+    if not bars:
+        raise NoDataError(" ".join(sentences))
+    title = f"Maiores variações diárias {name} {window.phrase}"
+    bars.sort(key=lambda bar: -bar[1].value)
+    bench.charts.append(charts.chart(title, [prices], charts.bars(bars)))
+    return " ".join(sentences)
+
+
+TOOL = Tool(
+    name="daily_moves",
+    action="INDICATOR_CALC",
+    title="Maiores variações diárias",
+    description="As maiores altas e quedas de um pregão para o outro em um período.",
+    arguments=DailyMovesArguments,
+    run=daily_moves,
+)

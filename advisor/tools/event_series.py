@@ -1,0 +1,133 @@
+from datetime import date
+from statistics import fmean
+
+from pydantic import Field
+
+from advisor.analytics.risk import window_changes
+from advisor.analytics.series import at, position_on
+from advisor.errors import NoDataError
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day, quotes, sentence
+from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, find_events
+from advisor.models.fact import PERCENT, Fact
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.event_study import ANY_DATE, NOT_A_CAUSE, EventKind
+from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+
+MAX_ROWS = 24
+FEW_EVENTS = 10
+
+
+class EventSeriesArguments(Arguments):
+    asset: Asset
+    kind: EventKind
+    start: Day | None = Field(None, description="Vazio: desde o primeiro evento.")
+    end: Day | None = Field(None, description="Vazio: até a data de referência.")
+    window: int = Field(5, ge=1, le=250, description="Pregões após cada evento.")
+
+
+def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
+    if arguments.kind == ANY_DATE:
+        raise NoDataError("Um estudo de vários eventos precisa de um tipo do calendário.")
+    asset, length, names = arguments.asset, arguments.window, KIND_NAMES[arguments.kind]
+    until = min(arguments.end or bench.as_of, bench.as_of)
+    [prices] = bench.load([asset], None, bench.as_of)
+    closes, events = (
+        prices.closes,
+        find_events([arguments.kind], arguments.start or date.min, until),
+    )
+    moves = []
+    for event in events:
+        base = position_on(closes, event.day)
+        if 0 <= base < len(closes) - length and event.day - at(closes, base).day <= LONGEST_CLOSURE:
+            moves.append((event, at(closes, base), at(closes, base + length)))
+    if not moves:
+        raise NoDataError(f"Não há cotações para estudar {names} no período pedido.")
+    changes = [(new.value / old.value - 1) * 100 for _, old, new in moves]
+    first, last = moves[0][0].day, moves[-1][0].day
+    bench.reading = (
+        f"{asset} após {names}, de {day(first)} a {day(last)}, com janela de {quotes(length)}"
+    )
+
+    rows = [
+        (
+            day(event.day),
+            bench.change(
+                f"after_{event.day:%Y%m%d}",
+                f"Variação {of_pair(asset)} após {event.name}",
+                prices,
+                old,
+                new,
+                window=length,
+                side="after",
+                asked=(event.day,),
+            ),
+        )
+        for event, old, new in moves[-MAX_ROWS:]
+    ]
+    title = f"{sentence(pair_name(asset))} {quotes(length)} após {names}"
+    title += " (só as últimas)" * (len(moves) > MAX_ROWS)
+    bench.table(title, ["Evento", "Variação"], rows)
+    bench.charts.append(charts.chart(title, [prices], charts.bars(rows)))
+
+    def fact(name: str, label: str, value: float, method: str, **fields: object) -> Fact:
+        dates = {"start": moves[0][1].day, "end": moves[-1][2].day}
+        return bench.fact(
+            name,
+            prices,
+            label=label,
+            value=value,
+            method=method,
+            **({"unit": PERCENT} | dates | fields),
+        )
+
+    mean = fact(
+        "mean", "Variação média após os eventos", fmean(changes), "média simples", kind="change"
+    )
+    size = fact(
+        "mean_size",
+        "Tamanho médio do movimento após os eventos",
+        fmean(map(abs, changes)),
+        "média dos valores absolutos",
+    )
+    everything = window_changes(closes.loc[str(moves[0][1].day) : str(moves[-1][2].day)], length)
+    usual = fact(
+        "usual_size",
+        "Tamanho médio do movimento em qualquer janela",
+        float(everything.abs().mean()),
+        "média dos valores absolutos de todas as janelas de mesmo tamanho",
+    )
+    count = fact("count", "Eventos estudados", len(moves), "contagem", unit="", decimals=0)
+    rises = fact(
+        "rises",
+        "Eventos seguidos de alta",
+        sum(c > 0 for c in changes),
+        "contagem",
+        unit="",
+        decimals=0,
+    )
+
+    bench.limitations.append(NOT_A_CAUSE)
+    if len(moves) < len(events):
+        bench.limitations.append("Ficaram de fora os eventos sem cotações em toda a janela.")
+    if len(moves) < FEW_EVENTS:
+        bench.limitations.append("São poucos eventos: a média diz pouco sobre um padrão.")
+    if until > CALENDAR_ENDS:
+        bench.limitations.append(f"O calendário de eventos termina em {day(CALENDAR_ENDS)}.")
+    return (
+        f"Em {quotes(length)} após {names}, a variação média {of_pair(asset)} foi de {cite(mean)}. "
+        f"O estudo cobre {cite(count)} eventos; em {cite(rises)} deles, a cotação terminou mais "
+        f"alta. O tamanho médio do movimento foi de {cite(size)}; em uma janela qualquer do mesmo "
+        f"período, foi de {cite(usual)}."
+    )
+
+
+TOOL = Tool(
+    name="event_series",
+    action="INDICATOR_CALC",
+    title="Estudo de eventos",
+    description="A variação após cada evento de um tipo, e a média, ao lado de uma janela qualquer.",
+    arguments=EventSeriesArguments,
+    run=event_series,
+)

@@ -1,0 +1,35 @@
+"""Facts that the tools on amounts share. Money is rounded only when it is printed."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from advisor.models.fact import USER, Fact
+from advisor.tools.arguments import STATED
+from advisor.tools.workbench import Workbench
+
+Amount = Annotated[float, STATED, Field(gt=0, le=1e15, description="O valor que o usuário deu.")]
+
+
+def stated(bench: Workbench, name: str, label: str, value: float, unit: str, **fields: Any) -> Fact:
+    method = "informado na pergunta"
+    return bench.fact(
+        name, label=label, value=value, unit=unit, source=USER, method=method, **fields
+    )
+
+
+def derived(
+    bench: Workbench, name: str, label: str, value: float, rate: Fact, **fields: Any
+) -> Fact:
+    """A value computed from `rate`, whose dates, source and quotes it inherits."""
+    inherited = rate.model_dump(
+        include={"asset", "start", "end", "source", "asked", "datasets", "unit"}
+    )
+    return bench.fact(name, label=label, value=value, **(inherited | fields))
+
+
+def market_rate(bench: Workbench, asset: str, day: date) -> Fact:
+    [prices] = bench.load([asset], day, day)
+    quote = bench.quote_on(prices, day)
+    return bench.rate("rate", f"Cotação de {asset}", prices, quote, asked=(day,))

@@ -1,0 +1,31 @@
+"""Checks what a question takes for granted against the measured change."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from advisor.language.printing import number
+from advisor.models.fact import Fact
+from advisor.tools.arguments import STATED, Arguments
+
+
+class WithPremise(Arguments):
+    assumed_direction: Literal["none", "rise", "fall"] = Field(
+        "none", description="O sentido que a pergunta dá como certo, se der."
+    )
+    assumed_percent: Annotated[float, STATED] = Field(
+        0, ge=0, le=1e6, description="A variação, sem sinal, que a pergunta pede para confirmar."
+    )
+
+
+def verdict_on(premise: WithPremise, measured: Fact) -> str:
+    """A sentence to open the answer with, or nothing."""
+    direction = "rise" if measured.value > 0 else "fall"
+    if premise.assumed_direction not in ("none", direction):
+        return "Os dados mostram o contrário do que a pergunta supõe. "
+    if not premise.assumed_percent:
+        return ""
+    places = max(-int(Decimal(str(premise.assumed_percent)).normalize().as_tuple().exponent), 0)
+    agrees = number(measured.value, places) == number(premise.assumed_percent, places)
+    return f"Os dados {'' if agrees else 'não '}confirmam o número citado na pergunta. "

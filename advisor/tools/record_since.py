@@ -1,0 +1,60 @@
+from typing import Literal
+
+from pydantic import Field
+
+from advisor.analytics.series import at, require
+from advisor.language.currencies import of_pair, pair_name
+from advisor.language.printing import day, sentence
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.workbench import Tool, Workbench, cite
+
+MIN_QUOTES_SHOWN = 30
+
+
+class RecordSinceArguments(Arguments):
+    asset: Asset
+    direction: Literal["highest", "lowest"]
+    day: Day | None = Field(None, description="Vazio: a data de referência.")
+
+
+def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
+    asset, asked = arguments.asset, bench.past_day(arguments.day)
+    highest = arguments.direction == "highest"
+    word = "maior" if highest else "menor"
+    bench.reading = f"desde quando a cotação de {asset} em {day(asked)} é a {word}"
+    [prices] = bench.load([asset], None, asked)
+    require(prices.closes, 2, "A comparação com o passado")
+    now = bench.quote_on(prices, asked)
+    rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, now, asked=(asked,))
+    earlier = prices.closes.iloc[:-1]
+    matched = earlier[earlier >= now.value if highest else earlier <= now.value]
+    text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(now.day)}."
+    marks, shown = [(now, rate.text)], prices.closes
+    if matched.empty:
+        text += f" É a {word} cotação de toda a série, que começa em {day(prices.first_day)}."
+    else:
+        then = at(matched, -1)
+        label = f"Última cotação {of_pair(asset)} igual ou {word}"
+        last = bench.rate("since", label, prices, then)
+        marks.append((then, last.text))
+        reach = len(shown.loc[str(then.day) :])
+        shown = shown.iloc[-max(reach + reach // 10, MIN_QUOTES_SHOWN) :]
+        claim = f"É a {word} cotação desde {day(then.day)}."
+        if reach == 2:
+            claim = f"Não é um recorde recente: a cotação anterior já era igual ou {word}."
+        text += f" {claim} Em {day(then.day)}, valia {cite(last)}."
+    layers = [charts.lines({asset: shown}, charts.price_axis(prices))]
+    layers += charts.callouts(marks, below=not highest)
+    bench.charts.append(charts.chart(f"Cotação {of_pair(asset)}", [prices], layers))
+    return text
+
+
+TOOL = Tool(
+    name="record_since",
+    action="INDICATOR_CALC",
+    title="Maior ou menor desde",
+    description="Desde quando a cotação de um dia é a maior, ou a menor.",
+    arguments=RecordSinceArguments,
+    run=record_since,
+)
