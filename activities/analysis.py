@@ -1,5 +1,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
@@ -16,6 +17,7 @@ from advisor.models.run import Brief, Closing, Outcome, Reply, Review, StepCall
 from advisor.store.records import Store
 
 HEARTBEAT_SECONDS = 1
+TOOL_THREADS = 32
 
 
 class AnalysisActivities:
@@ -28,6 +30,9 @@ class AnalysisActivities:
         self._roles = roles
         self._run_tool = run_tool
         self._store = store
+        # The default pool has six threads on two cores: slow tools would queue behind each other
+        # there, and hold up the storing of an answer whose deadline has passed.
+        self._tool_threads = ThreadPoolExecutor(TOOL_THREADS, thread_name_prefix="tool")
 
     def all(self) -> list[Callable[..., Any]]:
         return [self.plan, self.run_step, self.write, self.verify, self.finish]
@@ -40,7 +45,7 @@ class AnalysisActivities:
     @activity.defn(name=RUN_STEP)
     async def run_step(self, call: StepCall) -> StepResult:
         async with _attended():
-            return await asyncio.to_thread(self._run_tool, call)
+            return await asyncio.wrap_future(self._tool_threads.submit(self._run_tool, call))
 
     @activity.defn(name=ROLE_ACTIVITIES["writer"])
     async def write(self, brief: Brief) -> Reply[str]:

@@ -1,4 +1,6 @@
 import asyncio
+from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 from temporalio import workflow
@@ -6,6 +8,7 @@ from temporalio.exceptions import ApplicationError
 
 from activities.names import FINISH
 from advisor.models.analysis import Event, Phase, Status
+from advisor.models.fact import Fact
 from advisor.models.plan import Plan, StepResult, reusable_results
 from advisor.models.run import Brief, Closing, Ending, Outcome, Progress, Reply, Request, Review
 from advisor.models.verdict import marks_suffice
@@ -45,16 +48,24 @@ class AnalysisWorkflow:
         research = asyncio.create_task(self._research())
         ending, self._analysis.reason = await self._supervise(research)
         self._closing = True
+        # The SDK can lose a cancellation that lands between two awaits. This lets every task
+        # settle first, and from here on each checkpoint stops the research too.
+        await workflow.wait_condition(lambda: True)
         research.cancel()
         # Returning while the cancelled task still issues commands would hang the workflow.
         await asyncio.gather(research, return_exceptions=True)
-        return await self._finish(ending)
+        finishing = asyncio.create_task(self._finish(ending))
+        # A cancellation from Temporal comes too late now, and must not leave the run unrecorded.
+        with suppress(asyncio.CancelledError):
+            await asyncio.shield(finishing)
+        return await finishing
 
     async def _research(self) -> None:
         move: Move = "replan"
-        refused: list[str] = []
+        refused: list[tuple[str | None, list[Fact]]] = []
         review: Review | None = None
-        for self._analysis.iteration in range(1, self._settings.max_iterations + 1):
+        for iteration in range(1, self._settings.max_iterations + 1):
+            self._analysis.iteration = iteration
             if review:
                 phase: Phase = "replanning" if move == "replan" else "improving"
                 self._enter(phase, "planning", issues=review.verification.issues)
@@ -68,16 +79,18 @@ class AnalysisWorkflow:
 
             verification = review.verification
             if verification.can_deliver:
-                last_round = self._analysis.iteration == self._settings.max_iterations
-                if last_round or not self._feedback_waits:
-                    return
-            elif self._brief.draft in refused and not self._feedback_waits:
+                if self._feedback_waits and iteration < self._settings.max_iterations:
+                    continue
+                return
+            # A draft only cites, so over other facts the same words are another text.
+            text = (self._brief.draft, self._brief.facts)
+            if text in refused and not self._feedback_waits:
                 raise CutShortError("O redator repetiu um texto que já havia sido reprovado.")
-            elif verification.verdict == "REJECTED":
+            refused.append(text)
+            if verification.verdict == "REJECTED":
                 move = "replan"
             elif not marks_suffice(verification.dimensions, self._settings.min_score):
                 move = "amend"
-            refused.append(self._brief.draft or "")
         raise CutShortError("Nenhum texto passou na verificação dentro do limite de tentativas.")
 
     async def _plan(self, move: Move, critique: list[str]) -> dict[int, StepResult]:
@@ -121,12 +134,16 @@ class AnalysisWorkflow:
 
     async def _supervise(self, research: asyncio.Task[None]) -> tuple[Ending, str | None]:
         """Wait for the research under the deadline, whose clock stops while the run is paused."""
+
+        def changed(was_paused: bool) -> bool:
+            return research.done() or self._cancelled or self._paused != was_paused
+
         remaining = self._settings.timeout
         while not (research.done() or self._cancelled):
             paused, since = self._paused, workflow.now()
             try:
                 await workflow.wait_condition(
-                    lambda: research.done() or self._cancelled or self._paused != paused,  # noqa: B023
+                    partial(changed, paused),
                     timeout=self._settings.pause_limit if paused else max(remaining, 0.001),
                     timeout_summary="Limite da pausa" if paused else "Prazo da análise",
                 )
@@ -162,13 +179,7 @@ class AnalysisWorkflow:
             limitations=limitations,
             events=self._events,
         )
-        outcome: Outcome = await workflow.execute_activity(
-            FINISH,
-            closing,
-            result_type=Outcome,
-            summary="Guardar a análise",
-            **STORE,  # type: ignore[misc]
-        )
+        outcome = await STORE.execute(FINISH, closing, Outcome, "Guardar a análise")
         self._analysis.status = outcome.status
         self._events.append(outcome.last_event)
         if ending == "failed":
@@ -211,7 +222,10 @@ class AnalysisWorkflow:
         return len(self._brief.user_feedback) > self._feedback_planned
 
     async def _checkpoint(self) -> None:
+        """Passed before each activity: waits out a pause, and stops a run that is ending."""
         await workflow.wait_condition(lambda: not self._paused)
+        if self._cancelled or self._closing:
+            raise asyncio.CancelledError
 
     def _enter(self, phase: Phase, status: Status, **data: Any) -> None:
         self._analysis.status = status

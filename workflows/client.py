@@ -28,15 +28,18 @@ async def connect(address: str) -> Client:
 
 
 async def start(client: Client, request: Request, task_queue: str) -> Handle:
-    return await client.start_workflow(
-        AnalysisWorkflow.run,
-        request,
-        id=request.id,
-        task_queue=task_queue,
-        request_eager_start=True,
-        # The Web UI reads summaries as Markdown; in a code span the question stays text.
-        static_summary=f"`{' '.join(request.question.replace('`', ' ').split())[:90]}`",
-    )
+    try:
+        return await client.start_workflow(
+            AnalysisWorkflow.run,
+            request,
+            id=request.id,
+            task_queue=task_queue,
+            request_eager_start=True,
+            # The Web UI reads summaries as Markdown; in a code span the question stays text.
+            static_summary=f"`{' '.join(request.question.replace('`', ' ').split())[:90]}`",
+        )
+    except RPCError as error:
+        raise AdvisorError(f"O Temporal não aceitou a análise: {error.message}") from error
 
 
 async def follow(handle: Handle) -> AsyncIterator[Event]:

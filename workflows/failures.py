@@ -5,8 +5,8 @@ from temporalio import exceptions
 from activities.names import EXPLAINED
 
 
-def explain(error: exceptions.ActivityError) -> str:
-    """The cause of a failed activity, fit for a user.
+def explain(error: exceptions.ActivityError, unforeseen: str = "{}") -> str:
+    """The cause of a failed activity, fit for a user. `unforeseen` frames one with no message.
 
     A cancelled activity raises ActivityError too. That is passed on as a cancellation, or the
     caller would swallow the deadline.
@@ -17,6 +17,7 @@ def explain(error: exceptions.ActivityError) -> str:
     while cause:
         if isinstance(cause, exceptions.ApplicationError):
             # An unforeseen exception's text may hold a draft or a secret.
-            return cause.message if cause.type == EXPLAINED else f"erro interno ({cause.type})"
+            kind = unforeseen.format(f"erro interno ({cause.type})")
+            return cause.message if cause.type == EXPLAINED else kind
         cause = cause.__cause__
-    return "tempo esgotado"
+    return unforeseen.format("tempo esgotado")

@@ -1,35 +1,57 @@
 """Timeouts and retries, one policy per kind of activity."""
 
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import TypeVar
 
+from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.workflow import ActivityConfig
+
+T = TypeVar("T")
 
 # How long a dead worker's activity waits before another worker takes it.
 HEARTBEAT_TIMEOUT = timedelta(seconds=6)
 
-TOOL = ActivityConfig(
-    start_to_close_timeout=timedelta(seconds=60),
-    heartbeat_timeout=HEARTBEAT_TIMEOUT,
-    retry_policy=RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_attempts=4),
+
+@dataclass(frozen=True)
+class Policy:
+    retries: RetryPolicy
+    per_attempt: timedelta | None = None
+    in_all: timedelta | None = None
+
+    async def execute(self, name: str, argument: object, returns: type[T], summary: str) -> T:
+        result: T = await workflow.execute_activity(
+            name,
+            argument,
+            result_type=returns,
+            summary=summary,
+            start_to_close_timeout=self.per_attempt,
+            schedule_to_close_timeout=self.in_all,
+            heartbeat_timeout=HEARTBEAT_TIMEOUT,
+            retry_policy=self.retries,
+        )
+        return result
+
+
+TOOL = Policy(
+    RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_attempts=4),
+    per_attempt=timedelta(seconds=60),
 )
 
 # The store is the record: its write outlasts a database restart.
-STORE = ActivityConfig(
-    start_to_close_timeout=timedelta(seconds=60),
-    heartbeat_timeout=HEARTBEAT_TIMEOUT,
-    retry_policy=RetryPolicy(
+STORE = Policy(
+    RetryPolicy(
         initial_interval=timedelta(milliseconds=200),
         maximum_interval=timedelta(seconds=5),
         maximum_attempts=30,
     ),
+    per_attempt=timedelta(seconds=60),
 )
 
 
-def model_policy(call_timeout: float) -> ActivityConfig:
+def model_policy(call_timeout: float) -> Policy:
     """Room for two silent calls or four quick failures; then `builtin` takes over."""
-    return ActivityConfig(
-        schedule_to_close_timeout=timedelta(seconds=2 * call_timeout + 10),
-        heartbeat_timeout=HEARTBEAT_TIMEOUT,
-        retry_policy=RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_attempts=4),
+    return Policy(
+        RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_attempts=4),
+        in_all=timedelta(seconds=2 * call_timeout + 10),
     )

@@ -1,7 +1,6 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
 from activities.names import ROLE_ACTIVITIES
@@ -43,16 +42,16 @@ class RoleCaller:
     async def call(self, role: Role, brief: Brief, reply_type: type[Reply[T]]) -> T | None:
         """The role's value, or None if its model has just been replaced by `builtin`."""
         model, problem = self._models[role], None
+        policy = TOOL if model == BUILTIN else model_policy(self._settings.model_timeout)
         for _ in range(ASKS_PER_REPLY):
             await self._checkpoint()
             self._check_budget(model)
             try:
-                reply: Reply[T] = await workflow.execute_activity(
+                reply = await policy.execute(
                     ROLE_ACTIVITIES[role],
                     brief.model_copy(update={"model": model, "problem": problem}),
-                    result_type=reply_type,
+                    reply_type,
                     summary=f"{_TITLES[role].capitalize()} ({model})",
-                    **(TOOL if model == BUILTIN else model_policy(self._settings.model_timeout)),  # type: ignore[misc]
                 )
             except ActivityError as error:
                 sharing = [other for other, name in self._models.items() if name == model]

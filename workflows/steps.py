@@ -39,14 +39,9 @@ async def _run_step(request: Request, step: Step, inputs: list[StepResult]) -> S
         reason = f"A etapa {step.id} não rodou porque a etapa {', '.join(failed)} falhou."
         return StepResult(step_id=step.id, status="skipped", stderr=reason)
     facts = [fact for result in inputs if result.result for fact in result.result.facts]
+    call = StepCall(request=request, step=step, inputs=facts)
     try:
-        result: StepResult = await workflow.execute_activity(
-            RUN_STEP,
-            StepCall(request=request, step=step, inputs=facts),
-            result_type=StepResult,
-            summary=f"Etapa {step.id}: {step.tool}",
-            **TOOL,  # type: ignore[misc]
-        )
+        return await TOOL.execute(RUN_STEP, call, StepResult, f"Etapa {step.id}: {step.tool}")
     except ActivityError as error:
-        return StepResult(step_id=step.id, status="error", stderr=explain(error))
-    return result
+        reason = explain(error, unforeseen=f"A etapa {step.id} ({step.tool}) falhou: {{}}.")
+        return StepResult(step_id=step.id, status="error", stderr=reason)
