@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.table import Column, Table
 from rich.text import Text
+from temporalio import runtime
 
 from advisor import report
 from advisor.models.analysis import Analysis, Event
@@ -37,9 +38,7 @@ _STAGES = {
 async def answer(
     settings: Settings, request: Request, *, as_json: bool, out: Path | None
 ) -> Analysis:
-    # Temporal logs a traceback for each failed attempt; the terminal is for the user.
-    settings.advisor_home.mkdir(parents=True, exist_ok=True)
-    logging.basicConfig(filename=settings.advisor_home / "advisor.log", level=logging.WARNING)
+    _log_to(settings.advisor_home / "advisor.log")
     async with open_runner(settings) as runner:
         analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
     if as_json:
@@ -52,6 +51,18 @@ async def answer(
         for path in report.save(analysis, out):
             _say(f"{'Gráfico' if path.suffix == '.png' else 'Resposta'}: {path}")
     return analysis
+
+
+def _log_to(path: Path) -> None:
+    """Temporal logs each failed attempt, from Python and from its core: not for the terminal."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    logging.basicConfig(filename=path, level=logging.WARNING)
+    core = runtime.LoggingConfig(
+        filter=runtime.LoggingConfig.default.filter,
+        forwarding=runtime.LogForwardingConfig(logging.getLogger("temporalio.core")),
+    )
+    telemetry = runtime.TelemetryConfig(logging=core)
+    runtime.Runtime.set_default(runtime.Runtime(telemetry=telemetry), error_if_already_set=False)
 
 
 def _say(line: str) -> None:
@@ -76,7 +87,7 @@ def _show(answer: Answer) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, 100) if console.is_terminal else 100
     console.print()
-    console.print(Markdown(answer.markdown, hyperlinks=False))
+    console.print(Markdown(answer.markdown, justify="default", hyperlinks=False))
     for table in answer.tables:
         first, *rest = table.columns
         columns = [Column(first), *(Column(name, justify="right") for name in rest)]

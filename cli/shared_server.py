@@ -7,8 +7,10 @@ killed.
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -63,8 +65,9 @@ def _recorded_process(folder: Path) -> psutil.Process | None:
     with suppress(FileNotFoundError, psutil.Error):
         record = json.loads((folder / "server.json").read_text())
         process = psutil.Process(record["pid"])
-        # After a reboot the id may belong to a stranger.
-        if process.cmdline()[1:] == record["command"][1:]:
+        # After a reboot the id may belong to a stranger. A wrapper script shifts the arguments.
+        arguments = record["command"][1:]
+        if process.cmdline()[-len(arguments) :] == arguments:
             return process
     return None
 
@@ -72,13 +75,22 @@ def _recorded_process(folder: Path) -> psutil.Process | None:
 def _stop(folder: Path) -> None:
     (folder / "ready").unlink(missing_ok=True)
     if process := _recorded_process(folder):
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-            try:
-                process.wait(STOP_SECONDS)
-            except psutil.TimeoutExpired:
-                process.kill()
+        # The whole group, in case a wrapper script started the real server.
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            os.killpg(process.pid, signal.SIGTERM)
+            if not _exits(process):
+                os.killpg(process.pid, signal.SIGKILL)
     (folder / "server.json").unlink(missing_ok=True)
+
+
+def _exits(process: psutil.Process) -> bool:
+    deadline = time.monotonic() + STOP_SECONDS
+    # Started by another process, the server stays a zombie for as long as nobody reaps it.
+    while process.status() != psutil.STATUS_ZOMBIE:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
 
 
 def _stop_if_unused(folder: Path) -> None:
