@@ -1,0 +1,52 @@
+"""Records the histories that test_replay.py replays. Run by `make histories`."""
+
+import asyncio
+import json
+import tempfile
+from pathlib import Path
+
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+
+from advisor.settings import Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from cli.temporal_server import temporal_client
+from tests.scripted import Script, ended, marks, plan, request, run_past_deadline, step
+from workflows import client as workflows
+
+FOLDER = Path(__file__).parent / "histories"
+# The default identity is the process id and the host name.
+IDENTITY = "recorder"
+
+
+async def record(settings):
+    store = Store(open_database(settings))
+    scripts = {
+        "approved": Script([plan(step(1), step(2, "EUR"), step(3, "GBP", after=[1, 2]))]),
+        "replanned": Script(
+            [plan(step(1)), plan(step(1, "EUR")), plan(step(1, "EUR"), step(2))],
+            verdicts=[marks(0.2), marks(0.6), marks(1)],
+        ),
+    }
+    async with temporal_client(settings) as (shared, _):
+        client = await Client.connect(
+            shared.service_client.config.target_host,
+            data_converter=pydantic_data_converter,
+            identity=IDENTITY,
+        )
+        handles = {"timed_out": await run_past_deadline(client, "timed_out", store)}
+        for name, script in scripts.items():
+            async with script.worker(client, name, store):
+                handles[name] = await workflows.start(client, request(), name)
+                await ended(handles[name])
+        FOLDER.mkdir(exist_ok=True)
+        for name, handle in handles.items():
+            history = (await handle.fetch_history()).to_json_dict()
+            (FOLDER / f"{name}.json").write_text(json.dumps(history, indent=1) + "\n")
+            print(f"{name}: {len(history['events'])} events")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        asyncio.run(record(Settings(advisor_home=home, database_url=None, temporal_address=None)))
