@@ -35,10 +35,14 @@ class Prices:
 
     @cached_property
     def packed(self) -> bytes:
-        records = np.empty(len(self.closes), _RECORD)
-        records["day"] = self.closes.index.to_numpy().astype("datetime64[D]").astype("i4")
-        records["close"] = self.closes.to_numpy()
-        return records.tobytes()
+        return pack(self.closes)
+
+
+def pack(closes: Series) -> bytes:
+    records = np.empty(len(closes), _RECORD)
+    records["day"] = closes.index.to_numpy().astype("datetime64[D]").astype("i4")
+    records["close"] = closes.to_numpy()
+    return records.tobytes()
 
 
 def unpack(content: bytes) -> Series:

@@ -22,3 +22,15 @@ artifacts = sa.Table(
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
+
+# Series from the user's own files. The id is the name in lower case.
+imports = sa.Table(
+    "imports",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("name", sa.String, nullable=False),
+    sa.Column("asset", sa.String, nullable=False),
+    sa.Column("frequency", sa.String, nullable=False),
+    sa.Column("closes", sa.LargeBinary, nullable=False),
+    sa.Column("warnings", sa.JSON, nullable=False),
+)
