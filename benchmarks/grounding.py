@@ -6,7 +6,7 @@ regressions; they overstate what it does on unseen text.
 A data file has groups: lines that start with `? ` are questions, and each line under them is a
 shape, filled from the real facts of every question of the group. In a shape:
 
-    <after>, <s2.change>    a fact of step 1, or of another step, typed without its sign
+    <after>                 the fact `s1.after`, typed without its sign
     <after:signed>          the same in another of the `FORMS`
     <after?subiu/caiu>      the first word if the fact is positive, else the second
     «true¦false¦kind»       the good draft has `true`; each such mark also makes one bad draft
@@ -34,7 +34,7 @@ from benchmarks.direct import research
 FILES = sorted((Path(__file__).parent / "data").glob("grounding*.txt"))
 AS_OF = date(2025, 3, 14)
 
-_SLOT = re.compile(r"<(?P<fact>[a-z][\w.]*)(?::(?P<form>\w+)|\?(?P<up>[^/>]*)/(?P<down>[^>]*))?>")
+_SLOT = re.compile(r"<(?P<fact>\w+)(?::(?P<form>\w+)|\?(?P<up>[^/>]*)/(?P<down>[^>]*))?>")
 _CHOICE = re.compile(r"«(?P<true>[^¦]*)¦(?P<false>[^¦]*)¦(?P<kind>[^»]*)»")
 _NAMES = {"USD": "dólar", "EUR": "euro", "JPY": "iene", "CHF": "franco suíço", "BRL": "real"}
 _SYMBOLS = {"BRL": "R$", "USD": "US$"}
@@ -108,13 +108,12 @@ def fill(shape: str, brief: Brief) -> str:
     facts = {fact.id: fact for fact in brief.facts}
 
     def slot(match: re.Match[str]) -> str:
-        fact = facts[match["fact"] if "." in match["fact"] else f"s1.{match['fact']}"]
+        fact = facts[f"s1.{match['fact']}"]
         if match["up"] is not None:
             return match["up"] if fact.value > 0 else match["down"]
         return FORMS[match["form"] or "typed"](fact)
 
-    text = _SLOT.sub(slot, shape).replace("⏎", "\n")
-    return text.replace("<QUESTION>", brief.request.question)
+    return _SLOT.sub(slot, shape.replace("<QUESTION>", brief.request.question)).replace("⏎", "\n")
 
 
 def variants(line: str) -> Iterator[tuple[str, str | None]]:

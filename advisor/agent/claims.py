@@ -19,7 +19,7 @@ _ORDINAL = r"\d+(?:\.?º|[oa]\b|st\b|nd\b|rd\b|th\b)"
 _TIME_OR_DAY = r"\b\d\d?(?:h\d*|:\d\d)\b|\bdias? \d\d?\b(?![.,]\d)"
 _LENGTH = (
     r"\b\d+(?:(?:,| e| a| ou) \d+){0,5} (?:primeir.s |ultim.s )?(?:preg(?:ao|oes)|dias?|semanas?"
-    r"|sess(?:ao|oes)|mes|meses|anos?|periodos|cotacoes|(?:trading )?days)\b"
+    r"|sess(?:ao|oes)|mes|meses|anos?|periodos|cotacoes|observacoes|retornos|(?:trading )?days)\b"
     r"|\b(?:n?[oa]s) \d+ (?:seguintes|anteriores|posteriores|antes|depois)"
 )
 _LIST_NUMBER = r"^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)"
@@ -44,11 +44,12 @@ _MULTIPLES = {
 _CONJUNCTION = r"e|mas|enquanto|porem|ja|contra|ante|frente|versus|vs|para|and|but|while|to"
 # "Após cair" opens a clause; "após a eleição" goes on with one.
 _SEQUENCE = r"apos(?= (?:uma?|\w+r|alta|queda)\b)|(?:depois|antes) de(?= \w+r\b)"
-_CLAUSE_BREAK = re.compile(
-    rf"[;:—]| [–-] |\b(?:{_CONJUNCTION}|{_SEQUENCE}|(?:ate|a)(?= \W*$))\b|\(\W*$|^\)"
-)
+_CLAUSE_BREAK = re.compile(rf"[;:—]| [–-] |\b(?:{_CONJUNCTION}|{_SEQUENCE})\b|^\)")
+# Weaker than a comma: "de X a Y" breaks there, "X, fechando 2024 a Y" does not.
+_LAST_WORD_BREAK = re.compile(r"(?:\b(?:ate|a) |\()\W*$")
 _NEGATION = re.compile(
-    r"\b(?:nao|nem|sem|nunca|em vez de|ao inves de|longe de|not)(?! so | apenas )(?: \w+){0,2} $"
+    r"\b(?:nao|nem|sem|nunca|em vez de|ao inves de|longe de|not)"
+    r"(?: (?!so |apenas |como |mas |e )\w+){0,2} $"
 )
 _UNIT_IN_HEADING = re.compile(r"[a-z]*[$€£¥]|(?<=\()[a-z]{3}(?=\))")
 
@@ -201,4 +202,7 @@ def _cut(text: str, left: Figure, right: Figure, spans: list[Span]) -> int:
     # In "R$ 6,28, em 19/12, ..." the date is the first figure's.
     if len(commas) > 1 and any(0 < span.start - commas[0] < 10 for span in spans):
         return commas[1]
-    return commas[0] if commas else left.end
+    if commas:
+        return commas[0]
+    last_word = _LAST_WORD_BREAK.search(between)
+    return left.end + (last_word.start() if last_word else 0)

@@ -14,7 +14,7 @@ _EVENT_REACH = timedelta(days=180)
 # These introduce a date that the figure is counted from or compared with, not its own.
 _ANCHOR = re.compile(
     r"\b(?:apos|depois|antes|seguintes?|anterior(?:es)?|eleic\w+|turno|copom|fed|decisao|evento"
-    r"|pleito|votacao|vespera|ate|base|relacao|frente|ante|sobre|que|acima|abaixo)\b[^,;:]{0,45}$"
+    r"|pleito|votacao|vespera|ate|base|relacao|frente|ante|sobre|que|acima|abaixo)\b[^,;:|]{0,45}$"
 )
 
 

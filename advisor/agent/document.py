@@ -18,7 +18,7 @@ _SPACES = re.compile(r"[^\S\n]+")
 # The parser drops what is nested deeper than its limit.
 _MAX_DEPTH = _PARSER.options["maxNesting"] - 2
 # A row's labels come first; reading every cell against all the others would be quadratic.
-_LABEL_CELLS = 10
+_LABEL_CELLS = 6
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Passage:
     """A cell's column header."""
     row: str = ""
     """The other cells of its row."""
+    is_heading: bool = False
 
 
 @dataclass
@@ -44,7 +45,7 @@ def parse(markdown: str) -> Document:
     document, lines = Document(), _LINE_END.split(markdown)
     header: list[str] = []
     row: list[str] | None = None
-    line = ""
+    line = previous = ""
     for token in _PARSER.parse(markdown):
         _note_markup(token, document)
         if token.type == "tr_open" and token.map:
@@ -57,8 +58,10 @@ def parse(markdown: str) -> Document:
         elif token.type == "inline" and row is not None:
             row.append(_text(token))
         elif token.type in ("inline", "fence", "code_block"):
-            sentences = _SENTENCE_END.split(_text(token))
-            document.passages += [Passage(text.strip()) for text in sentences if text.strip()]
+            sentences = filter(None, map(str.strip, _SENTENCE_END.split(_text(token))))
+            is_heading = previous == "heading_open"
+            document.passages += [Passage(text, is_heading=is_heading) for text in sentences]
+        previous = token.type
     return document
 
 

@@ -12,7 +12,7 @@ from advisor.agent.contradictions import contradiction
 from advisor.agent.document import Document, Passage, parse
 from advisor.agent.label_checks import credits_unused_source
 from advisor.agent.matching import shows
-from advisor.agent.movement_checks import wrong_path
+from advisor.agent.movement_checks import currencies_named, off_topic, wrong_path
 from advisor.agent.rendering import Rendered
 from advisor.language.printing import day, fact_text
 from advisor.language.text import fold
@@ -45,7 +45,7 @@ def check(
     reader = _Reader(rendered, brief, sources)
     faults = chain(
         _markup_faults(rendered.markdown, document, sources),
-        chain.from_iterable(map(reader.faults, dict.fromkeys(document.passages))),
+        chain.from_iterable(map(reader.faults, document.passages)),
     )
     return reader.shown, list(dict.fromkeys(islice(faults, MAX_FAULTS)))
 
@@ -79,6 +79,7 @@ class _Reader:
         self.today = brief.request.as_of
         self.user_text = " ".join(fold(brief.user_text).split())
         self.sources = [source.name for source in sources]
+        self.topic: set[str] = set()
         self.shown: dict[str, Fact] = {}
 
     def faults(self, passage: Passage) -> Iterator[Fault]:
@@ -87,6 +88,9 @@ class _Reader:
             yield _fault("uma frase longa demais", detail)
             return
         text = fold(passage.text)
+        if passage.is_heading:
+            self.topic.clear()
+        self.topic |= currencies_named(f"{fold(passage.row)} | {text}")
         if credits_unused_source(text, self.sources):
             detail = f"Em “{passage.text}”, a fonte é outra: {', '.join(self.sources)}."
             yield _fault("uma fonte que não foi usada", detail)
@@ -115,7 +119,7 @@ class _Reader:
                 yield self._figure_fault(passage, written, claim, verdicts)
 
     def _wrong(self, claim: Claim, fact: Fact, previous: tuple[Claim, Fact] | None) -> str | None:
-        wrong = contradiction(claim, fact, self.facts)
+        wrong = contradiction(claim, fact, self.facts) or off_topic(fact, self.topic)
         return wrong or (wrong_path(*previous, claim, fact) if previous else None)
 
     def _is_quoted(self, text: str, position: int) -> bool:

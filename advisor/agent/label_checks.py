@@ -18,6 +18,18 @@ _MEASURES = words(
     rf"(?P<min>minim[ao]|piso|menor {_LEVEL}|{_LEVEL} mais baix[oa])",
     r"(?P<mean>medi[ao])",
 )
+# Names that exclude one another, for facts that only their labels tell apart.
+_RIVAL_NAMES = (
+    words(
+        "(?P<rsi>rsi|ifr)",
+        "(?P<macd>macd)",
+        "(?P<correlation>correlacao)",
+        "(?P<sharpe>sharpe)",
+        "(?P<drawdown>drawdown)",
+        "(?P<band>bandas?|bollinger)",
+    ),
+    words("(?P<upper>superior(?! a))", "(?P<lower>inferior(?! a))", "(?P<middle>central)"),
+)
 _RISK = re.compile(r"\bvol(?!t)|oscil|risco|instab|desvio|nervos|turbul|agitad")
 _NEW_SUBJECT = re.compile(r"[,;]|\b(?:e|mas|com)\b")
 _THE_PERIOD = r"(?:o (?:ano|mes|periodo|semestre|trimestre)(?! anterior| passado))"
@@ -33,12 +45,13 @@ _SIDES = words(
 _WINDOW = words(
     rf"(?P<count>{COUNT}) (?:primeir.s )?(?P<unit>preg(?:ao|oes)|sess(?:ao|oes)|cotacoes|periodos"
     r"|dias?|(?:trading )?days|seguintes|anteriores)",
+    r"(?:[se]ma|mm[se]?|rsi|ifr) ?\(?(?P<periods>\d{1,3})(?![.,]\d)",
     r"(?<=no )(?:pregao|dia) (?:seguinte|anterior)",
 )
 # "Após o evento, devolveu a alta de 1%": the opening words are not about that rise.
 _LOOKS_BACK = re.compile(
     r"\b(?:(?:d?[ao]|pel[ao]) (?:alta|queda|ganho|perda|avanco|recuo)|que (?:havia|tinha|vinha))"
-    r"\b.{0,20}$"
+    r"\b(?!.*\b(?:foi|era|sido)\b).{0,20}$"
 )
 _CREDIT = r"(?:segundo o|conforme o|de acordo com o|fontes?:|(?:dados|cotacao|taxa|referencia) do)"
 _SOURCES = words(
@@ -69,6 +82,16 @@ def wrong_measure(claim: Claim, fact: Fact) -> str | None:
     statistics = {found.name for found in named} & _STATISTICS
     if statistics and fact.measure in _STATISTICS - statistics:
         return "a medida é outra"
+    return None
+
+
+def wrong_name(claim: Claim, fact: Fact) -> str | None:
+    for rivals in _RIVAL_NAMES:
+        labelled = {match.lastgroup for match in rivals.finditer(fold(fact.label))}
+        named = claim.own(affirmed(rivals, claim.text)) if labelled else []
+        is_named_first = named and named[0].start < claim.figure.start
+        if is_named_first and not labelled & {found.name for found in named}:
+            return "o indicador é outro"
     return None
 
 
@@ -125,6 +148,6 @@ def _speaks_of_price(claim: Claim, fact: Fact) -> bool:
 
 
 def _is_window_of(match: re.Match[str], fact: Fact) -> bool:
-    length = count_value(match["count"]) if match["count"] else 1
+    length = count_value(match["count"] or match["periods"] or "1")
     calendar_days = (fact.end - fact.start).days if fact.start and fact.end else None
     return length == fact.window or (match["unit"] == "dias" and length == calendar_days)

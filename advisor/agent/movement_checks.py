@@ -17,6 +17,7 @@ _CURRENCY_CODE = re.compile(r"[A-Z]{3,}")
 _NOT_A_SUBJECT = re.compile(
     r"(?:\d\d|[02-9]|mil|\(|milhoes de) ?$|(?:cao|valor|ganho|impacto|efeito|queda|alta) $"
 )
+_THAN = re.compile(r"\bque (?:[oa] )?(?:d?[oa] )?$")
 _MOVE_FOLLOWS = re.compile(
     rf" (?:de |em )?(?:{_MOVE}|(?P<above>acima|a mais|maior)|abaixo|a menos|menor)"
 )
@@ -28,13 +29,18 @@ _SAME_VERB = re.compile(r"(?:e|contra|ante)(?: [oa] \w+,?| mais| outros)? ")
 _ASIDE = re.compile(r"\b(?:apesar d\w+|embora|mesmo com|apos|depois d\w+)(?: [\w-]+){0,3} $")
 _NEW_CLAUSE = re.compile(r";|\b(?:mas|porem|enquanto|e)\b(?! \d)")
 _OWN_MOVE = re.compile(rf" (?:se )?{_MOVE}(?: frente ao \w+)?(?:[:,]| e ) ?(?:com )?o ")
+_CALLED_NEGATIVE = re.compile(r"(?<!nao foi )\bnegativ[oa],? (?:de |em |\()?$")
+_PAST_TENSE = re.compile(r"(?:iu|ou|eu|ram) $")
+_SUPPOSED = re.compile(r"\b(?:se [oa]\b|caso|hipot|supo|cenario|simul|voce|inform|pergunt)")
 _ORIGIN = re.compile(rf"(?:{_MOVE}(?: \w+mente)?,? )?\bde $")
 _TO = re.compile(r"para (?:\w+ de )?")
 
 
 def wrong_movement(claim: Claim, fact: Fact) -> str | None:
     named, codes = subjects(claim), _CURRENCY_CODE.findall(fact.asset or "")
-    if codes and named and not named & set(codes):
+    # A fact about two pairs, such as a correlation, must be of both that are named.
+    needed = min(len(named), 2 if len(codes) > 2 else 1)
+    if codes and len(named & set(codes)) < needed:
         return "o ativo é outro"
     if fact.kind == "level":
         return _wrong_level(claim, fact)
@@ -53,6 +59,14 @@ def wrong_movement(claim: Claim, fact: Fact) -> str | None:
         return "o sentido está trocado"
     if true_sign < 0 and not said and _reads_as_a_rise(claim):
         return "falta dizer que é uma queda"
+    return None
+
+
+def supposition_as_fact(claim: Claim, fact: Fact) -> str | None:
+    """Whether a change that the user only supposed is told as history."""
+    is_history = _MOVED_BY.search(claim.lead) and _PAST_TENSE.search(claim.lead)
+    if fact.kind == "change" and is_history and not _SUPPOSED.search(claim.text):
+        return "essa variação é uma hipótese do usuário"
     return None
 
 
@@ -93,10 +107,27 @@ def wrong_path(origin: Claim, first: Fact, claim: Claim, fact: Fact) -> str | No
     return None
 
 
+def off_topic(fact: Fact, topic: set[str]) -> str | None:
+    """Whether the figure is of an asset other than those that its section has named."""
+    codes = set(_CURRENCY_CODE.findall(fact.asset or ""))
+    is_off = codes and topic and not codes & topic
+    return "o trecho fala de outro ativo" if is_off else None
+
+
+def currencies_named(text: str) -> set[str]:
+    """Less the real, which is in most pairs and so tells none apart."""
+    pairs = {pair["base"].upper() for pair in PAIR.finditer(text)}
+    names = find_currencies(PAIR.sub("", text))
+    return pairs | {mention.code for mention in names if mention.code != "BRL"}
+
+
 def subjects(claim: Claim) -> set[str]:
     """The currencies that the figure may be about."""
     named = _currencies(claim.text)
-    own = claim.own(named) or [found for found in named if found.start < claim.figure.start]
+    own = claim.own(named)
+    if not own:
+        # In "o euro subiu menos que o dólar: 20% contra 27%", either may be meant.
+        own = [f for f in named + _compared(claim.text) if f.start < claim.figure.start]
     # In "o dólar subiu e o real caiu 3%", the figure is the last verb's.
     verbs = [m.end() for m in DIRECTION.finditer(claim.text, claim.start, claim.figure.start)]
     if len(verbs) > 1 and not claim.is_respective:
@@ -115,6 +146,12 @@ def _currencies(text: str) -> tuple[Found, ...]:
         and not any(pair.start <= mention.start < pair.end for pair in pairs)
     ]
     return tuple(sorted(pairs + names))
+
+
+@lru_cache(maxsize=8)
+def _compared(text: str) -> tuple[Found, ...]:
+    mentions = (m for m in find_currencies(text) if preceded_by(_THAN, text, m.start))
+    return tuple(Found(mention.start, mention.end, mention.code) for mention in mentions)
 
 
 def _sign(value: float) -> int:
@@ -148,7 +185,8 @@ def _reads_as_a_rise(claim: Claim) -> bool:
 
 def _wrong_level(claim: Claim, fact: Fact) -> str | None:
     figure = claim.figure
-    if figure.sign * fact.value < 0:
+    called_negative = _CALLED_NEGATIVE.search(claim.lead) and not fact.unit
+    if (-1 if called_negative else figure.sign) * fact.value < 0:
         return "o sinal está errado"
     is_zero = not any(reading.value for reading in figure.readings)
     says_negative = figure.sign or "negativ" in claim.lead + claim.trail or _direction(claim) < 0
