@@ -11,7 +11,7 @@ from temporalio.service import RPCError
 from advisor.errors import AdvisorError, ModelUnavailableError
 from advisor.language.printing import day
 from advisor.llm.connect import open_model
-from advisor.llm.model import Prompt
+from advisor.llm.model import TRUNCATED, Prompt
 from advisor.llm.names import resolve
 from advisor.market import ecb
 from advisor.settings import Settings, load_settings, today
@@ -19,6 +19,7 @@ from advisor.store.database import open_database
 from cli.temporal_server import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
+PING_TOKENS = 256
 TEMPORAL_TIMEOUT = timedelta(seconds=10)
 STALE_AFTER = timedelta(days=5)
 
@@ -97,10 +98,11 @@ async def _history(_settings: Settings) -> str:
 
 
 async def _model(name: str, settings: Settings) -> str:
-    model = open_model(name, settings)
+    model = open_model(name, settings.model_copy(update={"model_max_output_tokens": PING_TOKENS}))
     if not settings.agent_enabled:
         return "não foi chamado, pois AGENT_ENABLED=false"
     reply = await model.complete(PING)
-    if reply.problem:
+    # A model that thinks past so small a limit has still answered.
+    if reply.problem and reply.problem != TRUNCATED:
         raise AdvisorError(reply.problem.partition(":")[0])
     return f"respondeu ({':'.join(resolve(name))})"

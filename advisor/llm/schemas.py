@@ -65,6 +65,10 @@ def restored(value: Any, schema: Schema) -> Any:
     return value
 
 
+def _shown(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+
+
 def _strict(node: Schema, definitions: dict[str, Schema]) -> Schema:
     node, notes = dict(node), []
     optional = {"type": "null"} in node.get("anyOf", [])
@@ -91,7 +95,7 @@ def _strict(node: Schema, definitions: dict[str, Schema]) -> Schema:
     if node.get("format") == "date":
         notes.append("Data AAAA-MM-DD.")
     notes += [
-        f"{label}: {json.dumps(node[key], ensure_ascii=False)}."
+        f"{label}: {_shown(node[key])}."
         for key, label in _NOTES.items()
         if node.get(key) is not None
     ]
