@@ -1,0 +1,200 @@
+"""A loopback server that speaks Anthropic's Messages and OpenAI's Chat Completions."""
+
+import json
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from advisor.agent.prompting import instructions
+from advisor.settings import DIMENSIONS, Settings
+
+KEY = "sk-standin-0123456789"
+MODELS = {"anthropic": "claude-haiku-4-5", "openai": "gpt-4o-mini"}
+ROLES = ("planner", "writer", "verifier")
+INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 100
+
+QUESTION = "Quanto o dólar variou em 2024?"
+STEP = {
+    "id": 1,
+    "tool": "period_stats",
+    "args": {
+        "asset": "USD/BRL",
+        "period": {"start": "2024-01-01", "end": "2024-12-31"},
+        "measures": ["change"],
+    },
+    "dependencies": [],
+    "description": "Variação do dólar em 2024",
+    "expected_output": "Variação no ano",
+}
+PLAN = {"task_understanding": "Dólar em 2024", "complexity": "low", "steps": [STEP], "refused": []}
+DRAFT = "Ao longo de 2024, o dólar subiu {{s1.change}}."
+APPROVAL = {"dimensions": dict.fromkeys(DIMENSIONS, 1), "issues": [], "suggestions": []}
+
+
+@dataclass
+class Stopped:
+    """A reply that ends early: `truncated` or `refused`."""
+
+    why: str
+    text: str = ""
+
+
+@dataclass
+class Raw:
+    """An HTTP response as it is."""
+
+    status: int
+    body: dict | str
+    headers: dict = field(default_factory=dict)
+
+
+class Silence:
+    """No response until the server stops."""
+
+
+@dataclass
+class Call:
+    role: str
+    body: dict
+    headers: dict
+
+    @property
+    def user(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def schema(self):
+        anthropic = self.body.get("output_config", {}).get("format", {})
+        return self.body.get("response_format", {}).get("json_schema", anthropic).get("schema")
+
+
+def error(vendor, status, kind, message="", code=None, headers=None):
+    """An error in the vendor's shape. Like real ones, it may echo the key."""
+    inner = {"type": kind, "message": f"{message} (vendor text, key {KEY})"}
+    if vendor == "anthropic":
+        body = {"type": "error", "error": inner | {"details": {"error_code": code}}}
+    else:
+        body = {"error": inner | {"code": code, "param": None}}
+    return Raw(status, body, headers or {})
+
+
+class StandIn:
+    """Each role gives its scripted replies in turn and repeats the last. The default is a good one.
+
+    A reply is text, a dict sent as JSON text, a Stopped, a Raw, Silence, or a function of the Call.
+    """
+
+    def __init__(self):
+        self.calls = []
+        self._replies = {"planner": [PLAN], "writer": [DRAFT], "verifier": [APPROVAL], "": ["ok"]}
+        self._asked = defaultdict(int)
+        self._stopping = threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.respond = self._respond
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._stopping.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, other=None, **replies):
+        """Replies by role; `other` is for a call of no role."""
+        self._replies |= replies | ({"": other} if other else {})
+
+    def environment(self, vendor):
+        return {
+            "DEFAULT_MODEL": MODELS[vendor],
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": self.url,
+            "OPENAI_API_KEY": KEY,
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+        }
+
+    def settings(self, vendor, **changes):
+        values = {name.lower(): value for name, value in self.environment(vendor).items()}
+        return Settings(**values | changes)
+
+    @property
+    def roles(self):
+        return [call.role for call in self.calls]
+
+    def _respond(self, path, headers, body):
+        shape = {"/v1/messages": _message, "/v1/chat/completions": _completion}[path]
+        system = body["system"][0]["text"] if "system" in body else body["messages"][0]["content"]
+        role = next((role for role in ROLES if system == instructions(role)), "")
+        call = Call(role, body, headers)
+        self.calls.append(call)
+        replies = self._replies[role]
+        reply = replies[min(self._asked[role], len(replies) - 1)]
+        self._asked[role] += 1
+        if reply is Silence:
+            self._stopping.wait()
+            return Raw(500, "")
+        reply = reply(call) if callable(reply) else reply
+        if isinstance(reply, Raw):
+            return reply
+        if not isinstance(reply, Stopped):
+            reply = Stopped("", reply if isinstance(reply, str) else json.dumps(reply))
+        return Raw(200, {"id": "standin", "model": body["model"], **shape(reply)})
+
+
+def _message(reply):
+    return {
+        "type": "message",
+        "role": "assistant",
+        "content": [
+            {"type": "thinking", "thinking": "Vejamos.", "signature": "x"},
+            {"type": "text", "text": reply.text},
+        ],
+        "stop_reason": {"": "end_turn", "truncated": "max_tokens", "refused": "refusal"}[reply.why],
+        "usage": {
+            "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
+            "cache_read_input_tokens": CACHED_TOKENS,
+            "cache_creation_input_tokens": None,
+            "output_tokens": OUTPUT_TOKENS,
+        },
+    }
+
+
+def _completion(reply):
+    said = (
+        {"content": None, "refusal": "No."} if reply.why == "refused" else {"content": reply.text}
+    )
+    choice = {
+        "index": 0,
+        "message": {"role": "assistant", **said},
+        "finish_reason": "length" if reply.why == "truncated" else "stop",
+    }
+    usage = {
+        "prompt_tokens": INPUT_TOKENS,
+        "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    return {"object": "chat.completion", "created": 0, "choices": [choice], "usage": usage}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        raw = self.server.respond(self.path, headers, body)
+        content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        sent = {"content-type": "application/json", "content-length": len(content), **raw.headers}
+        # A client that timed out has gone.
+        with suppress(ConnectionError):
+            self.send_response(raw.status)
+            for name, value in sent.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
