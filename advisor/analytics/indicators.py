@@ -65,7 +65,7 @@ def classify(price: float, sma50: float, rsi14: float, lower: float, upper: floa
 
 def _values(closes: Series, needed: int, what: str) -> NDArray[np.float64]:
     require(closes, needed, what)
-    return closes.to_numpy(dtype=np.float64)
+    return np.asarray(closes, dtype=np.float64)
 
 
 def _dated(values: NDArray[np.float64], closes: Series) -> Series:

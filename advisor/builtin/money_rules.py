@@ -60,7 +60,7 @@ def _convert(
             for name in names:
                 reading.call(
                     "convert",
-                    after=(step,),
+                    (step,),
                     asset=asset,
                     rate_fact=f"s{step}.{name}",
                     **money,
@@ -113,7 +113,10 @@ def _costs(clause: Clause, reading: Reading) -> dict[str, Any]:
         and len(_between(word, percent, reading)) < 30
     ]
     pairs.sort(
-        key=lambda pair: (pair[0].text.lower() != pair[0].value, len(_between(*pair, reading)))
+        key=lambda pair: (
+            pair[0].text.lower() != pair[0].value,
+            len(_between(pair[0], pair[1], reading)),
+        )
     )
     for word, percent in pairs:
         if not percent.used and f"{word.value}_percent" not in costs:

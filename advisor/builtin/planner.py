@@ -1,6 +1,7 @@
 """The builtin planner: it plans what it understands, and says what it doesn't."""
 
 import re
+from itertools import pairwise
 
 from pydantic import ValidationError
 
@@ -68,7 +69,7 @@ def _has_money(tokens: list[Token]) -> bool:
 def _flag_unknown_assets(tokens: list[Token], reading: Reading) -> None:
     """An unknown word that stands like a currency is one: "dólar e kwanza", "libra libanesa"."""
     named = [token for token in tokens if token.kind != "break"]
-    for left, right in zip(named, named[1:], strict=False):
+    for left, right in pairwise(named):
         link = reading.text[left.end : right.start]
         if left.kind == "currency" and right.kind == "word":
             if link == " " and _NATIONALITY.match(right.value):
@@ -85,14 +86,18 @@ def _flag_unknown_assets(tokens: list[Token], reading: Reading) -> None:
 def _has_subject(tokens: list[Token], reading: Reading, refused: dict[str, list[str]]) -> bool:
     """Whether there is something to answer. The dollar is assumed only if nothing else is named."""
     named = [token for token in tokens if token.kind in ASSET_KINDS]
-    if "unknown_period" in refused and not any(token.kind in TIME_KINDS for token in tokens):
+    has_measure = any(t.kind == "measure" and t.value not in WEAK_MEASURES for t in tokens)
+    # Better no figure than one for another period or measure.
+    if "unknown_period" in refused or ("unknown_measure" in refused and not has_measure):
         return False
     if "unknown_asset" in refused:
         return any(
             t.kind == "pair" or not (t.value.is_counterpart or t.value.code == "BRL") for t in named
         )
     unknown = [token for token in tokens if token.kind == "word"]
-    is_subject = any(t.kind == "pair" or not t.value.is_counterpart for t in named)
+    is_subject = (
+        any(t.kind == "pair" or not t.value.is_counterpart for t in named) or len(named) > 1
+    )
     if is_subject or _has_money(tokens) or re.search(r"\bcambi(?:o|al)\b", reading.text):
         return True
     asks = any(token.kind in ("measure", *EVENT_KINDS) for token in tokens)

@@ -9,12 +9,12 @@ from dateutil.relativedelta import relativedelta
 
 from advisor.builtin.clauses import Clause, use, value_of
 from advisor.builtin.scanner import Length
-from advisor.language.directions import DIRECTION
-from advisor.language.text import fold
-from advisor.models.fact import PERCENT
 from advisor.language.currencies import Mention
+from advisor.language.directions import DIRECTION
 from advisor.language.periods import Span, unit_length
 from advisor.language.printing import day
+from advisor.language.text import fold
+from advisor.models.fact import PERCENT
 from advisor.models.plan import Step
 from advisor.tools.registry import TOOLS
 
@@ -28,7 +28,7 @@ class Reading:
     gaps: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
 
-    def call(self, tool: str, *, after: tuple[int, ...] = (), **args: Any) -> int:
+    def call(self, tool: str, after: tuple[int, ...] = (), /, **args: Any) -> int:
         """Add a step, unless the same one exists, and return its id."""
         for step in self.steps:
             if (step.tool, step.args) == (tool, args):

@@ -12,6 +12,7 @@ from advisor.builtin.technical_rules import plan_backtest, plan_indicators
 from advisor.tools.measures import MEASURES
 
 _OVERVIEW = ["change", "max", "min", "mean", "volatility"]
+_COMPARISON = ["change", "volatility"]
 _DAILY = {"daily_rise": "rise", "daily_fall": "fall", "daily_moves": "both"}
 _DOWNWARDS = re.compile(r"abaixo|furou|menor|baix[oa]|barat|minim|low")
 
@@ -47,7 +48,8 @@ def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
     wants_quote = not answered and (bool(clause.asks("quote")) or not clause.measures)
 
     if vague and (has_period or (clause.says("overview") and len(days) != 1)):
-        names = _OVERVIEW
+        is_comparison = len(reading.assets(clause)) > 1 or len(stretches) > 1
+        names = _COMPARISON if is_comparison and not clause.asks("quote") else _OVERVIEW
     elif names and len(days) == 1 and not has_period and not _until(clause, reading):
         # One day has a quote and a change, but no high, low or mean of its own.
         if {"max", "min", "range"} & set(names):
@@ -56,7 +58,7 @@ def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
     elif names and wants_quote and has_period and not days:
         names = list(dict.fromkeys([*names, "change"]))
 
-    if (wants_quote or vague) and not has_period or (days and has_period and names):
+    if ((wants_quote or vague) and not has_period) or (days and has_period and names):
         for asset in reading.assets(clause):
             for day in reading.days(Clause([t for t in clause.of("span") if t not in stretches])):
                 reading.call("quote", asset=asset, day=day)

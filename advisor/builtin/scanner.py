@@ -40,6 +40,10 @@ _NEXT = words(
 _TWO_AVERAGES = re.compile(
     r"(?:medias|simples|moveis|[se]mas?|cruzamento) (?:de )?(\d+ ?[/x×] ?\d+)\b"
 )
+_LENGTH_FOLLOWS = re.compile(
+    r"(?:medias|simples|move(?:l|is)|[se]mas?|mm[se]?|rsi|ifr|cruzamento) "
+    r"(?:de )?(?:\d+ ?[e/x] ?)?$"
+)
 _DATE_SHAPE = words(rf"\d\d?(?:/\d\d?/\d{{2,4}}| de (?:{'|'.join(MONTHS)})(?: de \d{{4}})?)")
 _CODE = "|".join(CODES).lower()
 _UNKNOWN_PAIR = words(rf"(?:{_CODE})/[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
@@ -93,6 +97,11 @@ def _phrases(text: str, today: date) -> Iterator[Token]:
     for mention in find_currencies(text):
         yield Token("currency", mention, mention.start, mention.end)
     for figure in find_figures(text):
+        # In "SMA 50 dólar" the number is a length, not an amount.
+        digits = re.match(r"\d+(?= [a-z])", text[figure.start : figure.end])
+        if digits and figure.unit in CODES and _LENGTH_FOLLOWS.search(text, 0, figure.start):
+            yield Token("lengths", [int(digits[0])], figure.start, figure.start + digits.end())
+            continue
         yield Token("figure" if figure.readings else "bad_number", figure, figure.start, figure.end)
 
 

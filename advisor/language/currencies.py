@@ -22,7 +22,8 @@ _NAMES = {
 _ANY_CODE = "|".join(CODES).lower()
 PAIR = words(rf"(?P<base>{_ANY_CODE}) ?[/-]? ?(?P<quote>{_ANY_CODE})(?:=x)?")
 _AGAINST = re.compile(
-    r"\b(?:contra|frente|ante|perante|diante|face|relacao|sobre|em|para|pra|pro|por|que|against|in"
+    r"\b(?:contra|frente|ante|perante|diante|face|relacao|sobre|em|para|pra|pro|por"
+    r"|(?:mais|menos|maior|menor|melhor|pior)(?: \w+){0,2} que|against|in"
     r"|to|into|per)(?: (?:a|o|ao|do|da|the))? $"
 )
 
@@ -42,7 +43,7 @@ def find_currencies(text: str) -> list[Mention]:
     mentions: list[Mention] = []
     for start, negated_end, code in sorted(found):
         if not mentions or start >= mentions[-1].end:
-            against = _AGAINST.search(text[max(start - 20, 0) : start])
+            against = _AGAINST.search(text[max(start - 40, 0) : start])
             mentions.append(Mention(code, start, -negated_end, bool(against)))
     return mentions
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from babel.dates import get_day_names, get_month_names
-from dateutil.relativedelta import relativedelta, weekdays
+from dateutil.relativedelta import relativedelta, weekday
 
 from advisor.language.figures import COUNT, count_value
 from advisor.language.text import fold, words
@@ -183,7 +183,7 @@ def _near_day(match: re.Match[str], today: date) -> Span:
     rf"(?:na|no|ultim[ao]|last|de) (?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao])?"
 )
 def _weekday(match: re.Match[str], today: date) -> Span:
-    day = today + relativedelta(days=-1, weekday=weekdays[_WEEKDAYS[match["name"]]](-1))
+    day = today + relativedelta(days=-1, weekday=weekday(_WEEKDAYS[match["name"]], -1))
     return Span(day, day, "day", is_relative=True)
 
 
@@ -307,7 +307,8 @@ def _range(text: str, left: Span, right: Span) -> Span | None:
         "between_days" if both_days else "calendar",
         left.has_year or right.has_year,
         left.is_relative and right.is_relative,
-        start=left.start, end=right.end,
+        start=left.start,
+        end=right.end,
     )
 
 

@@ -11,6 +11,7 @@ from advisor.errors import NoDataError
 from advisor.language.currencies import currency_name
 
 TITLE = "Banco Central Europeu (BCE/ECB), taxas de referência"
+CREDIT = "pela taxa de referência do BCE"
 URL = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip"
 
 

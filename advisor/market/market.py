@@ -39,4 +39,4 @@ def _cut(history: pd.DataFrame, asset: str, since: date | None, until: date) -> 
     if since:
         before = closes.loc[: pd.Timestamp(since - timedelta(days=1))]
         closes = closes.iloc[max(len(before) - 1, 0) :]
-    return Prices(asset, "ecb", ecb.TITLE, ecb.URL, closes)
+    return Prices(asset, "ecb", ecb.TITLE, ecb.URL, closes, ecb.CREDIT)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from advisor.analytics.series import Series
+from advisor.analytics.series import Series, at
 
 # The stored form of a series. Stored analyses point to it, so it must stay readable.
 _RECORD = np.dtype([("day", "<i4"), ("close", "<f8")])
@@ -20,6 +20,8 @@ class Prices:
     title: str
     url: str | None
     closes: Series
+    credit: str
+    """Ends a sentence on a quote: "pela taxa de referência do BCE"."""
 
     @property
     def currency(self) -> str:
@@ -27,11 +29,11 @@ class Prices:
 
     @property
     def first_day(self) -> date:
-        return pd.Timestamp(self.closes.index[0]).date()
+        return at(self.closes, 0).day
 
     @property
     def last_day(self) -> date:
-        return pd.Timestamp(self.closes.index[-1]).date()
+        return at(self.closes, -1).day
 
     @cached_property
     def packed(self) -> bytes:

@@ -141,6 +141,10 @@ def level_marker(value: float) -> list[Layer]:
 def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
     """Horizontal bars in the order given, each with its printed value."""
     rows = [{"item": name, "valor": fact.value, "texto": fact.text} for name, fact in items]
+    values = [0, *(fact.value for _, fact in items)]
+    # Room for the labels, on the sides that have bars.
+    room = (max(values) - min(values)) * 0.14
+    domain = [min(values) - room * (min(values) < 0), max(values) + room * (max(values) > 0)]
     unit = items[0][1].unit
     axis_title = currency_symbol(unit) if items[0][1].is_money else unit
     position = {
@@ -149,7 +153,7 @@ def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
             "field": "valor",
             "type": "quantitative",
             "title": axis_title,
-            "scale": {"padding": 60},
+            "scale": {"domain": domain, "nice": False},
         },
     }
     colour = {"condition": {"test": "datum.valor < 0", "value": PALETTE[1]}, "value": PALETTE[0]}

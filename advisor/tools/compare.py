@@ -2,12 +2,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from advisor.language.currencies import pair_name
+from advisor.language.currencies import of_pair
 from advisor.language.printing import listed, sentence
 from advisor.models.fact import PERCENT, POINTS, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
+from advisor.tools.measures import MEASURES, MeasureName, measure
 from advisor.tools.window import Window, open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
@@ -58,12 +58,16 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
         layers = charts.bars([(name, results[0].fact) for name, results in ranked])
     bench.charts.append(charts.chart(title, [window.prices for window in windows], layers))
 
+    has_inverse = any("/".join(reversed(asset.split("/"))) in assets for asset in assets)
     paragraphs = []
     for column, name in enumerate(names):
         results = [measured[column] for _, measured in sides]
-        lead = _ranking(bench, name, windows, results, by_asset=len(assets) > 1)
-        paragraphs.append(" ".join([*lead, *(f"{sentence(r.sentence)}." for r in results)]))
-    if "change" in names and any("/".join(reversed(a.split("/"))) in assets for a in assets):
+        sentences = [f"{sentence(result.sentence)}." for result in results]
+        # That a pound costs more than a dollar is no finding, nor that a pair beat its inverse.
+        if not has_inverse and (results[0].fact.unit == PERCENT or len(assets) == 1):
+            sentences = _with_ranking(bench, name, windows, [r.fact for r in results], sentences)
+        paragraphs.append(" ".join(sentences))
+    if has_inverse and "change" in names:
         paragraphs.append(
             "Os percentuais diferem porque um par é o inverso do outro: a mesma diferença é "
             "dividida pela cotação inicial em um caso e pela final no outro."
@@ -71,28 +75,24 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _ranking(
+def _with_ranking(
     bench: Workbench,
     name: MeasureName,
     windows: list[Window],
-    results: list[Measured],
-    *,
-    by_asset: bool,
+    facts: list[Fact],
+    sentences: list[str],
 ) -> list[str]:
-    """Who leads, where the values can be compared at all."""
-    facts = [result.fact for result in results]
-    if len({fact.unit for fact in facts}) > 1:
-        return []
+    """Who leads comes first, then each side in order, then by how much."""
     all_fell = all(fact.value < 0 for fact in facts)
     lowest_leads = all_fell or name == "min"
     order = sorted(range(len(facts)), key=lambda n: facts[n].value, reverse=not lowest_leads)
-    best, second, window = facts[order[0]], facts[order[1]], windows[order[0]]
+    best, second, leader = facts[order[0]], facts[order[1]], windows[order[0]]
     if best.text == second.text:
-        return []
+        return sentences
     is_percent = best.unit == PERCENT
     gap = bench.fact(
         f"{name}_gap",
-        window.prices,
+        leader.prices,
         windows[order[1]].prices,
         label=f"Diferença entre: {best.label}; {second.label}",
         value=abs(best.value - second.value),
@@ -100,17 +100,15 @@ def _ranking(
         decimals=best.decimals,
         method="diferença entre os dois primeiros colocados",
     )
-    title = MEASURES[name][0].lower()
-    what = f"a {'menor' if name == 'min' else 'maior'} {title}"
+    what = f"A {'menor' if name == 'min' else 'maior'} {MEASURES[name][0].lower()}"
     if name in ("change", "drawdown"):
-        what = "a maior queda" if all_fell else "a maior alta"
-    who = f"d{pair_name(window.prices.asset)}" if by_asset else ""
-    when = window.phrase if len({w.phrase for w in windows}) > 1 else ""
-    place = " ".join(filter(None, [f"a {who}" if who else "", when]))
-    return [
-        f"{sentence(what)} foi {place}.",
-        f"A distância para o segundo colocado é de {cite(gap)}" + ("" if is_percent else "."),
-    ]
+        what = "A maior queda" if all_fell else "A maior alta"
+    who = f" a {of_pair(leader.prices.asset)}" * (len({w.prices.asset for w in windows}) > 1)
+    when = f" {leader.phrase}" * (len({window.phrase for window in windows}) > 1)
+    between = "A diferença" if len(facts) == 2 else "A diferença entre os dois primeiros"
+    # "p.p." brings its own full stop.
+    closing = f"{between} é de {cite(gap)}{'' if is_percent else '.'}"
+    return [f"{what} foi{who}{when}.", *(sentences[n] for n in order), closing]
 
 
 TOOL = Tool(

@@ -113,7 +113,10 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> str:
         else "o valor líquido é"
     )
     charges = listed(f"{name} de {cite(cost)}" for name, cost in costs.items())
-    return f"Com {charges}, {outcome} de {cite(net)}. Sem os custos, {text} Os custos somam {cite(total)}."
+    return (
+        f"Com {charges}, {outcome} de {cite(net)}. "
+        f"Sem os custos, {text} Os custos somam {cite(total)}."
+    )
 
 
 def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:

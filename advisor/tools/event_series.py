@@ -127,7 +127,7 @@ TOOL = Tool(
     name="event_series",
     action="INDICATOR_CALC",
     title="Estudo de eventos",
-    description="A variação após cada evento de um tipo, e a média, ao lado de uma janela qualquer.",
+    description="A variação após cada evento de um tipo e a média, contra uma janela qualquer.",
     arguments=EventSeriesArguments,
     run=event_series,
 )

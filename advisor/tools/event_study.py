@@ -13,8 +13,8 @@ from advisor.market.prices import Prices
 from advisor.models.fact import PERCENT, POINTS, TIMES, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Asset, Day
-from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.measures import VOLATILITY_METHOD
+from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
 
 ANY_DATE = "date"

@@ -60,9 +60,10 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
         **window.dates,
     )
     return (
-        f"{subject} ficou {word} do nível de {cite(level)} {window.phrase}, e o total de pregões "
-        f"assim foi {cite(count)}. O primeiro foi {day(first.day)}, com {cite(opening)}. "
-        f"O último foi {day(last.day)}, com {cite(closing)}. {sentence(extreme.sentence)}."
+        f"{sentence(window.phrase)}, o primeiro dia {of_pair(asset)} {word} do nível de "
+        f"{cite(level)} foi {day(first.day)}. A cotação era {cite(opening)}. O último foi "
+        f"{day(last.day)}, com {cite(closing)}. O total de pregões {word} do nível foi "
+        f"{cite(count)}. {sentence(extreme.sentence)}."
     )
 
 

@@ -33,6 +33,12 @@ class Subject:
     name: str
     """The fact's name; its companions add a suffix."""
     label: str
+    follows: bool
+    """An earlier sentence has named the asset and the period."""
+
+    @property
+    def where(self) -> str:
+        return "" if self.follows else f" {of_pair(self.asset)} {self.window.phrase}"
 
     @property
     def asset(self) -> str:
@@ -58,9 +64,11 @@ def _change(subject: Subject) -> Measured:
         asked=window.asked,
         method="cotação final − cotação inicial",
     )
+    # A period known only by its days is said once, by the days of its quotes.
+    when = "" if subject.follows or window.phrase.startswith("de ") else f" {window.phrase}"
     return Measured(
         fact,
-        f"{pair_name(subject.asset)} teve {cite(fact)} {window.phrase}: foi de {cite(first)} "
+        f"{pair_name(subject.asset)} teve {cite(fact)}{when}: foi de {cite(first)} "
         f"em {day(old.day)} para {cite(last)} em {day(new.day)}",
     )
 
@@ -76,9 +84,7 @@ def _mean(subject: Subject) -> Measured:
         method=f"média simples das {len(window.inside)} cotações do período",
         **window.dates,
     )
-    return Measured(
-        fact, f"a cotação média {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
-    )
+    return Measured(fact, f"a cotação média{subject.where} foi de {cite(fact)}")
 
 
 def _extreme(measure: Literal["max", "min"], subject: Subject) -> Measured:
@@ -92,7 +98,7 @@ def _extreme(measure: Literal["max", "min"], subject: Subject) -> Measured:
         measure=measure,
         method=f"{word} entre as cotações diárias do período, não intradiária",
     )
-    text = f"a {word} {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    text = f"a {word}{subject.where} foi de {cite(fact)}"
     return Measured(fact, f"{text}, em {day(quote.day)}", [(quote, fact.text)])
 
 
@@ -109,8 +115,7 @@ def _volatility(subject: Subject) -> Measured:
         method=VOLATILITY_METHOD,
         **window.dates,
     )
-    name = of_pair(subject.asset)
-    return Measured(fact, f"a volatilidade anualizada {name} {window.phrase} foi de {cite(fact)}")
+    return Measured(fact, f"a volatilidade anualizada{subject.where} foi de {cite(fact)}")
 
 
 def _drawdown(subject: Subject) -> Measured:
@@ -120,7 +125,7 @@ def _drawdown(subject: Subject) -> Measured:
     fact = bench.change(
         subject.name, subject.label, prices, peak, trough, measure="other", method=method
     )
-    text = f"o drawdown máximo {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
+    text = f"o drawdown máximo{subject.where} foi de {cite(fact)}"
     if peak == trough:
         return Measured(fact, text)
     high = bench.rate(f"{subject.name}_peak", "Pico do drawdown", prices, peak)
@@ -145,9 +150,7 @@ def _range(subject: Subject) -> Measured:
         method="máxima − mínima",
         **window.dates,
     )
-    return Measured(
-        fact, f"a amplitude {of_pair(subject.asset)} {window.phrase} foi de {cite(fact)}"
-    )
+    return Measured(fact, f"a amplitude{subject.where} foi de {cite(fact)}")
 
 
 MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
@@ -161,7 +164,9 @@ MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
 }
 
 
-def measure(bench: Workbench, window: Window, name: MeasureName, fact_name: str) -> Measured:
+def measure(
+    bench: Workbench, window: Window, name: MeasureName, fact_name: str, *, follows: bool = False
+) -> Measured:
     title, compute = MEASURES[name]
     label = f"{title} {of_pair(window.prices.asset)} {window.phrase}"
-    return compute(Subject(bench, window, fact_name, label))
+    return compute(Subject(bench, window, fact_name, label, follows))

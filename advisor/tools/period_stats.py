@@ -6,8 +6,8 @@ from advisor.language.printing import day, listed, sentence
 from advisor.models.fact import Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Asset, Period
+from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
 from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.measures import MEASURES, MeasureName, measure
 from advisor.tools.window import open_windows
 from advisor.tools.workbench import Tool, Workbench
 
@@ -23,10 +23,10 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
     [window] = open_windows(bench, [asset], arguments.period)
     names = list(dict.fromkeys(arguments.measures))
     bench.reading = f"{listed(MEASURES[n][0].lower() for n in names)} de {asset} {window.phrase}"
-    results = {}
+    results: dict[MeasureName, Measured] = {}
     for name in names:
         try:
-            results[name] = measure(bench, window, name, name)
+            results[name] = measure(bench, window, name, name, follows=bool(results))
         except NoDataError as error:
             bench.gaps.append(str(error))
     if not results:
@@ -42,8 +42,9 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
         )
     ]
     for name, result in results.items():
-        if result.marks:
-            layers += charts.callouts(result.marks, below=name == "min")
+        for place, mark in enumerate(result.marks):
+            # A drawdown's second mark is its trough.
+            layers += charts.callouts([mark], below=name == "min" or place > 0)
     bench.charts.append(charts.chart(title, [window.prices], layers))
     opening = verdict_on(arguments, results["change"].fact) if "change" in results else ""
     return opening + " ".join(f"{sentence(result.sentence)}." for result in results.values())

@@ -22,7 +22,8 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> str:
     rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, found, asked=(asked,))
     text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(found.day)}"
     if found.day != asked:
-        text += f", data da última cotação até {day(asked)}"
+        text += f" (a última cotação até {day(asked)})"
+    text += f", {prices.credit}"
     if (position := position_on(prices.closes, found.day - timedelta(days=1))) < 0:
         return f"{text}."
     before = at(prices.closes, position)

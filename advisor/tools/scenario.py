@@ -104,7 +104,10 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> str:
             method="valor na hipótese − valor pela cotação",
         )
         rows.append([amount.text, now, then, gap])
-        text += f" Nessa hipótese, {cite(amount)} iriam de {cite(now)} para {cite(then)}, uma {cite(gap)}."
+        text += (
+            f" Nessa hipótese, {cite(amount)} iriam de {cite(now)} para {cite(then)}, "
+            f"uma {cite(gap)}."
+        )
     bench.table("Hipótese", ["Item", day(rate.end), "Na hipótese", "Diferença"], rows)
     return text
 

@@ -7,8 +7,8 @@ from advisor.tools.workbench import Tool, Workbench, cite
 
 _EXPLANATIONS = {
     "Alta Volatilidade": "a cotação estava fora das bandas de Bollinger",
-    "Tendência de Alta": "a cotação estava bem acima da média longa, com o RSI firme, sem exagero",
-    "Tendência de Baixa": "a cotação estava bem abaixo da média longa, com o RSI fraco, sem exagero",
+    "Tendência de Alta": "a cotação estava bem acima da média longa, com RSI firme, sem exagero",
+    "Tendência de Baixa": "a cotação estava bem abaixo da média longa, com RSI fraco, sem exagero",
     "Neutro": "a cotação estava dentro das bandas, e a média e o RSI não concordavam em um sentido",
 }
 

@@ -1,0 +1,53 @@
+"""How each tool's time grows with the history: python -m benchmarks.tools"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from timeit import repeat
+
+from currency_converter import CURRENCY_FILE
+
+from advisor.market import ecb
+from advisor.market.market import Market
+from advisor.models.plan import Step
+from advisor.models.run import StepCall
+from advisor.settings import Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from advisor.tools.registry import TOOLS, run_tool
+from benchmarks.tool_calls import QUESTION, tool_calls
+
+
+def best_ms(work: Callable[[], object]) -> float:
+    return min(repeat(work, number=1, repeat=9)) * 1000
+
+
+def main() -> None:
+    history = ecb.bundled_history()
+    long = history[history["BRL"].notna()]
+    short = long.iloc[-(len(long) // 10) :]
+    as_of = long.index[-1].date()
+    with TemporaryDirectory() as home:
+        settings = Settings(advisor_home=Path(home), live_data=False, database_url=None)
+        store, request = Store(open_database(settings)), settings.request(QUESTION, as_of)
+        print(f"{'tool':20} {len(short):>6} days {len(long):>6} days   ratio (target: at most 12)")
+        times = {}
+        for name, args in tool_calls("USD/BRL", as_of).items():
+            if name == "event_study":
+                args = {**args, "kind": "copom", "day": short.index[len(short) // 2].date()}
+            step = Step(id=1, action=TOOLS[name].action, description="", tool=name, args=args)
+            call = StepCall(request=request, step=step, inputs=[])
+            few, times[name] = (
+                best_ms(partial(run_tool, call, Market(table), store)) for table in (short, long)
+            )
+            print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
+    reading = best_ms(partial(ecb.read_history, CURRENCY_FILE))
+    print(
+        f"\nwhole-history backtest {times['backtest']:.1f} ms / reading the ECB file "
+        f"{reading:.1f} ms = {times['backtest'] / reading:.2f} (target: under 1)"
+    )
+
+
+if __name__ == "__main__":
+    main()

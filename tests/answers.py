@@ -1,0 +1,40 @@
+"""Builtin answers computed in process, for tests that are not about the loop."""
+
+from datetime import date
+
+from advisor.agent.composition import compose, gaps, plain_draft
+from advisor.models.plan import Plan, Step
+from advisor.tools.registry import TOOLS
+from benchmarks.direct import research
+
+AS_OF = date(2025, 6, 18)
+
+
+class Asked:
+    def __init__(self, store, question, as_of=AS_OF, **options):
+        self.brief = research(question, as_of, store, **options)
+        self.answer, self.faults = compose(plain_draft(self.brief), self.brief)
+        self.text = self.answer.markdown
+        self.gaps = gaps(self.brief)
+        self.values = {fact.id: fact.value for fact in self.brief.facts}
+        self.calls = [(step.tool, step.args) for step in self.brief.plan.tool_steps]
+        self.status = (
+            "complete" if not self.gaps else "partial" if self.brief.findings else "declined"
+        )
+
+
+def plan_of(*calls):
+    """A plan in which each step depends on those before it."""
+    steps = [
+        Step(
+            id=number,
+            action=TOOLS[tool].action,
+            description=tool,
+            dependencies=list(range(1, number)),
+            tool=tool,
+            args=args,
+        )
+        for number, (tool, args) in enumerate(calls, 1)
+    ]
+    writer = Step(id=len(steps) + 1, action="SYNTHESIZE", description="texto")
+    return Plan(task_understanding="", complexity="low", steps=[*steps, writer])

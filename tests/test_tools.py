@@ -1,0 +1,115 @@
+import json
+from datetime import date
+
+import pandas as pd
+import pytest
+import vl_convert
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from advisor.market import ecb
+from advisor.market.market import Market
+from advisor.tools.registry import TOOLS
+from benchmarks.tool_calls import QUESTION, tool_calls
+from tests.answers import AS_OF, Asked, plan_of
+
+ASSETS = ["USD/BRL", "BRL/USD", "JPY/BRL", "EUR/USD", "GBP/CHF", "IDR/BRL", "CAD/BRL"]
+days = st.dates(date(2011, 1, 1), date(2026, 11, 1))
+
+
+def call(store, tool, question=QUESTION, as_of=AS_OF, **args):
+    return Asked(store, question, as_of, plan=plan_of((tool, {"asset": "USD/BRL", **args})))
+
+
+def test_every_tool_has_a_sample_call():
+    assert tool_calls("USD/BRL", AS_OF).keys() == TOOLS.keys()
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@settings(max_examples=8)
+@given(asset=st.sampled_from(ASSETS), as_of=days)
+def test_data_after_as_of_changes_no_answer_and_the_gates_accept_it(store, tool, asset, as_of):
+    history = ecb.bundled_history()
+    plan = plan_of((tool, tool_calls(asset, as_of)[tool]))
+    whole, cut = (
+        Asked(store, QUESTION, as_of, plan=plan, market=Market(table))
+        for table in (history, history.loc[: pd.Timestamp(as_of)])
+    )
+    assert whole.answer.facts
+    assert whole.brief.results == cut.brief.results
+    assert whole.faults == []
+
+
+def test_every_chart_renders_with_brazilian_formats(store):
+    charts = [
+        json.loads(store.artifact(id))
+        for tool, args in tool_calls("USD/BRL", AS_OF).items()
+        for id in Asked(store, QUESTION, plan=plan_of((tool, args))).brief.results[0].artifacts
+    ]
+    assert len(charts) >= 12
+    for chart in charts:
+        svg = vl_convert.vegalite_to_svg(chart["spec"])
+        assert "Banco Central Europeu" in svg
+        assert "NaN" not in svg
+
+
+def test_the_2024_election_study(store):
+    asked = Asked(store, "Analise o impacto da eleição americana de 2024 no dólar")
+    for shown in ("R$ 5,7850", "alta de 1,16%", "queda de 0,47%", "11,23%", "27,77%"):
+        assert shown in asked.text
+    assert "Copom (06/11/2024) e a decisão do Fed (07/11/2024)" in asked.text
+    assert asked.values["s1.share_as_large"] == pytest.approx(78.24, abs=0.01)
+
+
+def test_an_event_too_recent_for_its_window_is_partial(store):
+    asked = call(store, "event_study", as_of=date(2024, 11, 7), kind="us_election")
+    assert asked.status == "partial"
+    assert "s1.after" not in asked.values
+    assert "Faltam cotações nos 5 pregões seguintes" in asked.text
+
+
+def test_a_study_of_all_events_of_a_kind_averages_the_single_studies(store):
+    years = (2008, 2012, 2016, 2020, 2024)
+    singles = [call(store, "event_study", kind="us_election", day=f"{y}-12-31") for y in years]
+    together = call(store, "event_series", kind="us_election").values
+    assert together["s1.count"] == 5
+    assert together["s1.mean"] == pytest.approx(sum(s.values["s1.after"] for s in singles) / 5)
+
+
+@pytest.mark.parametrize(
+    ("side", "factor"), [("paying", 1.02 * 1.035), ("receiving", 0.98 * 0.965)]
+)
+def test_spread_and_iof_work_against_the_user(store, side, factor):
+    costs = {"spread_percent": 2, "iof_percent": 3.5, "side": side}
+    asked = call(store, "convert", "US$ 1.000, 2% e 3,5%", amount=1000, currency="USD", **costs)
+    assert asked.values["s1.net"] == pytest.approx(1000 * asked.values["s1.rate"] * factor)
+
+
+def test_a_conversion_refuses_a_rate_that_is_no_price_of_its_pair(store):
+    money = {"asset": "USD/BRL", "amount": 1000, "currency": "USD", "rate_fact": "s1.quote"}
+    plan = plan_of(("quote", {"asset": "EUR/BRL"}), ("convert", money))
+    assert "não é uma cotação de USD/BRL" in Asked(store, QUESTION, plan=plan).gaps[0]
+
+
+def test_a_scenario_scales_rate_and_amount(store):
+    values = call(store, "scenario", change_percent=-5, amount=1000).values
+    assert values["s1.difference"] == pytest.approx(-50 * values["s1.rate"])
+
+
+def test_record_since_finds_the_last_quote_as_extreme(store):
+    assert "menor cotação desde 07/10/2024" in call(store, "record_since", direction="lowest").text
+    record = call(store, "record_since", direction="highest", day="2024-12-19")
+    assert "maior cotação de toda a série" in record.text
+
+
+def test_an_old_quote_is_never_todays(store):
+    history = ecb.bundled_history().loc[:"2024-06-18"]
+    asked = Asked(store, "dólar hoje", market=Market(history))
+    assert asked.status == "partial"
+    assert "a última disponível antes dessa data é de 18/06/2024" in asked.text
+
+
+def test_a_period_that_starts_before_the_data_says_so(store):
+    asked = Asked(store, "variação do dólar de 2005 a 2010")
+    assert (asked.status, asked.faults) == ("partial", [])
+    assert "começa em 02/01/2008" in asked.text
