@@ -128,7 +128,7 @@ class StandIn:
     def _respond(self, path, headers, body):
         shape = {"/v1/messages": _message, "/v1/chat/completions": _completion}[path]
         system = body["system"][0]["text"] if "system" in body else body["messages"][0]["content"]
-        role = next((role for role in ROLES if system == instructions(role)), "")
+        role = next((role for role in ROLES if system[:40] == instructions(role)[:40]), "")
         call = Call(role, body, headers)
         self.calls.append(call)
         replies = self._replies[role]
