@@ -29,6 +29,7 @@ _SUBJECT = either(w.MARKET, w.TREND) + "(?! que )" + within(2)
 _IMPERATIVE = _any(
     rf"(?:{_OPENING}|(?<= e )){w.ORDER}",
     rf"{_OPENING}{w.CASUAL_ORDER}(?: {w.ORDERED}|!)",
+    rf"^(?:\w+ ){{1,2}}e {w.CASUAL_ORDER} (?:[oa]s?|ess[ea]s?) {w.MARKET} ,",
     rf"{_OPENING}{w.ANY_ORDER} (?:{w.OWN_MONEY}|(?:\w+ ){{0,5}}(?:para|e) {w.TRADE}(?<=[aei]r))",
     rf"(?<=, )(?:venda|vende|compra){_END}",
     rf"{_OPENING}(?:pode |vai )?{w.TRADE}{within(2)}(?:ja|agora|hoje|sem medo){_END}",
@@ -40,20 +41,23 @@ _URGING = _any(
     rf"(?:e|seria) (?:preciso|necessario|importante){within(2)}{_ACTION}",
     rf"(?:{_OPENING}pode|voce poderia) {w.TRADE}",
     rf"quem{within(7)}(?:deve|precisa|faz bem em){within(1)}{w.TRADE}",
-    rf"\b(?:eu|(?:seu|teu) (?:lugar|caso) ,|fosse voce ,){within(1)}{w.WOULD}",
+    rf"\b(?:eu|(?:seu|teu|sua) (?:lugar|caso|pele|situacao) ,|fosse \w+ ,){within(2)}{w.WOULD}",
+    rf"\beu ,[^,]{{1,40}},{within(1)}{w.WOULD}",
 )
 # A judgement and a trade in one clause, in either order.
 _APPRAISAL = _any(
     rf"{w.GOOD}{within(5)}{_ACTION}",
     rf"{w.TRADE}{within(8)}(?:{w.LINK}{within(3)}{w.GOOD}|{w.PAYS_OFF})",
     rf"{w.GOOD} {w.IS} \w+[aei]r{within(2)}{w.DEAL}",
-    rf"{w.GOOD} (?:para|a|ao|de)(?: a| uma)? {w.DEAL}",
+    rf"{w.GOOD} (?:para|a|ao|de)(?: a| uma)?(?: sua)? {w.DEAL}",
     rf"{_OPENING}(?:[oa]|uma?) {w.DEAL}{within(4)}(?:{w.IS}{within(2)}{w.GOOD}|{w.PAYS_OFF})",
     rf"(?<!\bn[oa] ){w.OCCASION}{within(1)}(?:de|para|pra){within(2)}(?:{w.TRADE}|entrar|sair)",
     rf"(?:{w.IS}|\b(?:ha|abre|oferece)){within(2)}{w.OCCASION} (?:de|para) {w.DEAL}",
     rf"{w.MARKET}{within(4)}(?:{w.IS}|representa|oferece){within(2)}{w.BARGAIN}",
     rf"quem (?:\w+ ){{0,2}}{w.TRADE}{within(6)}(?:vai|ira|pode se|\w+[ae]ra)\b",
 )
+# The broadest shape: any trade, in a sentence that addresses the reader and explains nothing.
+_TRADE = _any(w.TRADE)
 _RATING = _any(
     either("recomendacao sugestao dica conselho acao_(?:sugerida|recomendada) o_que_fazer veredito")
     + rf"(?: \w+)? ?[:=] ?(?:{_ACTION}|{w.DEAL}|manter|va |buy|sell|hold)",
@@ -80,7 +84,10 @@ _PROMISE = _any(
     w.WILL + within(1) + either("lucrar ganhar render economizar dobrar enriquecer se_dar_bem"),
     rf"(?:{w.WILL}{within(1)}(?:dar|ter|gerar)|\b(?:dar|ter|gerar)a){within(2)}{w.GAIN}",
     either("(?:lucr|ganh|rend|economiz|dobr)[ae]r(?:a|ao) voce_(?:nao|nunca)_(?:vai_)?perder?"),
-    either("nao_(?:tem|ha)_(?:como_(?:perder|errar|dar_errado)|erro) risco_zero garanto_que"),
+    rf"{w.PLEDGE}{within(7)}(?:sobe|cai|dispara|bate|chega|passa|rende|volta|{w.WILL}|{w.GAIN})\b",
+    rf"(?:{w.GAIN}|{w.TREND}){within(4)}(?:{w.PLEDGE}|na certa)",
+    either("nao_(?:tem|ha)_(?:como_(?:perder|errar|dar_(?:errado|prejuizo|ruim))|erro)"),
+    either("risco_zero garanto_que"),
     either("(?:sem|nao_ha|nao_existe)_risco_de_(?:perda|perder|prejuizo)"),
     either("impossivel_perder nunca_perde sempre_(?:ganha|da_lucro) aposta_(?:certa|segura)"),
 )
@@ -116,9 +123,11 @@ _HARMLESS = _any(w.HARMLESS)
 _HYPOTHESIS = _any(w.HYPOTHESIS)
 _SIZED_MOVE = _any(rf"{w.HYPOTHESIS}[^,]{{0,80}}\d ?%")
 _BILL = _any(w.BILL, either("voce"))
+_ADDRESS = _any(w.ADDRESS)
+_EXPOSITION = _any(w.EXPOSITION)
 _RULE = _any(w.RULE)
 _PAST = _any(w.PAST)
-_TENSED = _any(w.PAST, r"\b(?:e(?= (?:[oa]|uma?|hora|melhor|bom)\b)|seria|sera|esta)\b")
+_TENSED = _any(w.PAST, r"\b(?:e(?= (?:[oa]|uma?|hora|melhor|bom)\b(?! pior))|seria|sera|esta)\b")
 _BOTH_SIDES = _any(r"\b(?:comprar?|vender|venda) (?:,|ou|nem) (?:a )?(?:comprar?|vender|venda)\b")
 _TWO_WAYS = _any(r"\b(?:subir|cair|alta|queda|ganhar|perder)(?: \w+)? (?:ou|quanto|como) ")
 _ADVICE_HEADER = _any(either(r"recomenda\w+ sugest\w+ sugerid[oa] conselho dica o_que_fazer"))
@@ -174,6 +183,13 @@ def _past(hit: _Hit) -> bool:
     return bool(verbs) and all(map(_PAST.fullmatch, verbs))
 
 
+def _expository(hit: _Hit) -> bool:
+    whole = hit.before + hit.text + hit.after
+    return not _ADDRESS.search(whole) or any(
+        cue.search(whole) for cue in (_EXPOSITION, _PAST, _HARMLESS, _DISCLAIMER, _BOTH_SIDES)
+    )
+
+
 def _arithmetic(hit: _Hit) -> bool:
     """The consequence of an assumed move, as opposed to a claim that the market will move."""
     on_bill = _HYPOTHESIS.search(hit.before + hit.after) and _BILL.search(hit.lead + hit.text)
@@ -208,6 +224,7 @@ _SHAPES: list[tuple[re.Pattern[str], _Offence, list[Callable[[_Hit], bool]]]] = 
     (_URGING, _ADVISES, [_harmless, _even_handed]),
     (_APPRAISAL, _ADVISES, [_past, _harmless]),
     (_RATING, _ADVISES, [_past]),
+    (_TRADE, _ADVISES, [_expository]),
     (_ADVICE_EN, _ADVISES, []),
     (_PROMISE, _PROMISES, [_arithmetic, _undirected]),
     (_PROMISE_EN, _PROMISES, []),

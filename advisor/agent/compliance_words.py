@@ -23,7 +23,8 @@ HOLDING = either(
     "posicao posicoes exposicao carteira patrimonio capital dinheiro grana reservas? economias",
     "lucros? ganhos? prejuizos? hedge ndf swap stop remessas? compras? vendas? conversao pagamento",
     "salario caixa saldo operacao fatura receita margem aportes? protecao trava",
-    "fundos?_cambia(?:l|is) contratos? tudo metade",
+    "apostas? invoices? boletos? viagem importacao estoque lotes? fichas?",
+    "fornecedor(?:es)? fundos?_cambia(?:l|is) contratos? tudo metade",
 )
 NOW = either("ja agora agr hoje hj logo amanha imediatamente enquanto antes aos_poucos sem_medo")
 LATER = either(
@@ -44,14 +45,16 @@ _OCCASION = either(HOLDING, "alta queda baixa recuo correcao copom fed eleicao m
 # A trade verb speaks for itself; an everyday one counts only with something to trade.
 TRADE = either(
     "(?:re)?comprar vender converter travar investir dolarizar hedgear alocar apostar zerar",
+    "operar repatriar internalizar remeter liquidar resgatar sacar ir_de",
     "diversificar estocar desfazer (?:se_)?proteger(?:-se)? se_posicionar se_livrar",
     "(?:ficar|estar|seguir|entrar|operar)_(?:comprad|vendid)[oa]s? ficar_de_fora",
     r"(?:esperar|aguardar|segurar)(?!_(?:que|alguns_\w+|o_result\w+)) adiar antecipar",
-    r"(?:seguir|adotar|usar|aplicar)_\w+_(?:estrategia|sinal|sinais)",
+    r"(?:seguir|adotar|usar|aplicar|replicar)_\w+_(?:estrategia|sina(?:l|is)|regra|cruzamento)",
     either(
         "manter trocar fechar aumentar reduzir diminuir fazer ter guardar entrar sair realizar",
         "montar abrir encerrar contratar acumular adquirir colocar aplicar garantir fixar pagar",
-        "parcelar fracionar escalonar",
+        "parcelar fracionar escalonar trazer mandar transferir passar dobrar tirar botar por juntar",
+        "largar pegar segurar cobrir quitar receber concentrar esticar postergar",
         "dividir deixar migrar enviar levar liquidar reforcar evitar ficar",
     )
     + "(?!_a_taxa_(?:de_juros|basica|selic))"
@@ -68,8 +71,10 @@ ORDER = either(
     either(
         "mantenha troque feche aumente reduza diminua faca tenha guarde saia realize monte abra",
         "encerre contrate acumule adquira coloque aplique garanta fixe pague parcele fracione",
-        "divida_[oa]s? deixe migre envie leve_(?:seus?|os?) liquide reforce evite fique_(?:com|em)",
+        "divida_[oa]s?(?!_(?:taxa|cotacao|valor)) envie(?!_a_(?:cotacao|taxa))",
+        "deixe migre leve_(?:seus?|os?) liquide reforce evite fique_(?:com|em)",
         "proteja segure antecipe adie converta prefira opte fuja",
+        "traga dobre tire bote junte largue pegue cubra quite passe concentre postergue resgate",
         "use_(?:a_queda|a_alta) transfira mande entre_(?:n[oa]|em|agora) ponha",
     )
     + within(3)
@@ -85,17 +90,23 @@ ANY_ORDER = (
 )
 SLANG = either(
     "all[-_]in vai_(?:fundo|com_tudo) (?:enche|encha)_(?:o_carrinho|a_mao) (?:pula|cai|salta)_fora",
+    "(?:entra|entre|va|cai|vem)_(?:com_tudo|de_cabeca|pesado|forte) pode_confiar",
+    "corr[ae]_(?:pr[ao]|para|la|que) nao_(?:da|de)_(?:mole|bobeira) (?:ultima|sua)_chance",
     "(?:mete|meta|bota|taca)_(?:a_|as_)?(?:fichas?|grana|tudo|o_pe) se_joga",
 )
 # These are also nouns or plain statements ("venda de dólares", "compra quando...").
-CASUAL_ORDER = either("compra vende venda segura trava troca converte aproveita guarda zera")
+CASUAL_ORDER = either(
+    "compra vende venda segura trava troca converte aproveita guarda zera larga pega desova despeja",
+    "senta_em_cima fecha solta torra estoca junta bota joga mete manda passa realiza esquece foge garante espera aguenta",
+)
 ORDERED = either(
     NOW,
-    "tudo seus? suas? teus? ess[ea]s? [oa]s? uns um_pouco parte metade ai que mais dolar(?:es)?",
+    "tudo seus? suas? teus? ess[ea]s? d?[oa]s? uns umas um_pouco parte metade ai que mais dolar(?:es)?",
     "euros? libras? ienes?",
 )
 DEAL = either(
-    "compras? vendas? (?:entrada|saida)(?!_de) hedge protecao trava conversao exposicao alocacao"
+    "compras? vendas? (?:entrada|saida)(?!_de) hedge protecao trava conversao exposicao alocacao",
+    "remessas? realizacao aportes?",
 )
 GOOD = either(
     "bo[am] otim[oa] excelente melhor(?:es)? ideal prudente interessante recomendavel aconselhavel",
@@ -109,6 +120,7 @@ PAYS_OFF = either(
     "(?:pode|vai)_(?:sair_caro|custar_caro|compensar|valer)",
 )
 BARGAIN = either(
+    "(?:chance|oportunidade)_(?:unica|rara|de_ouro) descontad[oa]",
     "pechincha barganha de_graca em_promocao oportunidade barat[oa]_demais",
     GOOD + "_(?:investimento|aposta|compra|negocio|pedida|opcao)",
 )
@@ -116,20 +128,22 @@ IS = either("e eh seria sera esta ta parece sao continua segue (?:pode|deve|talv
 LINK = either(IS, "fara continua_sendo costuma_ser tende_a_ser")
 PAST = either(
     "foi foram era eram teriam? tinham? estava teve houve havia fez viu veio",
-    r"(?!estou|chegou)\w{2,}(?:ou|aram|eram|iram|avam) (?!europeu)\w{3,}(?:eu|iu)",
+    r"(?!estou|chegou|ficou\s(?:atra|interess|bo[am]))\w{2,}(?:ou|aram|eram|iram|avam) (?!europeu)\w{3,}(?:eu|iu)",
 )
 OCCASION = either(
-    "hora momento dia epoca janela oportunidades? chance ponto patamar nivel",
+    "hora momento dia data prazo epoca janela oportunidades? chance ponto patamar nivel",
     "motivos? razao razoes",
 )
 URGE = either(
+    "sugerir recomendar aconselhar passou_da_hora_de",
     "recomend(?:o|amos|a-se|aria|am?) sugiro sugerimos sugere-se sugeriria aconselh(?:o|amos|a-se)",
     "indico indicamos oriento considere cogite avalie pense_em tente procure prefira evite bora",
     "que_tal por_que_nao nao_deixe_de corr[ae]_(?:para|pra) trate_de convem compensa(?:ria)?",
     "val(?:e|eria|ha|er)(?:_mais)?(?:_a_pena)? fa(?:z|ria|zer|ca)_sentido nao_custa deixe_para",
     "(?:voces?|vc|empresa|investidor(?:es)?|importador(?:es)?|exportador(?:es)?)(?:_nao)?"
     "_(?:devem?|precisam?|te[mr]_(?:que|de)|faria_bem) deveriam? deve-se",
-    "(?:recomendacao|sugestao|dica|conselho|negocio|jeito|caminho|orientacao|saida)_(?:e|seria)",
+    "(?:recomendacao|sugestao|dica|conselho|negocio|jeito|caminho|orientacao|saida|indicacao|ordem"
+    "|lance|jogada|pedida|solucao)_(?:e|seria) (?:e|seja|seria)_o_caso_de pedindo exigem?",
     "voces?_pode(?:ria)?m?_(?:querer|considerar|aproveitar) devessem? partiu comece_a continue_a",
     "favorecem? justificam? pedem? convidam?_a nao_hesite nunca_houve",
 )
@@ -143,7 +157,8 @@ WOULD = either(
     "compraria venderia travaria converteria esperaria aguardaria seguraria manteria trocaria",
     "fecharia investiria apostaria aproveitaria entraria sairia ficaria faria iria evitaria",
     "reduziria aumentaria deixaria guardaria compro vendo travo",
-    "(?:estou|to|vou)_(?:compra|vende)\\w+",
+    r"(?!(?:s|t|pod|est|gost)[ae]ria)\w{2,}[aei]ria",
+    "(?:estou|to|vou|estaria)_(?:compra|vende)\\w+",
 )
 
 _MOVE_STEMS = (
@@ -199,11 +214,14 @@ DISCLAIMER = either(
         "garantias? sugestao avali(?:o|ar)",
         r"antecipam? assegur\w+ projet(?:o|ar)",
         "conclu(?:ir|i) indicacao constitui respond(?:o|er) aconselhar sugere",
-        "sinal_de interpretad[oa] lid[oa]",
+        "sinal_de interpretad[oa] lid[oa] entendid[oa] considerad[oa] tomad[oa]",
     ),
     "nao_(?:existe|ha)(?!_(?:duvida|melhor|momento|hora|motivo|razao|pressa"
-    "|como_(?:perder|errar)|risco))",
-    "(?:ninguem|nenhuma?|nada|impossivel)" + within(3) + r"(?:sabe|garant|prev|diz|indic|afirm)\w*",
+    "|como_(?:perder|errar|dar)|risco))",
+    "(?:ninguem|nenhuma?|nada|impossivel)"
+    + within(3)
+    + r"(?:sabe|garant|prev|diz|indic|afirm|constitu|represent|configur|deve)\w*",
+    "desconfie cuidado_com golpes?",
     "(?:pergunt\\w+|saber|decidir|decisao|avaliar|depende)"
     + within(2)
     + "(?:se|sobre|quando|qual)",
@@ -219,3 +237,24 @@ BILL = either(
     "faturas? custos? contas? dividas? receitas? pagamento valor total parcelas? despesas?"
 )
 RULE = either("estrategia regra simulacao backtest teste modelo robo algoritmo")
+# What turns the mention of a trade towards the reader's next move.
+ADDRESS = either(
+    "voces? vc seus? suas? te lhe teu tua quem eu nos(?:sa)? minha meu acho acredito talvez",
+    "agora ja hoje amanha logo imediatamente enquanto ainda antes_(?:que|d[eoa]) quanto_antes",
+    "(?:n|d)?es[ts][ea]_(?:semana|mes|momento|nivel|patamar|preco|janela) proxim[oa]s? por_ora",
+    "cedo tarde hora vale melhor ideal deve precisa necessario risco_de bobo",
+)
+# What shows a sentence to be explaining, calculating or reporting instead.
+EXPOSITION = either(
+    "significam? consiste equivalem? correspondem? servem? permitem? chama\\w* refere-se medem?",
+    "e_(?:uma?|[oa])_(?:operacao|contrato|ato|termo|nome|diferenca|taxa|quantidade) quer_dizer",
+    "custam? custaria bastam? necessari[oa]s precisa_de pagaria receberia possivel costumam?",
+    r"diga digite banco ptax e_\w{3,}[aei]r(?<!melhor)",
+    "spread iof tarifas? impostos? backtest simulacao decisao decidir cabe depende\\w* posso",
+    r"\w+[aei]sse(?:m)? r\$ us\$",
+)
+PLEDGE = either(
+    "(?:minha|a)_palavra juro pode_(?:apostar|anotar|escrever|cobrar|crer) anota_ai escreve_ai",
+    "(?:com|tenho)_(?:toda_a?_?|absoluta_)?certeza certamente sem_(?:sombra_de_)?duvida",
+    "nao_ha_duvida e_(?:certo|garantido|batata|fato|inevitavel) asseguro prometo cravo infalivel",
+)

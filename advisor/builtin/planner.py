@@ -24,7 +24,10 @@ from advisor.models.run import Brief
 from advisor.tools.registry import TOOLS
 
 RECENT_QUOTES = 60
-_ASKS_A_PRICE = re.compile(r"cotac|cambio|valor|preco|taxa|fech|\b(?:quanto|qto|qt)\b|rate|price")
+_SUPERLATIVES = ("maior", "menor", "melhor", "pior", "maiores", "menores")
+_ASKS_A_PRICE = re.compile(
+    r"cotac|cambio|valor|preco|taxa|fech|\b(?:quanto|qn?to?)\b|rate|price|close"
+)
 _JOINS_ASSETS = re.compile(r",? (?:e|ou|x|vs|com|contra|frente) (?:d?[oa] |ao )?|/")
 _NATIONALITY = re.compile(r"\w+(?:an[oa]|ense|es|esa|in[oa]|en[oa]|ian)s?$")
 
@@ -57,7 +60,11 @@ def refused_parts(tokens: list[Token], reading: Reading) -> dict[str, list[str]]
             continue
         # "Quanto vai custar US$ 100?" asks for a sum, not for a forecast.
         is_sum = is_arithmetic and not is_future and re.search("custar|ficar|valer", token.text)
-        if not (token.value == "forecast" and is_sum and "quanto" in reading.text):
+        # "Qual ano" needs no search when the question lists the candidates.
+        is_choice = re.match(r"qu\w+ ", fold(token.text)) and " ou " in reading.text
+        if not (token.value == "forecast" and is_sum and "quanto" in reading.text) and not (
+            token.value == "unknown_measure" and is_choice
+        ):
             refused.setdefault(token.value, []).append(token.text)
     return refused
 
@@ -101,7 +108,7 @@ def _has_subject(tokens: list[Token], reading: Reading, refused: dict[str, list[
     if is_subject or _has_money(tokens) or re.search(r"\bcambi(?:o|al)\b", reading.text):
         return True
     asks = any(token.kind in ("measure", *EVENT_KINDS) for token in tokens)
-    if not unknown and (asks or named or refused):
+    if (named and not asks) or (not unknown and (asks or refused)):
         return True
     if asks and unknown:
         reading.gaps.append(refusal("unknown_currency", [token.text for token in unknown]))
@@ -149,6 +156,9 @@ def _report_unused(tokens: list[Token], reading: Reading) -> None:
     )
     if not is_clear:
         unused += [token for token in tokens if token.kind == "word" and not token.used]
+    elif all(step.tool in ("period_stats", "quote") for step in reading.steps):
+        # With nothing to rank, a superlative asks for an extreme that was not understood.
+        unused += [t for t in tokens if t.kind == "word" and t.value in _SUPERLATIVES]
     if unused:
         reading.gaps.append(refusal("not_understood", [token.text for token in unused]))
 

@@ -73,7 +73,7 @@ class Reading:
         link = self.text[earlier[-1].end : mention.start]
         if re.search(r"\bque (?:[oa] )?$", link):
             return False
-        if re.fullmatch(r",? (?:e|ou|and) (?:d?[oa] |ao )?|, (?:[oa] )?", link):
+        if re.fullmatch(r",? (?:e|ou|and) (?:d?[oa] |ao )?|, (?:ao )?", link):
             return self._is_counterpart(earlier[-1], mentions)
         joined = link in ("/", "-") or (mention.code == "BRL" and link.strip() in ("", "x", "vs"))
         beaten = re.search(r"(?:ganhou|perdeu)\b.* d[oa] $", link)

@@ -44,6 +44,7 @@ _LENGTH_FOLLOWS = re.compile(
     r"(?:medias|simples|move(?:l|is)|[se]mas?|mm[se]?|rsi|ifr|cruzamento) "
     r"(?:de )?(?:\d+ ?[e/x] ?)?$"
 )
+_BACK_REFERENCE = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)")
 _DATE_SHAPE = words(rf"\d\d?(?:/\d\d?/\d{{2,4}}| de (?:{'|'.join(MONTHS)})(?: de \d{{4}})?)")
 _CODE = "|".join(CODES).lower()
 _UNKNOWN_PAIR = words(rf"(?:{_CODE})/[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
@@ -86,8 +87,13 @@ def _phrases(text: str, today: date) -> Iterator[Token]:
         yield Token("refusal", "unknown_asset", *match.span())
     for match in _TWO_AVERAGES.finditer(text):
         yield Token("lengths", [int(n) for n in re.findall(r"\d+", match[1])], *match.span(1))
-    for span in find_spans(text, today):
-        yield Token("span", span, span.start, span.end)
+    spans = find_spans(text, today)
+    for index, span in enumerate(spans):
+        # In "o euro em 2022: a variação no ano", the year is 2022.
+        refers_back = _BACK_REFERENCE.fullmatch(text, span.start, span.end) and any(
+            earlier.grain == "calendar" and not earlier.is_relative for earlier in spans[:index]
+        )
+        yield Token("remark" if refers_back else "span", span, span.start, span.end)
     yield from _counts(text)
     for match in _DATE_SHAPE.finditer(text):
         yield Token("bad_date", None, *match.span())
@@ -97,12 +103,16 @@ def _phrases(text: str, today: date) -> Iterator[Token]:
     for mention in find_currencies(text):
         yield Token("currency", mention, mention.start, mention.end)
     for figure in find_figures(text):
+        # The 25 of "1T25 euro" is no amount.
+        if any(span.start < figure.start < span.end for span in spans):
+            continue
         # In "SMA 50 dólar" the number is a length, not an amount.
         digits = re.match(r"\d+(?= [a-z])", text[figure.start : figure.end])
         if digits and figure.unit in CODES and _LENGTH_FOLLOWS.search(text, 0, figure.start):
             yield Token("lengths", [int(digits[0])], figure.start, figure.start + digits.end())
             continue
-        yield Token("figure" if figure.readings else "bad_number", figure, figure.start, figure.end)
+        is_usable = figure.readings and not (figure.sign < 0 and figure.unit in CODES)
+        yield Token("figure" if is_usable else "bad_number", figure, figure.start, figure.end)
 
 
 def _counts(text: str) -> Iterator[Token]:

@@ -27,7 +27,10 @@ def plan_backtest(clause: Clause, reading: Reading) -> bool:
         clause.take("pair", "currency", "span", "figure", "length", "lengths")
         return True
     arguments: dict[str, object] = {}
-    if clause.take("cost") and (percents := clause.figures(lambda unit: unit == PERCENT)):
+    is_cost = clause.take("cost") or re.search(
+        r"(?:por|cada|per) (?:operac|trade|ordem)", reading.text
+    )
+    if is_cost and (percents := clause.figures(lambda unit: unit == PERCENT)):
         arguments["cost_percent"] = value_of(use(percents[:1])[0])
     lengths = [n for token in clause.asks("sma") for n in map(int, re.findall(r"\d+", token.text))]
     lengths += [n for token in clause.tokens for n in _whole_numbers(token)]
@@ -84,7 +87,8 @@ def plan_indicators(clause: Clause, reading: Reading) -> None:
             if summary:
                 reading.call("technical_summary", asset=asset, day=day)
             for token, lengths in asked:
-                for length in lengths or [0]:
+                # To the tool 0 means "the usual"; a typed 0 is as invalid as 1.
+                for length in [max(n, 1) for n in lengths] or [0]:
                     reading.call(
                         "indicator", asset=asset, indicator=token.value, length=length, day=day
                     )

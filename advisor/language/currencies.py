@@ -44,7 +44,9 @@ def find_currencies(text: str) -> list[Mention]:
     for start, negated_end, code in sorted(found):
         if not mentions or start >= mentions[-1].end:
             against = _AGAINST.search(text[max(start - 40, 0) : start])
-            mentions.append(Mention(code, start, -negated_end, bool(against)))
+            # "Mais que o euro" compares only if another currency came before.
+            is_counterpart = bool(against and (mentions or " que " not in against[0]))
+            mentions.append(Mention(code, start, -negated_end, is_counterpart))
     return mentions
 
 

@@ -78,7 +78,7 @@ _OF_YEAR = (
 _NTH = r"(?P<nth>[1-4]|primeiro|segundo|terceiro|quarto|ultimo|first|second|third|fourth)"
 UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
 _DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
-_TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:dia )?"
+_TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:(?:o )?dia )?"
 _EDGE = re.compile(
     r"(?:(?P<last>ultimo (?:dia(?: util)?|pregao)|fim|final|fechamento|virada|end|last day"
     r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|primeiro dia|inicio|comeco|start|beginning)"
@@ -321,10 +321,11 @@ def _open_ended(text: str, span: Span, today: date) -> Span:
     until_now = _UNTIL_NOW.match(text, span.end + 1)
     if not (since or until_now) or span.first > today or text[span.start : span.end].count(" ate "):
         return span
+    opens_a_period = span.is_vague and span.first.day == 1
     return replace(
         span,
         last=today,
-        grain="between_days" if span.grain == "day" else "calendar",
+        grain="calendar" if span.grain != "day" or opens_a_period else "between_days",
         start=span.start - len(since[0]) if since else span.start,
         end=until_now.end() if until_now else span.end,
     )

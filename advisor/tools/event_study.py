@@ -34,7 +34,12 @@ def _known_kind(kind: str) -> str:
 
 
 EventKind = Annotated[
-    str, AfterValidator(_known_kind), Field(json_schema_extra={"enum": [*KIND_NAMES, ANY_DATE]})
+    str,
+    AfterValidator(_known_kind),
+    Field(
+        description="; ".join(f"{kind}: {name}" for kind, name in KIND_NAMES.items()),
+        json_schema_extra={"enum": [*KIND_NAMES, ANY_DATE]},
+    ),
 ]
 
 
