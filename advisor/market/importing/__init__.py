@@ -1,0 +1,1 @@
+"""One reader for price files, whoever exported them. `reader.read_prices` is the way in."""

@@ -1,0 +1,55 @@
+"""What the parts of the reader hand to each other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from advisor.errors import BadInputError
+
+
+class NumberCell(str):
+    """A spreadsheet's own number, whose decimal mark is never in doubt."""
+
+    __slots__ = ()
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    head: list[Row]
+    """The first rows that are not empty: enough to tell what each column is."""
+    rest: Iterator[Row]
+    separator: str | None = None
+
+
+def shown(cell: str) -> str:
+    """A cell as a message quotes it: short, and with no control characters."""
+    text = "".join(c if c.isprintable() else " " for c in cell[:60])
+    return f'"{text}…"' if len(cell) > 60 else f'"{text}"'
+
+
+class Faults:
+    """Collects bad lines, so that one message lists them."""
+
+    def __init__(self) -> None:
+        self._first: list[str] = []
+        self._count = 0
+
+    def add(self, line: int, fault: str) -> None:
+        self._count += 1
+        if len(self._first) < 5:
+            self._first.append(f"  linha {line}: {fault}")
+
+    def raise_any(self) -> None:
+        if self._count:
+            more = self._count - len(self._first)
+            lines = self._first + [f"  e mais {more}"] * bool(more)
+            raise BadInputError("\n".join(["Nada foi importado. Corrija o arquivo:", *lines]))
