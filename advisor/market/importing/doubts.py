@@ -83,7 +83,7 @@ def _far_from_reference(closes: Series, asset: str, frequency: Frequency) -> lis
 
 def _filled_weekends(closes: Series, forex: bool) -> list[str]:
     # Only Saturdays tell: brokers have true bars on Sunday night.
-    saturday = pd.DatetimeIndex(closes.index).dayofweek == 5
+    saturday = pd.DatetimeIndex(closes.index).day_of_week == 5
     count = int(saturday.sum())
     copied = int((closes == closes.shift())[saturday].sum())
     if count and (copied >= max(2, 0.8 * count) or (forex and count * 10 > len(closes))):

@@ -18,7 +18,7 @@ _ASSET = words("ativo", "ticker", "symbol", "simbolo", "moeda", "currency", "par
 _NOT_CLOSE = words(
     "open", "high", "low", "abertura", "m.{1,2}xim[ao]", "m.{1,2}nim[ao]", "max", "min", "vol",
     "volume", "tickvol", "var", "variacao", "change", "paridade\\w*", "anterior", "prev(?:ious)?",
-    "spread", "quantidade", "market cap", "dividends", "splits",
+    "spread", "quantidade", "market cap", "dividends", "splits", "updated?", "time", "hora",
 )  # fmt: skip
 # Best first.
 _CLOSE = (
@@ -87,6 +87,8 @@ def find_layout(table: Table, wanted: str | None) -> Layout:
     columns = range(table.width)
     texts = [n for n in columns if n != table.date and n not in table.numbers]
     time = next((n for n in texts if _mostly(table.column(n), _is_time)), None)
+    if time is None:  # 170000, or a spreadsheet's 0,75
+        time = next((n for n in table.numbers if table.name(n) in ("time", "hora")), None)
     close = _named(table, wanted) if wanted else _close_column(table, time is not None)
     # Series that stand side by side each have a date column, under the same name.
     twins = [n for n in range(close) if table.name(n) and table.name(n) == table.name(table.date)]

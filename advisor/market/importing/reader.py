@@ -73,6 +73,8 @@ def read_prices(path: Path, name: str, asset: str, hints: Hints | None = None) -
         left_out.append(
             f"Ignorei totais ou notas sem data, a partir da linha {records.skipped[0]}."
         )
+    if records.short:
+        left_out.append(f"Há linhas com colunas a menos; confira a linha {records.short[0]}.")
     frequency = frequency_of(closes, records.month_only)
     from_yahoo = bool(re.search("adj close|stock splits|= x", layout.table.heading))
     warnings = doubts(closes, asset, frequency, from_yahoo) + notes + left_out
@@ -106,7 +108,9 @@ def _table(path: Path, wanted: str | None) -> Table:
         raise BadInputError("O arquivo está vazio.")
     tables = [table for sheet in sheets if (table := find_table(sheet))]
     if not tables:
-        first = next(sheet.head[0] for sheet in sheets if sheet.head)
+        first, *others = next(sheet.head for sheet in sheets if sheet.head)
+        if not others and not any(map(str.isdigit, "".join(first.cells))):
+            raise BadInputError("O arquivo tem só o cabeçalho, sem nenhuma cotação.")
         raise BadInputError(
             "Não encontrei uma coluna de datas ao lado de uma de valores. O arquivo começa, na "
             f"linha {first.line}, com {shown(' | '.join(first.cells))}."

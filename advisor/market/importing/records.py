@@ -3,14 +3,20 @@
 import re
 from dataclasses import dataclass, field
 from itertools import chain
+from statistics import median_high
 
 from advisor.errors import BadInputError
+from advisor.language.text import fold, words
 from advisor.market.importing.cells import Faults, Row, shown
 from advisor.market.importing.dates import Readings, read_stamp, read_time
-from advisor.market.importing.layout import Layout
-from advisor.market.importing.numbers import is_missing, is_number
+from advisor.market.importing.layout import Layout, Table
+from advisor.market.importing.numbers import is_missing, is_number, read_number
 
 _UNSPLIT_ROW = re.compile(r"\d+[-/.]\w+[-/.]\d+[^;,\t|]*[;,\t|]\S")
+_SUMMARY = words(
+    r"(?:sub)?tota\w+|soma|sum|medi\w+|mean|average|avg|m(?:ax|in)\w*|highest|lowest|maior|menor",
+    r"varia\w+|change|desvio|contagem|count|registros|linhas|rows|records|fonte|source|pag\w*",
+)
 
 
 @dataclass
@@ -27,12 +33,15 @@ class Records:
     month_only: bool = True
     skipped: list[int] = field(default_factory=list)
     """Lines above or below the quotes that hold a number, such as an average."""
+    short: list[int] = field(default_factory=list)
+    """Lines with fewer cells than the others: cut off, or with a cell lost."""
 
 
 def collect(layout: Layout, faults: Faults) -> Records:
     table, records = layout.table, Records()
     start = table.header.line if table.header else 0
     width = _width(layout)
+    usual = _usual_width(table) if width else 0
     undated: list[Row] = []
     asset = ""
     for row in chain(table.sheet.head, table.sheet.rest):
@@ -46,9 +55,11 @@ def collect(layout: Layout, faults: Faults) -> Records:
         if width and any(map(is_number, row.cells[width:])):
             faults.add(row.line, "há colunas a mais; um número com vírgula precisa de aspas")
             continue
+        if len(row.cells) < usual and any(row.cells[layout.date + 1 :]):
+            records.short.append(row.line)
         if is_missing(value):
             continue
-        seconds = read_time(clock) if (clock := row.cell(layout.time)) else stamp.seconds
+        seconds = _moment(clock) if (clock := row.cell(layout.time)) else stamp.seconds
         if seconds is None:
             faults.add(row.line, f"não entendi a hora {shown(clock)}")
             continue
@@ -70,16 +81,26 @@ def collect(layout: Layout, faults: Faults) -> Records:
     return records
 
 
+def _usual_width(table: Table) -> int:
+    return median_high(len(row.cells) for row in table.dated)
+
+
 def _width(layout: Layout) -> int | None:
     """How many cells a line of text may have. With more, its columns have slid."""
     table = layout.table
     if table.sheet.separator is None:
         return None
     if not table.header:
-        return sorted(len(row.cells) for row in table.dated)[len(table.dated) // 2]
+        return _usual_width(table)
     if table.sheet.separator != ",":
         return len(table.header.cells)
     return 1 + max(layout.date, *(n for n, name in enumerate(table.header.cells) if name))
+
+
+def _moment(cell: str) -> float | None:
+    """Only its order within the day matters, so a time written as a number serves as it is."""
+    seconds = read_time(cell)
+    return read_number(cell.replace(",", "."), ".") if seconds is None else seconds
 
 
 def _is_closing(bulletin: str) -> bool:
@@ -91,9 +112,12 @@ def _judge_undated(row: Row, layout: Layout, records: Records, faults: Faults) -
     """Titles, footers and repeated headers pass; what may be a lost quote does not."""
     cell, value = row.cells
     header = layout.table.header
-    among_quotes = bool(records.lines) and records.lines[0] < row.line < records.lines[-1]
+    first, last = (records.lines[0], records.lines[-1]) if records.lines else (0, 0)
+    among_quotes = first < row.line < last
     if is_number(value):
-        if not among_quotes and re.fullmatch(r"[^\W\d]{2}\D*", cell):
+        # Above a file with no header, a title may hold a number too: "Série;10813".
+        title = not header and not any(map(str.isdigit, cell)) and cell and row.line < first
+        if title or (not among_quotes and _SUMMARY.search(fold(cell[:100]))):
             records.skipped.append(row.line)
         else:
             faults.add(row.line, f"não entendi a data {shown(cell)}" if cell else "falta a data")

@@ -110,7 +110,10 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 def _clean(cell: str) -> str:
     """Without padding, or the ="…" and ' with which spreadsheets keep a cell as text."""
-    return cell.strip().removeprefix('="').strip("\"'\ufeff\u200b\x1a ")
+    text = cell.strip().strip("'\ufeff\u200b\x1a")
+    if text.endswith('"') and text.count('"') == 2 and text.startswith(('"', '="')):
+        return text.lstrip("=").strip('" ')
+    return text
 
 
 def _split_single_column(sheet: Sheet) -> Sheet:
@@ -123,10 +126,7 @@ def _split_single_column(sheet: Sheet) -> Sheet:
         for row in chain(sheet.head, sheet.rest):
             yield from [""] * (row.line - last - 1)
             last = row.line
-            text = row.cells[0].replace("\n", " ")
-            # Cleaning took the quotes off both ends of the line.
-            opened = re.match(r'[^"]*"[,;\t]', text) and not re.match(r'[^"]*[,;\t]"', text)
-            yield '"' * bool(opened) + text
+            yield row.cells[0].replace("\n", " ")
 
     return _delimited(sheet.name, lines())
 
@@ -141,7 +141,7 @@ def _workbook(content: bytes) -> list[Sheet]:
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets = []
         for tab in book.worksheets:
-            tab.reset_dimensions()  # type: ignore[attr-defined]  # Some exporters misstate them.
+            tab.reset_dimensions()  # Some exporters misstate them.
             values = tab.iter_rows(max_col=MAX_COLUMNS, values_only=True)
             sheets.append(_sheet(tab.title, _workbook_rows(values)))
         return sheets

@@ -1,6 +1,7 @@
 """Tells the close from how columns relate, in a file with no header."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,13 @@ def close_by_shape(rows: list[Row], date: int, columns: list[int], timed: bool) 
     values = {column: _values(rows, column) for column in columns}
     if timed and len(columns) >= 4 and _is_candle(*(values[n] for n in columns[:4])):
         return columns[3]  # A trading platform's bars: open, high, low, close.
+    twins = [a for a, b in pairwise(columns) if np.array_equal(values[a], values[b], True)]
     distinct = _distinct(values)
+    if len(twins) == 1 and twins[0] in distinct and len(distinct) >= 4:
+        return twins[0]  # Only the close comes twice, as itself and adjusted.
+    sizes = [np.nanmedian(column) for column in distinct.values()]
+    if len(sizes) > 1 and sizes[0] * 10_000 < min(sizes[1:]):
+        return next(iter(distinct))  # A price, and then volumes.
     match list(distinct):
         case [only]:
             return only
