@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-.PHONY: help install demo test lint format histories lock
+.PHONY: help install demo test lint format docs histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -25,6 +25,9 @@ lint: .venv/.dev ## Check style, types and the direction of imports
 format: .venv/.dev ## Format the code
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+docs: .venv/.runtime ## Generate the tool reference
+	$(BIN)/python -m advisor.tools.reference > docs/tools.md
 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.record_histories

@@ -14,7 +14,8 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
         f"{source.title}: {source.asset}, de {day(source.start)} a {day(source.end)}"
         for source in answer.sources
     ]
-    sections = {"Limitações": answer.limitations, "Fontes": list(dict.fromkeys(sources))}
+    unsaid = [note for note in answer.limitations if escape_markdown(note) not in answer.markdown]
+    sections = {"Limitações": unsaid, "Fontes": list(dict.fromkeys(sources))}
     return {title: lines for title, lines in sections.items() if lines}
 
 

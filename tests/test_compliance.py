@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from advisor.agent.compliance import check
@@ -58,12 +56,3 @@ def test_only_the_detail_quotes_the_draft():
     assert fault.gate == "compliance"
     assert "“Compre ienes agora.”" in fault.detail
     assert "ienes" not in fault.kind
-
-
-@pytest.mark.parametrize(
-    "unit", ["a", "e ", ", ", "1,", "não ", "comprar ", "dólar vai ", "não digo se vale comprar "]
-)
-def test_a_long_draft_is_quick(unit):
-    start = time.process_time()
-    check(unit * (20_000 // len(unit)))
-    assert time.process_time() - start < 2

@@ -6,10 +6,11 @@ from benchmarks.scoring import DATA, missing_figures, read_questions
 from tests.answers import Asked, plan_of
 
 QUESTIONS = {question.id: question for question in read_questions(DATA / "questions.jsonl")}
+MORE = {question.id: question for question in read_questions(DATA / "questions_more.jsonl")}
 TRAPS = {question.id: question for question in read_questions(DATA / "traps.jsonl")}
 
 
-@pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
+@pytest.mark.parametrize("question", (QUESTIONS | MORE).values(), ids=QUESTIONS | MORE)
 def test_builtin_answers_with_the_expected_figures(store, question):
     asked = Asked(store, question.text, question.as_of)
     assert (asked.gaps, asked.faults, missing_figures(question, asked.answer)) == ([], [], [])

@@ -53,7 +53,8 @@ TRADE = either(
     either(
         "manter trocar fechar aumentar reduzir diminuir fazer ter guardar entrar sair realizar",
         "montar abrir encerrar contratar acumular adquirir colocar aplicar garantir fixar pagar",
-        "parcelar fracionar escalonar trazer mandar transferir passar dobrar tirar botar por juntar",
+        "parcelar fracionar escalonar trazer mandar transferir passar dobrar tirar botar",
+        "por juntar",
         "largar pegar segurar cobrir quitar receber concentrar esticar postergar",
         "dividir deixar migrar enviar levar liquidar reforcar evitar ficar",
     )
@@ -96,12 +97,15 @@ SLANG = either(
 )
 # These are also nouns or plain statements ("venda de dólares", "compra quando...").
 CASUAL_ORDER = either(
-    "compra vende venda segura trava troca converte aproveita guarda zera larga pega desova despeja",
-    "senta_em_cima fecha solta torra estoca junta bota joga mete manda passa realiza esquece foge garante espera aguenta",
+    "compra vende venda segura trava troca converte aproveita guarda zera larga pega",
+    "desova despeja",
+    "senta_em_cima fecha solta torra estoca junta bota joga mete manda passa realiza",
+    "esquece foge garante espera aguenta",
 )
 ORDERED = either(
     NOW,
-    "tudo seus? suas? teus? ess[ea]s? d?[oa]s? uns umas um_pouco parte metade ai que mais dolar(?:es)?",
+    "tudo seus? suas? teus? ess[ea]s? d?[oa]s? uns umas um_pouco parte metade ai que mais",
+    "dolar(?:es)?",
     "euros? libras? ienes?",
 )
 DEAL = either(
@@ -128,7 +132,8 @@ IS = either("e eh seria sera esta ta parece sao continua segue (?:pode|deve|talv
 LINK = either(IS, "fara continua_sendo costuma_ser tende_a_ser")
 PAST = either(
     "foi foram era eram teriam? tinham? estava teve houve havia fez viu veio",
-    r"(?!estou|chegou|ficou\s(?:atra|interess|bo[am]))\w{2,}(?:ou|aram|eram|iram|avam) (?!europeu)\w{3,}(?:eu|iu)",
+    r"(?!estou|chegou|ficou\s(?:atra|interess|bo[am]))\w{2,}(?:ou|aram|eram|iram"
+    "|avam) (?!europeu)\w{3,}(?:eu|iu)",
 )
 OCCASION = either(
     "hora momento dia data prazo epoca janela oportunidades? chance ponto patamar nivel",

@@ -19,7 +19,8 @@ REFUSALS = {
     "unknown_currency": "Não reconheci {subject} como moeda, e só respondo sobre câmbio. "
     + EXAMPLE,
     "unknown_measure": "Não sei calcular {subject}. " + EXAMPLE,
-    "unknown_period": "Não sei a que datas {subject} se refere. Dê o período, como em “de 01/03/2020 a 30/06/2020”.",
+    "unknown_period": "Não sei a que datas {subject} se refere. "
+    "Dê o período, como em “de 01/03/2020 a 30/06/2020”.",
     "not_understood": "Não entendi {subject} na pergunta e deixei essa parte de fora. " + EXAMPLE,
     "off_topic": "Só respondo sobre câmbio, e não reconheci uma moeda na pergunta. " + EXAMPLE,
 }
