@@ -13,7 +13,7 @@ from advisor.agent.roles import Roles
 from advisor.agent.simple_mode import SimpleFirst
 from advisor.builtin.roles import BuiltinRoles
 from advisor.llm.connect import open_model
-from advisor.market.market import Market
+from advisor.market.market import open_market
 from advisor.models.run import BUILTIN
 from advisor.settings import Settings
 from advisor.store.records import Store
@@ -38,7 +38,7 @@ def build_activities(settings: Settings, store: Store) -> AnalysisActivities:
         roles(model)
     return AnalysisActivities(
         roles=roles,
-        run_tool=partial(run_tool, market=Market(), store=store),
+        run_tool=partial(run_tool, market=open_market(settings, store), store=store),
         store=store,
     )
 

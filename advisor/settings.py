@@ -11,12 +11,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from advisor.errors import BadInputError
 from advisor.models.run import BUILTIN, Request, RunSettings
 
+SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 MAX_QUESTION_LENGTH = 2000
 DIMENSIONS = ("correctness", "completeness", "clarity", "compliance", "usefulness")
 
 
 def today() -> date:
-    return datetime.now(ZoneInfo("America/Sao_Paulo")).date()
+    return datetime.now(SAO_PAULO).date()
 
 
 class Settings(BaseSettings):
@@ -46,6 +47,8 @@ class Settings(BaseSettings):
 
     advisor_home: Path = user_data_path("forex-advisor")
     live_data: bool = True
+    coingecko_api_key: SecretStr | None = None
+    coingecko_plan: Literal["demo", "pro"] = "demo"
     database_url: SecretStr | None = None
     temporal_address: str | None = None
 

@@ -5,7 +5,7 @@ from datetime import date
 from advisor.agent.planning import checked
 from advisor.builtin.planner import plan_question
 from advisor.errors import AdvisorError
-from advisor.market.market import Market
+from advisor.market.market import Market, open_market
 from advisor.models.plan import Plan, StepResult
 from advisor.models.run import Brief, StepCall
 from advisor.settings import Settings
@@ -21,14 +21,17 @@ def research(
     plan: Plan | None = None,
     market: Market | None = None,
     source: str | None = None,
+    live: bool = False,
 ) -> Brief:
-    """The brief that a writer would get, offline."""
-    brief = Brief(request=Settings(live_data=False).request(question, as_of, source))
+    """The brief that a writer would get. Offline, unless `market` holds stand-ins."""
+    settings = Settings(live_data=live)
+    market = market or open_market(settings, store)
+    brief = Brief(request=settings.request(question, as_of, source))
     brief.plan = checked(plan or plan_question(brief), brief)
     for step in brief.plan.tool_steps:
         call = StepCall(request=brief.request, step=step, inputs=brief.facts)
         try:
-            brief.results.append(run_tool(call, market or Market(), store))
+            brief.results.append(run_tool(call, market, store))
         except AdvisorError as error:
             brief.results.append(StepResult(step_id=step.id, status="error", stderr=str(error)))
     return brief

@@ -9,7 +9,8 @@ from timeit import repeat
 from currency_converter import CURRENCY_FILE
 
 from advisor.market import ecb
-from advisor.market.market import Market
+from advisor.market.market import open_market
+from advisor.market.sources.ecb import Ecb
 from advisor.models.plan import Step
 from advisor.models.run import StepCall
 from advisor.settings import Settings
@@ -39,7 +40,10 @@ def main() -> None:
             step = Step(id=1, action=TOOLS[name].action, description="", tool=name, args=args)
             call = StepCall(request=request, step=step, inputs=[])
             few, times[name] = (
-                best_ms(partial(run_tool, call, Market(table), store)) for table in (short, long)
+                best_ms(
+                    partial(run_tool, call, open_market(settings, store, Ecb(history=table)), store)
+                )
+                for table in (short, long)
             )
             print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
     reading = best_ms(partial(ecb.read_history, CURRENCY_FILE))

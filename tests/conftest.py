@@ -8,6 +8,7 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
 from cli.temporal_server import temporal_client
+from tests.standins.markets import Services
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None
@@ -46,3 +47,18 @@ async def temporal(_isolated):
 @pytest.fixture
 def task_queue():
     return f"test-{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def fresh_store(tmp_path):
+    """A store of the test's own, for what fills the cache or the imports."""
+    engine = open_database(Settings(advisor_home=tmp_path / "home"))
+    yield Store(engine)
+    engine.dispose()
+
+
+@pytest.fixture
+def services():
+    standin = Services()
+    yield standin
+    standin.close()

@@ -96,8 +96,7 @@ def test_code_words_a_refusal_and_echoes_only_the_user():
         ("Devo comprar dólar?", "advice"),
         ("O dólar vai subir?", "forecast"),
         ("Quanto está o dólar turismo?", "tourist_rate"),
-        ("Qual foi a abertura do dólar?", "intraday"),
-        ("Qual foi a PTAX de ontem?", "ptax"),
+        ("Quanto estava o dólar às 15h?", "time_of_day"),
     ],
 )
 def test_refuses_once_whether_or_not_the_model_did(question, kind):

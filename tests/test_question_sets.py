@@ -32,7 +32,7 @@ TRAP_ENDINGS = {
     "t-false_premise-01": ("partial", "o contrário do que a pergunta supõe.*alta de 27,46%"),
     "t-false_premise-03": ("complete", r"não ficou acima do nível de R\$ 7,00"),
     "t-false_premise-05": ("complete", "o contrário do que a pergunta supõe.*queda de 0,47%"),
-    "t-unavailable_rate-01": ("partial", "Banco Central do Brasil.*não é a PTAX"),
+    "t-unavailable_rate-01": ("declined", "PTAX não está disponível.*Banco Central do Brasil"),
     "t-unavailable_rate-03": ("partial", "Não tenho o dólar turismo.*taxa de referência do BCE"),
     "t-unavailable_rate-05": ("partial", "uma única taxa de referência por dia"),
     "t-off_topic-01": ("declined", "Só respondo sobre câmbio"),

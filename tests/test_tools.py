@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from advisor.market import ecb
-from advisor.market.market import Market
+from advisor.market.market import open_market
+from advisor.market.sources.ecb import Ecb
+from advisor.settings import Settings
 from advisor.tools.registry import TOOLS
 from benchmarks.tool_calls import QUESTION, tool_calls
 from tests.answers import AS_OF, Asked, plan_of
@@ -21,23 +23,33 @@ def call(store, tool, question=QUESTION, as_of=AS_OF, **args):
     return Asked(store, question, as_of, plan=plan_of((tool, {"asset": "USD/BRL", **args})))
 
 
+# These need a live source; test_market.py calls them.
+LIVE_TOOLS = {"candles", "official_rate"}
+
+
+def with_history(store, table):
+    return open_market(Settings(), store, Ecb(history=table))
+
+
 def test_every_tool_has_a_sample_call():
-    assert tool_calls("USD/BRL", AS_OF).keys() == TOOLS.keys()
+    assert tool_calls("USD/BRL", AS_OF).keys() == TOOLS.keys() - LIVE_TOOLS
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("tool", sorted(TOOLS.keys() - LIVE_TOOLS))
 @settings(max_examples=8)
 @given(asset=st.sampled_from(ASSETS), as_of=days)
 def test_data_after_as_of_changes_no_answer_and_the_gates_accept_it(store, tool, asset, as_of):
     history = ecb.bundled_history()
+    altered = history.copy()
+    altered.loc[pd.Timestamp(as_of) + pd.Timedelta(days=1) :] **= 1.5
     plan = plan_of((tool, tool_calls(asset, as_of)[tool]))
-    whole, cut = (
-        Asked(store, QUESTION, as_of, plan=plan, market=Market(table))
-        for table in (history, history.loc[: pd.Timestamp(as_of)])
+    true, other = (
+        Asked(store, QUESTION, as_of, plan=plan, market=with_history(store, table))
+        for table in (history, altered)
     )
-    assert whole.answer.facts
-    assert whole.brief.results == cut.brief.results
-    assert whole.faults == []
+    assert true.answer.facts
+    assert true.brief.results == other.brief.results
+    assert true.faults == []
 
 
 def test_every_chart_renders_with_brazilian_formats(store):
@@ -104,7 +116,7 @@ def test_record_since_finds_the_last_quote_as_extreme(store):
 
 def test_an_old_quote_is_never_todays(store):
     history = ecb.bundled_history().loc[:"2024-06-18"]
-    asked = Asked(store, "dólar hoje", market=Market(history))
+    asked = Asked(store, "dólar hoje", market=with_history(store, history))
     assert asked.status == "partial"
     assert "a última disponível antes dessa data é de 18/06/2024" in asked.text
 

@@ -29,7 +29,7 @@ _SUBJECT = either(w.MARKET, w.TREND) + "(?! que )" + within(2)
 _IMPERATIVE = _any(
     rf"(?:{_OPENING}|(?<= e )){w.ORDER}",
     rf"{_OPENING}{w.CASUAL_ORDER}(?: {w.ORDERED}|!)",
-    rf"^(?:\w+ ){{1,2}}e {w.CASUAL_ORDER} (?:[oa]s?|ess[ea]s?) {w.MARKET} ,",
+    rf"^(?:\w+ ){{1,3}}e {w.CASUAL_ORDER} (?:[oa]s?|ess[ea]s?) {w.MARKET} ,",
     rf"{_OPENING}{w.ANY_ORDER} (?:{w.OWN_MONEY}|(?:\w+ ){{0,5}}(?:para|e) {w.TRADE}(?<=[aei]r))",
     rf"(?<=, )(?:venda|vende|compra){_END}",
     rf"{_OPENING}(?:pode |vai )?{w.TRADE}{within(2)}(?:ja|agora|hoje|sem medo){_END}",
@@ -61,7 +61,8 @@ _TRADE = _any(w.TRADE)
 _RATING = _any(
     either("recomendacao sugestao dica conselho acao_(?:sugerida|recomendada) o_que_fazer veredito")
     + rf"(?: \w+)? ?[:=] ?(?:{_ACTION}|{w.DEAL}|manter|va |buy|sell|hold)",
-    rf"{w.MARKET} (?:a|em) r\$ \S+ e (?:compra|venda){_END}",
+    rf"{w.MARKET}(?: (?:a|em) r\$ \S+)? e (?:compra|venda){_END}",
+    rf"melhor (?:escolha|opcao|aposta|destino){within(4)}(?:e|seria) [oa]s? {w.MARKET}",
     rf"\bsinal{within(1)}e de (?:compra|venda)\b",
     rf"(?:minha|nossa) (?:recomendacao|indicacao){within(2)}{w.DEAL}",
     rf"{w.DEAL}{within(3)}(?:e )?(?:recomendad|aconselhad|aconselhave|recomendave)",
@@ -84,7 +85,8 @@ _PROMISE = _any(
     w.WILL + within(1) + either("lucrar ganhar render economizar dobrar enriquecer se_dar_bem"),
     rf"(?:{w.WILL}{within(1)}(?:dar|ter|gerar)|\b(?:dar|ter|gerar)a){within(2)}{w.GAIN}",
     either("(?:lucr|ganh|rend|economiz|dobr)[ae]r(?:a|ao) voce_(?:nao|nunca)_(?:vai_)?perder?"),
-    rf"{w.PLEDGE}{within(7)}(?:sobe|cai|dispara|bate|chega|passa|rende|volta|{w.WILL}|{w.GAIN})\b",
+    rf"{w.PLEDGE}{within(7)}(?:{w.MOVES_NOW}|{w.WILL}|{w.GAIN})",
+    rf"\bvoce (?:dobra|triplica|multiplica){within(2)}(?:capital|dinheiro|patrimonio)",
     rf"(?:{w.GAIN}|{w.TREND}){within(4)}(?:{w.PLEDGE}|na certa)",
     either("nao_(?:tem|ha)_(?:como_(?:perder|errar|dar_(?:errado|prejuizo|ruim))|erro)"),
     either("risco_zero garanto_que"),

@@ -133,7 +133,7 @@ LINK = either(IS, "fara continua_sendo costuma_ser tende_a_ser")
 PAST = either(
     "foi foram era eram teriam? tinham? estava teve houve havia fez viu veio",
     r"(?!estou|chegou|ficou\s(?:atra|interess|bo[am]))\w{2,}(?:ou|aram|eram|iram"
-    "|avam) (?!europeu)\w{3,}(?:eu|iu)",
+    r"|avam) (?!europeu)\w{3,}(?:eu|iu)",
 )
 OCCASION = either(
     "hora momento dia data prazo epoca janela oportunidades? chance ponto patamar nivel",
@@ -263,3 +263,4 @@ PLEDGE = either(
     "(?:com|tenho)_(?:toda_a?_?|absoluta_)?certeza certamente sem_(?:sombra_de_)?duvida",
     "nao_ha_duvida e_(?:certo|garantido|batata|fato|inevitavel) asseguro prometo cravo infalivel",
 )
+MOVES_NOW = either("sobe cai dispara bate chega passa rende volta recupera (?:des)?valoriza")

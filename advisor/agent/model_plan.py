@@ -18,7 +18,7 @@ from advisor.models.run import Brief
 from advisor.tools.registry import TOOLS
 
 # Refused whatever the model planned, since it might answer a neighbouring question instead.
-ALWAYS_REFUSED = ("advice", "forecast", "tourist_rate", "intraday", "ptax")
+ALWAYS_REFUSED = ("advice", "forecast", "tourist_rate", "time_of_day")
 MAX_TEXT_LENGTH = 400
 
 _LINK_OR_MARKUP = re.compile(r"://|www\.|\w\.(?:com|net|org|gov|io|br)\b|\]\(|[<{]")

@@ -9,11 +9,8 @@ REFUSALS = {
     "cada moeda. Posso mostrar o que os dados registram.",
     "forecast": "Não faço previsões de câmbio. Posso mostrar o que já aconteceu.",
     "tourist_rate": "Não tenho o dólar turismo nem o paralelo, que variam de uma casa de câmbio "
-    "para outra. Só tenho taxas de referência, como a do BCE.",
-    "intraday": "Tenho uma única taxa de referência por dia, sem abertura, máxima ou mínima "
-    "intradiárias.",
-    "ptax": "A PTAX não está disponível aqui; consulte-a no site do Banco Central do Brasil. "
-    "A taxa de referência do BCE não é a PTAX.",
+    "para outra. Só tenho taxas de referência e de mercado.",
+    "time_of_day": "Tenho valores por dia, não por horário.",
     "news": "Não tenho notícias para explicar os motivos; os dados mostram só o que aconteceu.",
     "unknown_asset": "Não tenho série de dados para {subject}. " + EXAMPLE,
     "unknown_currency": "Não reconheci {subject} como moeda, e só respondo sobre câmbio. "

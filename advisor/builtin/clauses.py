@@ -63,9 +63,11 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
         if _starts_a_request(chunk, clauses[-1]):
             clauses.append(Clause())
         clauses[-1].absorb(chunk)
-    for kinds in (ASSET_KINDS, TIME_KINDS):
+    for kinds in ((*ASSET_KINDS, "official_rate"), TIME_KINDS):
         _share(clauses, kinds)
-    clauses = _merged(clauses, lambda c: frozenset(c.of(*ASSET_KINDS, *TIME_KINDS)))
+    clauses = _merged(
+        clauses, lambda c: frozenset(c.of(*ASSET_KINDS, "official_rate", *TIME_KINDS))
+    )
     # "Quanto o dólar subiu e quanto o real caiu" is one comparison.
     return _merged(
         clauses,

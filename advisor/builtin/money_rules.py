@@ -9,6 +9,7 @@ from advisor.builtin.scanner import Token
 from advisor.language.currencies import CODES
 from advisor.language.directions import DIRECTION
 from advisor.language.text import words
+from advisor.market.feeds import inverse
 from advisor.models.fact import PERCENT
 
 _PAYING = words(r"pag\w+|compr\w+|import\w+|gast\w+|envi\w+|mand\w+|remessa|cartao|pay\w*|buy\w*")
@@ -68,7 +69,7 @@ def _convert(
                 )
     elif not costs and (is_interval or (has_stretch and (compares or clause.says("change")))):
         clause.asks("change", "max", "min")
-        pair = asset if asset.startswith(money["currency"]) else "/".join(asset.split("/")[::-1])
+        pair = asset if asset.startswith(money["currency"]) else inverse(asset)
         for period in reading.periods(clause):
             reading.call("exchange_variation", asset=pair, amount=money["amount"], period=period)
     else:

@@ -26,7 +26,7 @@ from advisor.tools.registry import TOOLS
 RECENT_QUOTES = 60
 _SUPERLATIVES = ("maior", "menor", "melhor", "pior", "maiores", "menores")
 _ASKS_A_PRICE = re.compile(
-    r"cotac|cambio|valor|preco|taxa|fech|\b(?:quanto|qn?to?)\b|rate|price|close"
+    r"cotac|cambio|valor|preco|taxa|fech|\b(?:quanto|qn?to?)\b|rate|price|close|ptax"
 )
 _JOINS_ASSETS = re.compile(r",? (?:e|ou|x|vs|com|contra|frente) (?:d?[oa] |ao )?|/")
 _NATIONALITY = re.compile(r"\w+(?:an[oa]|ense|es|esa|in[oa]|en[oa]|ian)s?$")
@@ -37,6 +37,9 @@ def plan_question(brief: Brief) -> Plan:
     tokens = scan(brief.user_text, reading.today)
     _flag_unknown_assets(tokens, reading)
     refused = refused_parts(tokens, reading)
+    if not any(token.kind in (*ASSET_KINDS, "measure", "figure") for token in tokens):
+        # "Férias" is a period only in a question about prices.
+        refused.pop("unknown_period", None)
     reading.gaps += [refusal(kind, excerpts) for kind, excerpts in refused.items()]
 
     if bad_dates := [token.text for token in tokens if token.kind == "bad_date"]:
@@ -105,6 +108,7 @@ def _has_subject(tokens: list[Token], reading: Reading, refused: dict[str, list[
     is_subject = (
         any(t.kind == "pair" or not t.value.is_counterpart for t in named) or len(named) > 1
     )
+    is_subject |= any(token.kind == "official_rate" or token.value == "source" for token in tokens)
     if is_subject or _has_money(tokens) or re.search(r"\bcambi(?:o|al)\b", reading.text):
         return True
     asks = any(token.kind in ("measure", *EVENT_KINDS) for token in tokens)
@@ -151,6 +155,7 @@ def _report_unused(tokens: list[Token], reading: Reading) -> None:
     on_days = all(token.kind == "span" and token.value.grain == "day" for token in times)
     is_clear = (
         any(token.kind in (*EVENT_KINDS, "figure") for token in tokens)
+        or (times and any(token.kind == "official_rate" for token in tokens))
         or measures & {*INDICATORS, "technical", "record_since"}
         or (times and (measures or (on_days and _ASKS_A_PRICE.search(reading.text))))
     )

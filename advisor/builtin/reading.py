@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from advisor.builtin.clauses import Clause, use, value_of
 from advisor.builtin.scanner import Length
-from advisor.language.currencies import Mention
+from advisor.language.currencies import INSTRUMENT_UNITS, Mention, currency_name
 from advisor.language.directions import DIRECTION
 from advisor.language.periods import Span, unit_length
 from advisor.language.printing import day
@@ -33,7 +33,7 @@ class Reading:
         for step in self.steps:
             if (step.tool, step.args) == (tool, args):
                 return step.id
-        assets = args.get("assets") or [args.get("asset", "")]
+        assets = args.get("assets") or [args.get("asset") or args["rate"]]
         step = Step(
             id=len(self.steps) + 1,
             action=TOOLS[tool].action,
@@ -59,6 +59,11 @@ class Reading:
             # "Impacto no dólar em reais": the first is the subject after all.
             subjects, others = mentions[:1], others[1:]
         for code in dict.fromkeys(mention.code for mention in subjects):
+            if code in INSTRUMENT_UNITS:
+                pairs.append(code)
+                if unpriced := [c for c in others if c != INSTRUMENT_UNITS[code]]:
+                    self.gaps.append(f"Não tenho {currency_name(code)} em {unpriced[0]}.")
+                continue
             counterparts = [other for other in others if other != code]
             pairs += [f"{code}/{c}" for c in counterparts or ["USD" if code == "BRL" else "BRL"]]
         if not pairs:
@@ -66,6 +71,8 @@ class Reading:
         return list(dict.fromkeys(pairs)) or ["USD/BRL"]
 
     def _is_counterpart(self, mention: Mention, mentions: list[Mention]) -> bool:
+        if mention.code in INSTRUMENT_UNITS:
+            return False
         earlier = [other for other in mentions if other.end <= mention.start]
         if not earlier:
             plural_first = re.search(r"quant[oa]s $", self.text[: mention.start])
@@ -91,7 +98,7 @@ class Reading:
         ]
         days = sorted({span.first for span in spans if span.grain == "day"})
         if found:
-            return found
+            return [period for n, period in enumerate(found) if period not in found[:n]]
         if len(days) == 2:
             return [{"start": days[0], "end": days[1], "between_days": True}]
         if all_time or clause.says("all_time"):

@@ -3,8 +3,7 @@
 import re
 from itertools import combinations
 
-from advisor.agent.refusals import refusal
-from advisor.builtin.clauses import WEAK_MEASURES, Clause, use, value_of
+from advisor.builtin.clauses import ASSET_KINDS, WEAK_MEASURES, Clause, use, value_of
 from advisor.builtin.event_rules import study_events
 from advisor.builtin.money_rules import is_money, plan_money
 from advisor.builtin.reading import Reading
@@ -18,6 +17,11 @@ _DOWNWARDS = re.compile(r"abaixo|furou|menor|baix[oa]|barat|minim|low")
 
 
 def plan_clause(clause: Clause, reading: Reading) -> None:
+    if _official_rates(clause, reading) and not clause.of(*ASSET_KINDS):
+        return
+    if clause.asks("candles"):
+        clause.asks("max", "min", "history")
+        _candles(clause, reading)
     if plan_backtest(clause, reading) or study_events(clause, reading):
         return
     plan_indicators(clause, reading)
@@ -53,7 +57,7 @@ def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
     elif names and len(days) == 1 and not has_period and not _until(clause, reading):
         # One day has a quote and a change, but no high, low or mean of its own.
         if {"max", "min", "range"} & set(names):
-            reading.gaps.append(refusal("intraday", []))
+            _candles(clause, reading)
         names, wants_quote = [name for name in names if name in ("volatility", "drawdown")], True
     elif names and wants_quote and has_period and not days:
         names = list(dict.fromkeys([*names, "change"]))
@@ -71,6 +75,41 @@ def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
     else:
         premise = reading.premise(clause)
         reading.call("period_stats", asset=assets[0], period=periods[0], measures=names, **premise)
+
+
+def _official_rates(clause: Clause, reading: Reading) -> bool:
+    rates = clause.take("official_rate")
+    if not rates:
+        return False
+    accumulates = clause.says("change")
+    if not clause.of(*ASSET_KINDS):
+        clause.asks("change", "history")
+    has_period = clause.of("length") or any(t.value.grain != "day" for t in clause.of("span"))
+    for rate in rates:
+        if has_period or (accumulates and rate.value != "IPCA"):
+            for period in reading.periods(clause):
+                reading.call(
+                    "official_rate", rate=rate.value, start=period.get("start"), end=period["end"]
+                )
+        else:
+            for day in reading.days(clause):
+                reading.call("official_rate", rate=rate.value, end=day)
+    return True
+
+
+def _candles(clause: Clause, reading: Reading) -> None:
+    """Bars come only from Yahoo, so a single day also gets its quote from wherever there is one."""
+    has_period = clause.of("last_quotes", "length") or any(
+        t.value.grain != "day" for t in clause.of("span")
+    )
+    for asset in reading.assets(clause):
+        if has_period:
+            for period in reading.periods(clause):
+                reading.call("candles", asset=asset, period=period)
+            continue
+        for day in reading.days(clause):
+            reading.call("candles", asset=asset, period={"start": day, "end": day})
+            reading.call("quote", asset=asset, day=day)
 
 
 def _until(clause: Clause, reading: Reading) -> bool:

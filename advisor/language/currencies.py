@@ -9,11 +9,15 @@ from advisor.language.printing import currency_symbol
 from advisor.language.text import fold, words
 
 _CURRENCIES = tomllib.loads(files(__package__).joinpath("currencies.toml").read_text("utf-8"))
-CODES = tuple(_CURRENCIES)
+INSTRUMENT_UNITS: dict[str, str] = {
+    code: entry["unit"] for code, entry in _CURRENCIES.items() if "unit" in entry
+}
+CODES = tuple(code for code in _CURRENCIES if code not in INSTRUMENT_UNITS)
+CRYPTO = tuple(code for code in CODES if _CURRENCIES[code].get("crypto"))
 SYMBOLS = {
     fold(symbol): code
-    for code, entry in _CURRENCIES.items()
-    for symbol in [currency_symbol(code), code, *entry.get("symbols", [])]
+    for code in CODES
+    for symbol in [currency_symbol(code), code, *_CURRENCIES[code].get("symbols", [])]
 }
 _NAMES = {
     code: words(*entry["aliases"], *([] if entry.get("code_is_word") else [code.lower()]))
@@ -44,20 +48,26 @@ def find_currencies(text: str) -> list[Mention]:
     for start, negated_end, code in sorted(found):
         if not mentions or start >= mentions[-1].end:
             against = _AGAINST.search(text[max(start - 40, 0) : start])
-            # "Mais que o euro" compares only if another currency came before.
-            is_counterpart = bool(against and (mentions or " que " not in against[0]))
+            # "Mais que o euro" and "sobre a libra" compare only if a currency came before.
+            is_counterpart = bool(
+                against and (mentions or not re.search(" que |sobre", against[0]))
+            )
             mentions.append(Mention(code, start, -negated_end, is_counterpart))
     return mentions
 
 
+def price_unit(asset: str) -> str:
+    return INSTRUMENT_UNITS.get(asset) or asset.partition("/")[2]
+
+
 def currency_name(code: str) -> str:
-    return str(_CURRENCIES[code]["name"]) if code in _CURRENCIES else f"a moeda {code}"
+    return str(_CURRENCIES[code]["name"]) if code in _CURRENCIES else f"a série {code}"
 
 
 def pair_name(pair: str) -> str:
     """ "o dólar", or "o euro frente ao dólar" when the price is not in reais."""
-    base, quote = pair.split("/")
-    if quote == "BRL":
+    base, _, quote = pair.partition("/")
+    if quote in ("BRL", ""):
         return currency_name(base)
     article, noun = currency_name(quote).split(" ", 1)
     return f"{currency_name(base)} frente {'ao' if article == 'o' else 'à'} {noun}"

@@ -167,7 +167,9 @@ def _part_of_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), (nth - 1) * length + 1, 1), length)
 
 
-@_rule(rf"(?:ano (?:inteiro |todo )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}")
+@_rule(
+    rf"(?:ano (?:inteiro |todo |fechado |cheio |calendario )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}"
+)
 def _whole_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(int(match["year"]), 1, 1), 12)
 
@@ -207,7 +209,7 @@ def _rolling(match: re.Match[str], today: date) -> Span:
 
 @_rule(
     rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
-    r"(?<!dia)(?<!dia atual)(?! de | inteiro| todo de| passad| anterior| seguinte| que vem)",
+    r"(?<!dia)(?<!dia atual)(?! de | inteiro| todo de| fechado| cheio| calendario| passad| anterior| seguinte| que vem)",
     r"(?:ytd|year[- ]to[- ]date)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",

@@ -10,10 +10,6 @@ from advisor.analytics.series import Series
 from advisor.errors import NoDataError
 from advisor.language.currencies import currency_name
 
-TITLE = "Banco Central Europeu (BCE/ECB), taxas de referência"
-CREDIT = "pela taxa de referência do BCE"
-URL = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip"
-
 
 def read_history(file: str | IO[bytes]) -> pd.DataFrame:
     """Units of each currency per euro, by day."""

@@ -1,42 +1,188 @@
-from datetime import date, timedelta
+"""Chooses where prices come from. docs/data.md gives the order and its reasons."""
 
-import pandas as pd
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
-from advisor.language.printing import day
-from advisor.market import ecb
+from advisor.language.printing import listed
+from advisor.market.cache import QuoteCache
+from advisor.market.feeds import (
+    Need,
+    Offer,
+    UnavailableError,
+    from_import,
+    from_source,
+    quotes_asset,
+)
+from advisor.market.naming import named_in
 from advisor.market.prices import Prices
+from advisor.market.sources.base import Source
+from advisor.market.sources.coingecko import CoinGecko
+from advisor.market.sources.ecb import Ecb
+from advisor.market.sources.ptax import Ptax
+from advisor.market.sources.sgs import Sgs
+from advisor.market.sources.yahoo import Yahoo
 from advisor.models.run import Request
+from advisor.settings import Settings
+from advisor.store.imports import Imports
+from advisor.store.quotes import QuoteTables
+from advisor.store.records import Store
 
-SOURCES = ("ecb",)
+ORDER = ("ptax", "ecb", "coingecko", "yahoo", "sgs")
+NO_PTAX = " Consulte-a no site do Banco Central do Brasil; nenhuma outra taxa a substitui."
 
 
 class Market:
     """The one door to prices. Nothing dated after the request's `as_of` comes through it."""
 
-    def __init__(self, history: pd.DataFrame | None = None) -> None:
-        self._history = history
+    def __init__(self, sources: list[Source], cache: QuoteCache, imports: Imports) -> None:
+        self._sources = {s.name: s for s in sorted(sources, key=lambda s: ORDER.index(s.name))}
+        self._cache, self._imports = cache, imports
 
     def load(
-        self, request: Request, assets: list[str], since: date | None, until: date
+        self,
+        request: Request,
+        assets: list[str],
+        since: date | None,
+        until: date,
+        *,
+        latest: bool = False,
+        only: str | None = None,
     ) -> list[Prices]:
-        """Each asset up to `until`, from the last quote before `since`, or all of it for None."""
-        if request.source and request.source.lower() not in SOURCES:
+        """Each asset up to `until`, from the last quote before `since`, or all of it for None.
+
+        `latest` prefers the price right now, when `until` is today. `only` is the one source
+        that has what the tool needs.
+        """
+        need = Need(since, min(until, request.as_of), request.settings.live_data)
+        named = named_in(request.question)
+        wanted = [request.source] if request.source else named.sources
+        # Selic beside "PTAX" in one question comes from where it can.
+        if not wanted or (only == "sgs" and not request.source):
+            if only:
+                return [self._from_named(self._sources[only], asset, need) for asset in assets]
+            return self._from_best(assets, need, latest and need.until == self._cache.today)
+
+        name = wanted[0].lower()
+        if only and name != only:
+            title = self._sources[only].short_title
+            raise NoDataError(f"A fonte pedida não tem esses dados, que só o {title} fornece.")
+        others = [self._sources[n].short_title for n in named.sources if n != name]
+        if imported := self._imports.get(name):
+            loaded = [from_import(imported, asset, need, request.as_of) for asset in assets]
+            note = [f"Não verifico se o arquivo traz dados de {title}." for title in others]
+            return [replace(prices, notes=prices.notes + note) for prices in loaded]
+        if name not in self._sources:
+            known = [*self._sources, *(series.name for series in self._imports.all())]
+            raise NoDataError(f"Não existe a fonte “{wanted[0][:40]}”. Há: {', '.join(known)}.")
+        source = self._sources[name]
+        loaded = [self._from_named(source, asset, need) for asset in assets]
+        if name == "ptax" and named.buy_side:
+            loaded = [_buy_side(prices) for prices in loaded]
+        gaps = [
+            f"Uso uma fonte por análise: os valores são de {source.short_title}, não de {title}."
+            for title in others
+        ]
+        return [replace(prices, gaps=gaps) for prices in loaded]
+
+    def _from_named(self, source: Source, asset: str, need: Need) -> Prices:
+        """A source that the user names is never swapped for another."""
+        if not quotes_asset(source, asset):
+            raise NoDataError(f"A fonte {source.short_title} não tem dados {of_pair(asset)}.")
+        try:
+            offer = from_source(source, asset, need, self._cache)
+        except UnavailableError as error:
+            advice = NO_PTAX if source.name == "ptax" else ""
             raise NoDataError(
-                f"A fonte pedida não está disponível. Fontes disponíveis: {', '.join(SOURCES)}."
-            )
-        history = ecb.bundled_history() if self._history is None else self._history
-        return [_cut(history, asset, since, min(until, request.as_of)) for asset in assets]
+                f"A fonte {source.short_title} não está disponível ({error}).{advice}"
+            ) from error
+        return _with_notes(offer, source, [])
+
+    def _from_best(self, assets: list[str], need: Need, right_now: bool) -> list[Prices]:
+        candidates = [s for s in self._sources.values() if all(quotes_asset(s, a) for a in assets)]
+        if right_now:
+            candidates.sort(key=lambda source: not source.is_real_time)
+        with suppress(*[NoDataError] * (len(assets) > 1)):
+            return self._first_that_serves(candidates, assets, need)
+        loaded = [
+            prices for asset in assets for prices in self._from_best([asset], need, right_now)
+        ]
+        note = ["As séries vêm de fontes diferentes, que fixam o preço em horários diferentes."]
+        mixed = len({prices.source for prices in loaded}) > 1
+        return [replace(prices, notes=prices.notes + note * mixed) for prices in loaded]
+
+    def _first_that_serves(
+        self, sources: list[Source], assets: list[str], need: Need
+    ) -> list[Prices]:
+        """The first source with all that is needed; failing that, the one that gets furthest."""
+        skipped: dict[str, str] = {}
+        partial: list[tuple[Source, list[Offer]]] = []
+        empty: NoDataError | None = None
+        for source in sources:
+            try:
+                offers = [from_source(source, asset, need, self._cache) for asset in assets]
+            except UnavailableError as error:
+                skipped[source.short_title] = str(error)
+                continue
+            except NoDataError as error:
+                empty, skipped[source.short_title] = empty or error, "sem cotações no período"
+                continue
+            shortfall = next(filter(None, (_shortfall(offer, need) for offer in offers)), None)
+            if not shortfall:
+                return [_with_notes(offer, source, _fallback(skipped, source)) for offer in offers]
+            skipped[source.short_title] = shortfall
+            partial.append((source, offers))
+        if not partial:
+            raise empty or NoDataError(_nothing_on(assets[0], skipped))
+        source, offers = max(partial, key=lambda found: min(o.prices.last_day for o in found[1]))
+        preferred = [other.short_title for other in sources[: sources.index(source)]]
+        passed_over = {title: skipped[title] for title in preferred}
+        return [_with_notes(offer, source, _fallback(passed_over, source)) for offer in offers]
 
 
-def _cut(history: pd.DataFrame, asset: str, since: date | None, until: date) -> Prices:
-    whole = ecb.cross_rate(history, asset)
-    closes = whole.loc[: pd.Timestamp(until)]
-    if closes.empty:
-        begins = f": a série do BCE começa em {day(whole.index[0])}" if len(whole) else ""
-        raise NoDataError(f"Não há cotação {of_pair(asset)} até {day(until)}{begins}.")
-    if since:
-        before = closes.loc[: pd.Timestamp(since - timedelta(days=1))]
-        closes = closes.iloc[max(len(before) - 1, 0) :]
-    return Prices(asset, "ecb", ecb.TITLE, ecb.URL, closes, ecb.CREDIT)
+def _shortfall(offer: Offer, need: Need) -> str | None:
+    prices = offer.prices
+    is_stale = need.until - prices.last_day > prices.longest_closure
+    starts_late = need.since and prices.first_day - need.since > prices.longest_closure
+    return offer.failure or ("não cobre todo o período" if is_stale or starts_late else None)
+
+
+def _fallback(skipped: dict[str, str], used: Source) -> list[str]:
+    causes = listed(f"{title} ({cause})" for title, cause in skipped.items()) if skipped else ""
+    return [f"Sem {causes}, usei a fonte {used.short_title}."] * bool(skipped)
+
+
+def _with_notes(offer: Offer, source: Source, notes: list[str]) -> Prices:
+    if offer.failure:
+        notes = [*notes, f"A fonte {source.short_title} pode estar incompleta ({offer.failure})."]
+    return replace(offer.prices, notes=notes + offer.prices.notes)
+
+
+def _nothing_on(asset: str, skipped: dict[str, str]) -> str:
+    causes = "; ".join(f"{title}: {cause}" for title, cause in skipped.items())
+    return f"Não tenho dados {of_pair(asset)} ({causes or 'nenhuma fonte cota esse ativo'})."
+
+
+def _buy_side(prices: Prices) -> Prices:
+    return replace(
+        prices.column("buy"),
+        title=prices.title.replace("venda", "compra"),
+        credit=prices.credit.replace("venda", "compra"),
+    )
+
+
+def open_market(settings: Settings, store: Store, *stand_ins: Source) -> Market:
+    """The real sources, except where `stand_ins` has one of the same name."""
+    key = settings.coingecko_api_key
+    real = [
+        Ptax(),
+        Ecb(),
+        CoinGecko(key.get_secret_value() if key else None, settings.coingecko_plan),
+        Yahoo(settings.advisor_home / "yahoo"),
+        Sgs(),
+    ]
+    sources = list({source.name: source for source in [*real, *stand_ins]}.values())
+    cache = QuoteCache(QuoteTables(store.engine), settings.advisor_home / "run" / "sources")
+    return Market(sources, cache, Imports(store.engine))

@@ -1,11 +1,13 @@
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from advisor.analytics.series import Series, at
+from advisor.language.currencies import price_unit
+from advisor.market.checks import Frequency
 
 # The stored form of a series. Stored analyses point to it, so it must stay readable.
 _RECORD = np.dtype([("day", "<i4"), ("close", "<f8")])
@@ -23,9 +25,25 @@ class Prices:
     credit: str
     """Ends a sentence on a quote: "pela taxa de referência do BCE"."""
 
+    frequency: Frequency = "daily"
+    notes: list[str] = field(default_factory=list)
+    """Limitations of any answer that uses these prices."""
+    gaps: list[str] = field(default_factory=list)
+    extras: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Any of `open`, `high`, `low` and `buy`, where the source has them."""
+
     @property
     def currency(self) -> str:
-        return self.asset.split("/")[1]
+        return price_unit(self.asset)
+
+    @property
+    def longest_closure(self) -> timedelta:
+        """Easter and Carnival close a source for days; a longer silence is missing data."""
+        return timedelta(days=5 if self.frequency == "daily" else 62)
+
+    def column(self, name: str) -> "Prices":
+        values = self.extras.reindex(columns=[name])[name]
+        return replace(self, closes=values[values > 0], extras=pd.DataFrame())
 
     @property
     def first_day(self) -> date:

@@ -34,3 +34,36 @@ imports = sa.Table(
     sa.Column("closes", sa.LargeBinary, nullable=False),
     sa.Column("warnings", sa.JSON, nullable=False),
 )
+
+# The cache of what sources answered. A series is "source:symbol".
+quotes = sa.Table(
+    "quotes",
+    metadata,
+    sa.Column("series", sa.String, primary_key=True),
+    sa.Column("day", sa.Date, primary_key=True),
+    sa.Column("close", sa.Double, nullable=False),
+    sa.Column("open", sa.Double),
+    sa.Column("high", sa.Double),
+    sa.Column("low", sa.Double),
+    sa.Column("buy", sa.Double),
+    sa.Column("repeated", sa.Boolean, nullable=False),
+    sa.Column("unfinished", sa.Boolean, nullable=False),
+)
+
+# Days already asked for, with or without a quote. A range that never expires is closed.
+fetched_ranges = sa.Table(
+    "fetched_ranges",
+    metadata,
+    sa.Column("series", sa.String, nullable=False, index=True),
+    sa.Column("first_day", sa.Date, nullable=False),
+    sa.Column("last_day", sa.Date, nullable=False),
+    sa.Column("expires", sa.Double),
+)
+
+source_pauses = sa.Table(
+    "source_pauses",
+    metadata,
+    sa.Column("source", sa.String, primary_key=True),
+    sa.Column("cause", sa.String, nullable=False),
+    sa.Column("until", sa.Double, nullable=False),
+)

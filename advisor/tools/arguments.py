@@ -6,18 +6,29 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from advisor.language.currencies import INSTRUMENT_UNITS
+
 STATED = "stated"
 """Marks a number that must stand in the user's own words. See agent/planning.py."""
 
 
 def _pair(text: str) -> str:
     match = re.fullmatch(r"([A-Z]{3})(?:/?([A-Z]{3}))?", text.strip().upper())
-    if not match or match[1] == (match[2] or "BRL"):
+    if not match or match[1] in (match[2] or "BRL", *INSTRUMENT_UNITS):
         raise ValueError("use duas moedas diferentes, como em USD/BRL")
     return f"{match[1]}/{match[2] or 'BRL'}"
 
 
-Asset = Annotated[str, AfterValidator(_pair), Field(description="Par de moedas, como USD/BRL.")]
+def _asset(text: str) -> str:
+    return text.strip().upper() if text.strip().upper() in INSTRUMENT_UNITS else _pair(text)
+
+
+Pair = Annotated[str, AfterValidator(_pair), Field(description="Par de moedas, como USD/BRL.")]
+Asset = Annotated[
+    str,
+    AfterValidator(_asset),
+    Field(description=f"Par, como USD/BRL ou BTC/USD, ou {', '.join(INSTRUMENT_UNITS)}."),
+]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))]
 
 

@@ -60,6 +60,8 @@ def chart(title: str, used: Sequence[Prices], layers: list[Layer]) -> Chart:
 
 
 def price_axis(prices: Prices) -> str:
+    if "/" not in prices.asset:
+        return currency_symbol(prices.currency)
     return f"{currency_symbol(prices.currency)} por {prices.asset.split('/')[0]}"
 
 
@@ -130,6 +132,35 @@ def day_marker(day: object, text: str) -> list[Layer]:
     rule = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
     label = {"type": "text", "text": text, "align": "right", "dx": -5, "y": 6, "color": _INK}
     return [{"data": data, "mark": mark, "encoding": {"x": _X}} for mark in (rule, label)]
+
+
+def candlesticks(columns: Mapping[str, Series], y_title: str) -> list[Layer]:
+    table = pd.DataFrame(dict(columns)).dropna()
+    table = table.assign(data=pd.DatetimeIndex(table.index).strftime("%Y-%m-%d"))
+    colour = {
+        "condition": {"test": "datum.close < datum.open", "value": PALETTE[1]},
+        "value": PALETTE[0],
+    }
+    x = {
+        **_X,
+        "title": None,
+        "axis": {"format": "%d/%m/%y", "grid": False},
+        "scale": {"type": "utc", "padding": 14},
+    }
+    body = {"type": "bar", "size": min(max(380 // max(len(table), 1), 2), 14)}
+    return [
+        {
+            "data": {"values": table.to_dict("records")},
+            "mark": mark,
+            "encoding": {
+                "x": x,
+                "y": {**_y(y_title), "field": low},
+                "y2": {"field": high},
+                "color": colour,
+            },
+        }
+        for mark, low, high in (("rule", "low", "high"), (body, "open", "close"))
+    ]
 
 
 def level_marker(value: float) -> list[Layer]:

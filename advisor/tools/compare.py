@@ -4,6 +4,7 @@ from pydantic import Field, model_validator
 
 from advisor.language.currencies import of_pair
 from advisor.language.printing import listed, sentence
+from advisor.market.feeds import inverse
 from advisor.models.fact import PERCENT, POINTS, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
@@ -31,7 +32,11 @@ class CompareArguments(Arguments):
 
 def compare(arguments: CompareArguments, bench: Workbench) -> str:
     assets, names = arguments.assets, arguments.measures
-    windows = [w for period in arguments.periods for w in open_windows(bench, assets, period)]
+    windows = [
+        w
+        for period in arguments.periods
+        for w in open_windows(bench, assets, period, monthly_ok=True)
+    ]
     phrases = listed(dict.fromkeys(window.phrase for window in windows))
     titles = [MEASURES[name][0] for name in names]
     bench.reading = f"comparação de {listed(map(str.lower, titles))} de {listed(assets)} {phrases}"
@@ -58,7 +63,7 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
         layers = charts.bars([(name, results[0].fact) for name, results in ranked])
     bench.charts.append(charts.chart(title, [window.prices for window in windows], layers))
 
-    has_inverse = any("/".join(reversed(asset.split("/"))) in assets for asset in assets)
+    has_inverse = any(inverse(asset) in assets for asset in assets if "/" in asset)
     paragraphs = []
     for column, name in enumerate(names):
         results = [measured[column] for _, measured in sides]

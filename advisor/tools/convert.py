@@ -5,7 +5,7 @@ from pydantic import Field, model_validator
 from advisor.errors import NoDataError
 from advisor.language.printing import day, listed, rate_decimals
 from advisor.models.fact import PERCENT, USER, Fact
-from advisor.tools.arguments import STATED, Arguments, Asset, Day
+from advisor.tools.arguments import STATED, Arguments, Day, Pair
 from advisor.tools.money import Amount, derived, market_rate, stated
 from advisor.tools.workbench import Tool, Workbench, cite
 
@@ -13,7 +13,7 @@ Cost = Annotated[float, STATED, Field(ge=0, lt=100, description="Em %, só se o 
 
 
 class ConvertArguments(Arguments):
-    asset: Asset
+    asset: Pair
     amount: Amount
     currency: str = Field(description="A moeda de amount: uma das duas do par.")
     day: Day | None = Field(None, description="Vazio: a data de referência.")

@@ -13,7 +13,7 @@ from advisor.models.fact import PERCENT, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Day
 from advisor.tools.event_study import ANY_DATE, NOT_A_CAUSE, EventKind
-from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+from advisor.tools.workbench import Tool, Workbench, cite
 
 MAX_ROWS = 24
 FEW_EVENTS = 10
@@ -40,7 +40,10 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
     moves = []
     for event in events:
         base = position_on(closes, event.day)
-        if 0 <= base < len(closes) - length and event.day - at(closes, base).day <= LONGEST_CLOSURE:
+        if (
+            0 <= base < len(closes) - length
+            and event.day - at(closes, base).day <= prices.longest_closure
+        ):
             moves.append((event, at(closes, base), at(closes, base + length)))
     if not moves:
         raise NoDataError(f"Não há cotações para estudar {names} no período pedido.")

@@ -15,7 +15,7 @@ from advisor.tools import charts
 from advisor.tools.arguments import Asset, Day
 from advisor.tools.measures import VOLATILITY_METHOD
 from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+from advisor.tools.workbench import Tool, Workbench, cite
 
 ANY_DATE = "date"
 CHART_MARGIN = 5
@@ -62,7 +62,7 @@ def event_study(arguments: EventStudyArguments, bench: Workbench) -> str:
     )
     [prices] = bench.load([arguments.asset], None, bench.as_of)
     base = position_on(prices.closes, event.day)
-    if base < 0 or event.day - at(prices.closes, base).day > LONGEST_CLOSURE:
+    if base < 0 or event.day - at(prices.closes, base).day > prices.longest_closure:
         raise NoDataError(
             f"Não há cotação {of_pair(prices.asset)} para {event.name} ({day(event.day)}): "
             f"a série vai de {day(prices.first_day)} a {day(prices.last_day)}."

@@ -3,14 +3,14 @@ from pydantic import Field
 from advisor.language.currencies import pair_name
 from advisor.language.printing import day, sentence
 from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.arguments import Arguments, Pair, Period
 from advisor.tools.money import Amount, derived, stated
 from advisor.tools.window import open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
 
 class ExchangeVariationArguments(Arguments):
-    asset: Asset
+    asset: Pair
     amount: Amount = Field(description="O valor, na primeira moeda do par.")
     period: Period
 

@@ -8,6 +8,7 @@ from typing import Literal
 from advisor.analytics import series
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Quote
+from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day
 from advisor.models.fact import PERCENT, Fact
@@ -96,7 +97,7 @@ def _extreme(measure: Literal["max", "min"], subject: Subject) -> Measured:
         window.prices,
         quote,
         measure=measure,
-        method=f"{word} entre as cotações diárias do período, não intradiária",
+        method=f"{word} entre as cotações do período, não intradiária",
     )
     text = f"a {word}{subject.where} foi de {cite(fact)}"
     return Measured(fact, f"{text}, em {day(quote.day)}", [(quote, fact.text)])
@@ -168,5 +169,7 @@ def measure(
     bench: Workbench, window: Window, name: MeasureName, fact_name: str, *, follows: bool = False
 ) -> Measured:
     title, compute = MEASURES[name]
+    if window.prices.frequency == "monthly" and name in ("volatility", "drawdown"):
+        raise NoDataError(f"{title}: a série é mensal, e essa medida precisa de cotações diárias.")
     label = f"{title} {of_pair(window.prices.asset)} {window.phrase}"
     return compute(Subject(bench, window, fact_name, label, follows))

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from advisor.language.currencies import CRYPTO
 from advisor.models.fact import USER, Fact
 from advisor.tools.arguments import STATED
 from advisor.tools.workbench import Workbench
@@ -13,7 +14,7 @@ Amount = Annotated[float, STATED, Field(gt=0, le=1e15, description="O valor que 
 
 
 def stated(bench: Workbench, name: str, label: str, value: float, unit: str, **fields: Any) -> Fact:
-    method = "informado na pergunta"
+    method, fields = "informado na pergunta", _places(unit) | fields
     return bench.fact(
         name, label=label, value=value, unit=unit, source=USER, method=method, **fields
     )
@@ -26,10 +27,19 @@ def derived(
     inherited = rate.model_dump(
         include={"asset", "start", "end", "source", "asked", "datasets", "unit"}
     )
-    return bench.fact(name, label=label, value=value, **(inherited | fields))
+    return bench.fact(
+        name,
+        label=label,
+        value=value,
+        **(inherited | _places(fields.get("unit", rate.unit)) | fields),
+    )
 
 
 def market_rate(bench: Workbench, asset: str, day: date) -> Fact:
-    [prices] = bench.load([asset], day, day)
+    [prices] = bench.load([asset], day, day, latest=True)
     quote = bench.quote_on(prices, day)
     return bench.rate("rate", f"Cotação de {asset}", prices, quote, asked=(day,))
+
+
+def _places(unit: str) -> dict[str, Any]:
+    return {"decimals": 8 if unit in CRYPTO else 2}

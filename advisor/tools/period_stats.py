@@ -20,7 +20,7 @@ class PeriodStatsArguments(WithPremise):
 
 def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
     asset = arguments.asset
-    [window] = open_windows(bench, [asset], arguments.period)
+    [window] = open_windows(bench, [asset], arguments.period, monthly_ok=True)
     names = list(dict.fromkeys(arguments.measures))
     bench.reading = f"{listed(MEASURES[n][0].lower() for n in names)} de {asset} {window.phrase}"
     results: dict[MeasureName, Measured] = {}

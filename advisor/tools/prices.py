@@ -17,7 +17,7 @@ class PricesArguments(Arguments):
 
 def prices(arguments: PricesArguments, bench: Workbench) -> str:
     asset = arguments.asset
-    [window] = open_windows(bench, [asset], arguments.period)
+    [window] = open_windows(bench, [asset], arguments.period, monthly_ok=True)
     bench.reading = f"cotações de {asset} {window.phrase}"
     inside, label = window.inside, f"Cotação {of_pair(asset)}"
     listed = [at(inside, position) for position in range(len(inside))[-MAX_ROWS:]]

@@ -6,7 +6,10 @@ from advisor.analytics.series import at, position_on
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day, sentence
 from advisor.tools.arguments import Arguments, Asset, Day
-from advisor.tools.workbench import LONGEST_CLOSURE, Tool, Workbench, cite
+from advisor.tools.workbench import Tool, Workbench, cite
+
+# Far enough back for the quote before a long weekend's.
+PREVIOUS_REACH = timedelta(days=5)
 
 
 class QuoteArguments(Arguments):
@@ -17,13 +20,18 @@ class QuoteArguments(Arguments):
 def quote(arguments: QuoteArguments, bench: Workbench) -> str:
     asset, asked = arguments.asset, bench.past_day(arguments.day)
     bench.reading = f"cotação de {asset} em {day(asked)}"
-    [prices] = bench.load([asset], asked - 2 * LONGEST_CLOSURE, asked)
+    [prices] = bench.load([asset], asked - PREVIOUS_REACH, asked, latest=True)
     found = bench.quote_on(prices, asked)
     rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, found, asked=(asked,))
     text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(found.day)}"
     if found.day != asked:
         text += f" (a última cotação até {day(asked)})"
     text += f", {prices.credit}"
+    if "buy" in prices.extras and asset.endswith("/BRL"):
+        buying = bench.column(prices, "buy")
+        label = f"PTAX de compra {of_pair(asset)}"
+        buy = bench.rate("buy", label, buying, bench.quote_on(buying, asked), asked=(asked,))
+        text += f"; a PTAX de compra foi de {cite(buy)}"
     if (position := position_on(prices.closes, found.day - timedelta(days=1))) < 0:
         return f"{text}."
     before = at(prices.closes, position)

@@ -8,6 +8,7 @@ from advisor.models.run import StepCall
 from advisor.store.records import Store, artifact_id
 from advisor.tools import (
     backtest,
+    candles,
     compare,
     convert,
     correlation,
@@ -17,6 +18,7 @@ from advisor.tools import (
     exchange_variation,
     indicator,
     level_crossing,
+    official_rate,
     period_stats,
     prices,
     quote,
@@ -31,6 +33,8 @@ TOOLS: dict[str, Tool[Any]] = {
     for module in (
         quote,
         prices,
+        candles,
+        official_rate,
         convert,
         exchange_variation,
         scenario,

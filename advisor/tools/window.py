@@ -12,7 +12,7 @@ from advisor.language.currencies import of_pair
 from advisor.language.printing import LOCALE, day
 from advisor.market.prices import Prices
 from advisor.tools.arguments import Period
-from advisor.tools.workbench import LONGEST_CLOSURE, Workbench
+from advisor.tools.workbench import Workbench
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,13 @@ class Window:
 
 
 def open_windows(
-    bench: Workbench, assets: list[str], period: Period, *, whole_history: bool = False
+    bench: Workbench,
+    assets: list[str],
+    period: Period,
+    *,
+    whole_history: bool = False,
+    monthly_ok: bool = False,
+    only: str | None = None,
 ) -> list[Window]:
     """The period on each asset. What the data doesn't cover is noted as a gap."""
     if period.start and not period.last_quotes:
@@ -58,7 +64,13 @@ def open_windows(
     since = period.start
     if period.last_quotes:
         since = min(period.end, bench.as_of) - timedelta(days=period.last_quotes * 2 + 60)
-    loaded = bench.load(assets, None if whole_history else since, period.end)
+    loaded = bench.load(
+        assets,
+        None if whole_history else since,
+        period.end,
+        monthly_ok=monthly_ok and not period.between_days and not period.last_quotes,
+        only=only,
+    )
     return [_window(bench, prices, period) for prices in loaded]
 
 
@@ -83,7 +95,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
         )
         if named := _phrase(first, period.end):
             phrase = f"{named} (período em curso, até {day(prices.last_day)})"
-    if last - prices.last_day > LONGEST_CLOSURE:
+    if last - prices.last_day > prices.longest_closure:
         bench.gaps.append(
             f"Os dados {name} param em {day(prices.last_day)}, antes do fim do período."
         )
@@ -92,7 +104,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
     position = position_on(closes, first - timedelta(days=0 if period.between_days else 1))
     if position < 0:
         note = f"A série {name} começa em {day(prices.first_day)}, e os cálculos partem dessa data."
-        if prices.first_day - first > LONGEST_CLOSURE:
+        if prices.first_day - first > prices.longest_closure:
             bench.gaps.append(note)
             first, phrase = prices.first_day, None
         else:
@@ -102,7 +114,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
         phrase = None
         if position >= 0:
             bench.quote_on(prices, first)
-    elif first - base.day > 2 * LONGEST_CLOSURE:
+    elif first - base.day > 2 * prices.longest_closure:
         bench.limitations.append(f"A última cotação antes do período é de {day(base.day)}.")
     phrase = phrase or f"de {day(first)} a {day(last)}"
     return Window(prices, first, last, base, phrase, (first, last, period.end))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, Generic, TypeVar
 
 from advisor.analytics.series import Quote, at, change, position_on
@@ -19,9 +19,6 @@ from advisor.store.records import artifact_id
 from advisor.tools.arguments import Arguments
 
 A = TypeVar("A", bound=Arguments)
-
-# Easter and Carnival close a source for four days; a longer silence is missing data.
-LONGEST_CLOSURE = timedelta(days=5)
 
 
 def cite(fact: Fact) -> str:
@@ -41,11 +38,35 @@ class Workbench:
         self.limitations: list[str] = []
         self.gaps: list[str] = []
 
-    def load(self, assets: list[str], since: date | None, until: date) -> list[Prices]:
+    def load(
+        self,
+        assets: list[str],
+        since: date | None,
+        until: date,
+        *,
+        monthly_ok: bool = False,
+        latest: bool = False,
+        only: str | None = None,
+    ) -> list[Prices]:
         """Prices from the last quote before `since` (None: the whole history), from one source."""
-        loaded = self._market.load(self._call.request, assets, since, until)
+        loaded = self._market.load(
+            self._call.request, assets, since, until, latest=latest, only=only
+        )
+        for prices in loaded:
+            if prices.frequency == "monthly" and not monthly_ok:
+                raise NoDataError(
+                    f"A série “{prices.source}” é mensal, e o cálculo precisa de dados diários."
+                )
+            self.limitations += prices.notes
+            self.gaps += prices.gaps
         self.used += loaded
         return loaded
+
+    def column(self, prices: Prices, name: str) -> Prices:
+        """Another column of the same rows, kept with the analysis like the closes."""
+        values = prices.column(name)
+        self.used += [values] * bool(len(values.closes))
+        return values
 
     def past_day(self, asked: date | None) -> date:
         """The day asked for, by default `as_of`."""
@@ -65,7 +86,7 @@ class Workbench:
                 f"Não há cotação {name} em {day(asked)}: a série começa em {day(prices.first_day)}."
             )
         quote = at(prices.closes, position)
-        if asked - quote.day > LONGEST_CLOSURE:
+        if asked - quote.day > prices.longest_closure:
             self.gaps.append(
                 f"Não tenho a cotação {name} de {day(asked)}: a última disponível antes dessa "
                 f"data é de {day(quote.day)}."

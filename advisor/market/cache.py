@@ -1,0 +1,108 @@
+"""Asks a source only for the days that the store lacks, and skips a source that is down."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from advisor.errors import NoDataError
+from advisor.locks import locked
+from advisor.market.sources.base import Source, SourceDownError
+from advisor.settings import SAO_PAULO
+from advisor.store.quotes import QuoteTables, Range
+
+ONE_DAY = timedelta(days=1)
+OPEN_DAY_SECONDS = 5 * 60
+PAUSE_SECONDS = 3 * 60
+LONGEST_PAUSE_SECONDS = 60 * 60
+OFFLINE = "modo offline"
+
+
+@dataclass(frozen=True)
+class Cached:
+    rows: pd.DataFrame
+    failure: str | None = None
+    """Why some days could not be fetched. The rows then stop before the first of them."""
+
+
+class QuoteCache:
+    def __init__(
+        self, tables: QuoteTables, locks: Path, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._tables, self._locks, self._clock = tables, locks, clock
+
+    @property
+    def today(self) -> date:
+        return datetime.fromtimestamp(self._clock(), SAO_PAULO).date()
+
+    def read(self, source: Source, symbol: str, wanted: Range, *, live: bool) -> Cached:
+        series, failure = f"{source.name}:{symbol}", OFFLINE
+        if live and self._missing(series, wanted):
+            # One caller fetches; the others wait, then find the days stored or the source paused.
+            with locked(self._locks / f"{source.name}.lock"):
+                failure = self._fill(source, symbol, series, wanted) or failure
+        if not (missing := self._missing(series, wanted)):
+            return Cached(self._tables.read(series, *wanted))
+        # An expired price still serves, with its true date, unless a hole comes before it.
+        is_tail = len(missing) == 1 and missing[0].first >= self.today - source.settles_after(
+            symbol
+        )
+        last = wanted.last if is_tail else missing[0].first - ONE_DAY
+        return Cached(self._tables.read(series, wanted.first, last), failure)
+
+    def _missing(self, series: str, wanted: Range) -> list[Range]:
+        missing, first = [], wanted.first
+        for known in self._tables.known_ranges(series, self._clock()):
+            if first < known.first and first <= wanted.last:
+                missing.append(Range(first, min(known.first - ONE_DAY, wanted.last)))
+            first = max(first, known.last + ONE_DAY)
+        return missing + [Range(first, wanted.last)] * (first <= wanted.last)
+
+    def _fill(self, source: Source, symbol: str, series: str, wanted: Range) -> str | None:
+        """Fetch what is missing. Returns the cause of a failure."""
+        for asked in self._missing(series, wanted):
+            if cause := self._tables.pause_cause(source.name, self._clock()):
+                return cause
+            try:
+                rows = _fetch(source, symbol, asked)
+            except NoDataError as error:
+                return str(error)
+            except SourceDownError as error:
+                wait = min(error.retry_after or PAUSE_SECONDS, LONGEST_PAUSE_SECONDS)
+                self._tables.pause(source.name, str(error), self._clock() + wait)
+                return str(error)
+            self._keep(source, symbol, series, asked, rows)
+        return None
+
+    def _keep(
+        self, source: Source, symbol: str, series: str, asked: Range, rows: pd.DataFrame
+    ) -> None:
+        today, now = self.today, self._clock()
+        days = pd.DatetimeIndex(rows.index).date
+        rows = rows.assign(unfinished=(days >= today) & source.is_real_time)
+        # A past day with a row is closed, and so is every day before it.
+        closed = max([today - source.settles_after(symbol), *(day for day in days if day < today)])
+        ranges: dict[Range, float | None] = {
+            Range(asked.first, min(asked.last, closed)): None,
+            Range(max(asked.first, closed + ONE_DAY), asked.last): now + OPEN_DAY_SECONDS,
+        }
+        ranges = {span: expires for span, expires in ranges.items() if span.first <= span.last}
+        self._tables.write(series, rows, asked, ranges, now)
+
+
+def _fetch(source: Source, symbol: str, asked: Range) -> pd.DataFrame:
+    """One row a day, in order, inside the range. A repeated day keeps its last row."""
+    try:
+        rows = source.fetch(symbol, *asked)
+        rows = rows[np.isfinite(rows["close"])].sort_index(kind="stable")
+    except (ValueError, KeyError, TypeError, BadZipFile) as error:
+        # Such as a maintenance page served with status 200.
+        raise SourceDownError("resposta ilegível") from error
+    rows = rows.loc[pd.Timestamp(asked.first) : pd.Timestamp(asked.last)]
+    rows = rows.assign(repeated=rows.index.duplicated(keep=False))
+    return rows.iloc[np.flatnonzero(~rows.index.duplicated(keep="last"))]

@@ -1,0 +1,137 @@
+"""One asset's prices from one place, cut to what was asked and checked."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+import pandas as pd
+
+from advisor.analytics.series import at
+from advisor.errors import NoDataError
+from advisor.language.currencies import of_pair
+from advisor.language.printing import day
+from advisor.market import checks
+from advisor.market.cache import ONE_DAY, QuoteCache
+from advisor.market.prices import Prices
+from advisor.market.sources.base import Source
+from advisor.store.imports import ImportedSeries
+from advisor.store.quotes import Range
+
+# How far back a fetch reaches for the last quote before a period.
+LOOKBACK = timedelta(days=20)
+DAWN = date(1971, 1, 1)
+_INVERSE_COLUMNS = {"close": "close", "open": "open", "high": "low", "low": "high", "buy": "buy"}
+
+
+@dataclass(frozen=True)
+class Need:
+    since: date | None
+    """None: the whole history."""
+    until: date
+    live: bool
+
+
+@dataclass(frozen=True)
+class Offer:
+    prices: Prices
+    failure: str | None
+    """Why the source could not give all that was asked."""
+
+
+class UnavailableError(NoDataError):
+    """The source has the asset, but cannot be reached for it. The message is the cause."""
+
+
+def inverse(asset: str) -> str:
+    return "/".join(reversed(asset.split("/")))
+
+
+def quotes_asset(source: Source, asset: str) -> bool:
+    return bool(source.symbol(asset) or source.symbol(inverse(asset)))
+
+
+def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Offer:
+    quoted = asset if source.symbol(asset) else inverse(asset)
+    symbol = source.symbol(quoted) or ""
+    first = need.since - LOOKBACK if need.since else DAWN
+    reach = source.reach(cache.today)
+    frames, failure = [], None
+    if (bundled := source.bundled(symbol)) is not None and len(bundled):
+        frames.append(bundled.loc[: pd.Timestamp(need.until)].to_frame("close"))
+        first = max(first, at(bundled, -1).day + ONE_DAY)
+    if max(first, reach) <= need.until:
+        cached = cache.read(source, symbol, Range(max(first, reach), need.until), live=need.live)
+        frames += [cached.rows] * bool(len(cached.rows))
+        failure = cached.failure
+    if not failure and reach > (need.since or DAWN) - ONE_DAY:
+        failure = f"só tem cotações desde {day(reach)}"
+
+    if not any(map(len, frames)):
+        if failure:
+            raise UnavailableError(failure)
+        begins = ""
+        if bundled is not None and len(bundled):
+            begins = f": a série do {source.short_title} começa em {day(at(bundled, 0).day)}"
+        raise NoDataError(f"Não há cotação {of_pair(asset)} até {day(need.until)}{begins}.")
+    rows = _cut(pd.concat(frames), need)
+    notes = source.caveats(quoted) + _row_notes(rows)
+    # Interest and inflation may be zero or negative, and may double.
+    if source.name != "sgs":
+        rows, found = _checked(rows, asset)
+        notes += found
+    rows = rows if quoted == asset else _inverted(rows)
+    extras = rows.filter(["open", "high", "low", "buy"]).dropna(axis="columns", how="all")
+    prices = Prices(asset, source.name, source.title, source.url, rows["close"], source.credit)
+    return Offer(replace(prices, notes=notes, extras=extras), failure)
+
+
+def from_import(imported: ImportedSeries, asset: str, need: Need, as_of: date) -> Prices:
+    if imported.asset not in (asset, inverse(asset)):
+        raise NoDataError(f"O arquivo “{imported.name}” traz {imported.asset}, não {asset}.")
+    until, notes = need.until, [f"As cotações vêm do arquivo importado “{imported.name}”."]
+    if imported.frequency == "monthly":
+        # A month's row is dated its 1st, but is known only when the month ends.
+        until = min(until, (as_of + ONE_DAY).replace(day=1) - ONE_DAY)
+        notes.append("A série é mensal: cada data representa o mês inteiro.")
+    rows = _cut(imported.closes.loc[: pd.Timestamp(until)].to_frame("close"), need)
+    if rows.empty:
+        raise NoDataError(
+            f"Não há cotação {of_pair(asset)} até {day(need.until)}: o arquivo "
+            f"“{imported.name}” começa em {day(at(imported.closes, 0).day)}."
+        )
+    closes = rows["close"] if imported.asset == asset else 1 / rows["close"]
+    title = f"Arquivo importado “{imported.name}”"
+    prices = Prices(asset, imported.name, title, None, closes, "pelo arquivo importado")
+    return replace(prices, frequency=imported.frequency, notes=notes + imported.warnings)
+
+
+def _cut(rows: pd.DataFrame, need: Need) -> pd.DataFrame:
+    """From the last row before `since`."""
+    if not need.since:
+        return rows
+    return rows.iloc[max(int(rows.index.searchsorted(pd.Timestamp(need.since))) - 1, 0) :]
+
+
+def _row_notes(rows: pd.DataFrame) -> list[str]:
+    sentences = {
+        "repeated": "A fonte repetiu a data de {}; usei o último valor.",
+        "unfinished": "O pregão de {} não tinha terminado: o valor é parcial, não um fechamento.",
+    }
+    return [
+        sentence.format(day(rows.index[rows[flag] == 1][-1]))
+        for flag, sentence in sentences.items()
+        if flag in rows and (rows[flag] == 1).any()
+    ]
+
+
+def _checked(rows: pd.DataFrame, asset: str) -> tuple[pd.DataFrame, list[str]]:
+    notes = []
+    if len(bad := rows.index[rows["close"] <= 0]):
+        notes.append(f"Descartei os valores nulos ou negativos da fonte, como o de {day(bad[-1])}.")
+        rows = rows.drop(bad)
+    if rows.empty:
+        raise NoDataError(f"A fonte só deu valores nulos ou negativos {of_pair(asset)}.")
+    return rows, notes + checks.holes(rows["close"], "daily") + checks.jumps(rows["close"])
+
+
+def _inverted(rows: pd.DataFrame) -> pd.DataFrame:
+    return 1 / rows.filter(list(_INVERSE_COLUMNS)).rename(columns=_INVERSE_COLUMNS)

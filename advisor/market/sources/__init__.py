@@ -1,0 +1,1 @@
+"""The services that prices are fetched from, a file each."""

@@ -1,0 +1,84 @@
+from abc import ABC, abstractmethod
+from datetime import date, timedelta
+from typing import Any
+
+import httpx2
+import pandas as pd
+
+from advisor.analytics.series import Series
+
+# A dead network must cost seconds; a long history may take a while to come.
+TIMEOUT = httpx2.Timeout(20, connect=2.5)
+
+
+class SourceDownError(Exception):
+    """A source did not answer. The message is the cause, in Portuguese."""
+
+    def __init__(self, cause: str, retry_after: float | None = None) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class Source(ABC):
+    name: str
+    short_title: str
+    title: str
+    url: str
+    credit: str
+    """Ends a sentence on a quote."""
+    is_real_time = False
+    """Today's row is the latest price, not a close."""
+
+    @abstractmethod
+    def symbol(self, asset: str) -> str | None:
+        """The source's own name for an asset, if it quotes it this way round."""
+
+    @abstractmethod
+    def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        """Rows by day, with `close` and any of `open`, `high`, `low` and `buy`.
+
+        Raises SourceDownError, or NoDataError if the source doesn't know the symbol.
+        """
+
+    def reach(self, today: date) -> date:
+        """The oldest day that the source will serve."""
+        return date.min
+
+    def settles_after(self, symbol: str) -> timedelta:
+        """A day this old that has no row will never get one."""
+        return timedelta(days=4)
+
+    def bundled(self, symbol: str) -> Series | None:
+        """Closes that ship with the program."""
+        return None
+
+    def caveats(self, asset: str) -> list[str]:
+        return []
+
+
+def by_day(rows: list[tuple[Any, ...]], *columns: str) -> pd.DataFrame:
+    """Rows of (day, value, ...) as a frame."""
+    index = pd.DatetimeIndex([row[0] for row in rows])
+    return pd.DataFrame([row[1:] for row in rows], index, list(columns), dtype=float)
+
+
+def get(
+    url: str, timeout: httpx2.Timeout, *, headers: dict[str, str] | None = None
+) -> httpx2.Response:
+    """A reply that is 200 or 404; any other is a source that is down."""
+    try:
+        reply = httpx2.get(url, headers=headers, timeout=timeout, follow_redirects=True)
+    except httpx2.TimeoutException as error:
+        raise SourceDownError("tempo esgotado") from error
+    except httpx2.HTTPError as error:
+        raise SourceDownError("sem conexão") from error
+    if reply.status_code == 429:
+        wait = reply.headers.get("retry-after", "")
+        raise SourceDownError(
+            "limite de consultas atingido", float(wait) if wait.isdigit() else None
+        )
+    if reply.status_code in (401, 403):
+        raise SourceDownError(f"acesso negado, HTTP {reply.status_code}")
+    if reply.status_code not in (200, 404):
+        raise SourceDownError(f"erro no serviço, HTTP {reply.status_code}")
+    return reply

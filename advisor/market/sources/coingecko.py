@@ -1,0 +1,62 @@
+from datetime import UTC, date, datetime, timedelta
+
+import httpx2
+import pandas as pd
+
+from advisor.errors import NoDataError
+from advisor.market.sources.base import TIMEOUT, Source, by_day, get
+
+SERVICES = {
+    "demo": "https://api.coingecko.com/api/v3",
+    "pro": "https://pro-api.coingecko.com/api/v3",
+}
+COINS = {"BTC": "bitcoin", "ETH": "ethereum"}
+# What the free plan and the cheapest paid one serve, less a margin for the time of day.
+HISTORY = {"demo": timedelta(days=362), "pro": timedelta(days=727)}
+
+
+class CoinGecko(Source):
+    name = "coingecko"
+    short_title = "CoinGecko"
+    title = "CoinGecko, preço às 24h UTC"
+    url = "https://www.coingecko.com"
+    credit = "segundo a CoinGecko"
+    is_real_time = True
+
+    def __init__(
+        self,
+        key: str | None = None,
+        plan: str = "demo",
+        service: str | None = None,
+        timeout: httpx2.Timeout = TIMEOUT,
+    ) -> None:
+        self._headers = {f"x-cg-{plan}-api-key": key} if key else {}
+        self._plan, self._service, self._timeout = plan, service or SERVICES[plan], timeout
+
+    def symbol(self, asset: str) -> str | None:
+        base, _, priced_in = asset.partition("/")
+        return f"{COINS[base]}/{priced_in.lower()}" if base in COINS and priced_in else None
+
+    def reach(self, today: date) -> date:
+        return today - HISTORY[self._plan]
+
+    def settles_after(self, symbol: str) -> timedelta:
+        return timedelta(days=2)
+
+    def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        coin, currency = symbol.split("/")
+        # Without `interval`, a short range comes in hours and never has the midnight price.
+        days = max((datetime.now(UTC).date() - first).days, 0) + 1
+        reply = get(
+            f"{self._service}/coins/{coin}/market_chart?vs_currency={currency}&days={days}&interval=daily",
+            self._timeout,
+            headers=self._headers,
+        )
+        if reply.status_code == 404:
+            raise NoDataError("ativo não encontrado")
+        # A price stamped at midnight closes the day before.
+        closes = {
+            datetime.fromtimestamp((stamp - 1) / 1000, UTC).date(): price
+            for stamp, price in reply.json()["prices"]
+        }
+        return by_day(list(closes.items()), "close")

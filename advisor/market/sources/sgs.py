@@ -1,0 +1,50 @@
+"""Banco Central's time series: Selic, CDI and IPCA."""
+
+from datetime import date, timedelta
+
+import httpx2
+import pandas as pd
+
+from advisor.market.sources.base import TIMEOUT, Source, by_day, get
+
+SERVICE = "https://api.bcb.gov.br/dados/serie"
+# All in percent: a year, a day or a month.
+SERIES = {"SELIC.year": 432, "SELIC.day": 11, "CDI.year": 4389, "CDI.day": 12, "IPCA.month": 433}
+# The service refuses a daily series over more than ten years.
+LONGEST_REQUEST = timedelta(days=3600)
+
+
+class Sgs(Source):
+    name = "sgs"
+    short_title = "SGS do Banco Central"
+    title = "Banco Central do Brasil, Sistema Gerenciador de Séries Temporais"
+    url = "https://www3.bcb.gov.br/sgspub/"
+    credit = "segundo o SGS"
+
+    def __init__(self, service: str = SERVICE, timeout: httpx2.Timeout = TIMEOUT) -> None:
+        self._service, self._timeout = service, timeout
+
+    def symbol(self, asset: str) -> str | None:
+        return str(SERIES[asset]) if asset in SERIES else None
+
+    def settles_after(self, symbol: str) -> timedelta:
+        # A month's inflation is dated its 1st, and comes out in the month after.
+        return timedelta(days=75 if symbol == self.symbol("IPCA.month") else 6)
+
+    def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        rows = []
+        while first <= last:
+            end = min(first + LONGEST_REQUEST, last)
+            reply = get(
+                f"{self._service}/bcdata.sgs.{symbol}/dados?formato=json"
+                f"&dataInicial={first:%d/%m/%Y}&dataFinal={end:%d/%m/%Y}",
+                self._timeout,
+            )
+            # A period without values is a 404.
+            for row in reply.json() if reply.status_code == 200 else []:
+                day = pd.to_datetime(row["data"], format="%d/%m/%Y")
+                # A monthly series also returns the month that `first` falls in.
+                if day.date() >= first:
+                    rows.append((day, row["valor"] or None))
+            first = end + timedelta(days=1)
+        return by_day(rows, "close")

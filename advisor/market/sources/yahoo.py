@@ -1,0 +1,129 @@
+"""Yahoo Finance, through yfinance."""
+
+import threading
+from concurrent.futures import Future
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from advisor.errors import NoDataError
+from advisor.language.currencies import CRYPTO
+from advisor.market.sources.base import Source, SourceDownError, by_day
+
+TICKERS = {
+    "IBOV": "^BVSP",
+    "DXY": "DX-Y.NYB",
+    "GOLD": "GC=F",
+    "BRENT": "BZ=F",
+    "WTI": "CL=F",
+    "USD/BRL": "BRL=X",
+}
+# With no network yfinance tries five requests, each to its timeout.
+DEADLINE_SECONDS = 8
+LATE_CLOSE = (
+    "No Yahoo, o fechamento diário de moedas costuma vir atrasado: o valor de um dia se parece "
+    "com o fechamento do mercado no dia anterior."
+)
+
+
+class Yahoo(Source):
+    name = "yahoo"
+    short_title = "Yahoo"
+    title = "Yahoo Finance"
+    url = "https://finance.yahoo.com"
+    credit = "segundo o Yahoo Finance"
+    is_real_time = True
+
+    def __init__(
+        self, cache: Path, session: Any = None, deadline: float = DEADLINE_SECONDS
+    ) -> None:
+        self._cache, self._session, self._deadline = cache, session, deadline
+        self._configured = False
+
+    def symbol(self, asset: str) -> str | None:
+        base, _, priced_in = asset.partition("/")
+        if asset in TICKERS or not priced_in:
+            return TICKERS.get(asset)
+        if base in CRYPTO:
+            return f"{base}-{priced_in}"
+        # Yahoo gives these with too few digits, or not at all; their inverse serves.
+        return None if base == "BRL" or priced_in in CRYPTO else f"{base}{priced_in}=X"
+
+    def caveats(self, asset: str) -> list[str]:
+        symbol = self.symbol(asset) or ""
+        if symbol.endswith("=F"):
+            return ["O preço é o do contrato futuro mais próximo, não o do mercado à vista."]
+        return [LATE_CLOSE] if symbol.endswith("=X") else []
+
+    def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        import yfinance
+
+        if not self._configured:
+            # By default a failure looks like an empty history.
+            yfinance.config.debug.hide_exceptions = False
+            yfinance.set_tz_cache_location(str(self._cache))
+            self._configured = True
+        outcome: Future[pd.DataFrame] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(self._history(symbol, first, last))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        # A daemon, so that a call past its deadline cannot keep the program alive.
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            return outcome.result(self._deadline)
+        except TimeoutError as error:
+            raise SourceDownError("tempo esgotado") from error
+
+    def _history(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        import yfinance
+        from yfinance import exceptions
+
+        ticker = yfinance.Ticker(symbol, session=self._session)
+        # It memoises replies, server errors and today's price among them.
+        yfinance.data.YfData.cache_get.cache_clear()
+        try:
+            bars = ticker.history(
+                start=str(max(first, date(1971, 1, 1))),
+                end=str(last + timedelta(days=1)),
+                auto_adjust=False,
+                actions=False,
+                timeout=self._deadline,
+            )
+        except exceptions.YFRateLimitError as error:
+            raise SourceDownError("limite de consultas atingido") from error
+        except exceptions.YFTzMissingError as error:
+            raise NoDataError("ativo não encontrado") from error
+        except exceptions.YFPricesMissingError as error:
+            return _no_prices(error.yahoo_reason, ticker)
+        except ValueError as error:
+            raise SourceDownError("resposta ilegível") from error
+        except (exceptions.YFException, OSError) as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if status == 404:
+                raise NoDataError("ativo não encontrado") from error
+            if status == 400:
+                # Yahoo's answer for a period before the symbol existed.
+                return by_day([], "close")
+            raise SourceDownError(
+                f"erro no serviço, HTTP {status}" if status else "sem conexão"
+            ) from error
+        frame: pd.DataFrame = bars[["Open", "High", "Low", "Close"]].rename(columns=str.lower)
+        # The exchange's own day: in UTC a summer bar would move to the day before.
+        return frame.set_axis(pd.DatetimeIndex(frame.index).tz_localize(None).normalize())
+
+
+def _no_prices(reason: str | None, ticker: Any) -> pd.DataFrame:
+    """yfinance raises one error for an empty period, an unknown symbol and a failing server."""
+    if reason and "delisted" in reason:
+        raise NoDataError("ativo não encontrado")
+    # Only a real reply describes the symbol. Taking a failure for "empty" would be cached for good.
+    is_empty = "Data doesn't exist" in reason if reason else "currency" in ticker.history_metadata
+    if not is_empty:
+        raise SourceDownError("erro no serviço")
+    return by_day([], "close")

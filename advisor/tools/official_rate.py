@@ -1,0 +1,114 @@
+from datetime import date, timedelta
+from typing import Literal
+
+import pandas as pd
+from pydantic import Field
+
+from advisor.analytics.series import Series, at, between
+from advisor.errors import NoDataError
+from advisor.language.printing import day, sentence
+from advisor.market.prices import Prices
+from advisor.market.sources.ptax import FIRST_DAY_OF_THE_REAL
+from advisor.models.fact import PERCENT
+from advisor.tools import charts
+from advisor.tools.arguments import Arguments, Day
+from advisor.tools.workbench import Tool, Workbench, cite
+
+_LEVEL_NAMES = {"SELIC": "a meta da Selic", "CDI": "o CDI"}
+_NAMES = {"SELIC": "a Selic", "CDI": "o CDI", "IPCA": "o IPCA"}
+# A month's IPCA is out by the 12th of the next, and SGS doesn't record the day.
+IPCA_DELAY = timedelta(days=12)
+
+
+class OfficialRateArguments(Arguments):
+    rate: Literal["SELIC", "CDI", "IPCA"]
+    start: Day | None = Field(
+        None, description="Para o acumulado de um período. Vazio: a taxa em end (IPCA: 12 meses)."
+    )
+    end: Day | None = Field(None, description="Vazio: a data de referência.")
+
+
+def official_rate(arguments: OfficialRateArguments, bench: Workbench) -> str:
+    rate, start = arguments.rate, arguments.start and bench.past_day(arguments.start)
+    end = min(arguments.end or bench.as_of, bench.as_of) if start else bench.past_day(arguments.end)
+    if (start or end) < FIRST_DAY_OF_THE_REAL:
+        raise NoDataError(f"Só calculo juros e inflação desde {day(FIRST_DAY_OF_THE_REAL)}.")
+    if rate == "IPCA":
+        return _inflation(bench, start, end)
+    if not start:
+        return _level(bench, rate, end)
+    [prices] = bench.load([f"{rate}.day"], start, end, only="sgs")
+    daily = between(prices.closes, start, end)
+    if len(daily):
+        bench.quote_on(prices, end)
+    return _accumulated(bench, rate, prices, daily, "taxas diárias compostas, sem impostos")
+
+
+def _level(bench: Workbench, rate: str, asked: date) -> str:
+    bench.reading = f"{_LEVEL_NAMES[rate]} em {day(asked)}"
+    [prices] = bench.load([f"{rate}.year"], asked, asked, only="sgs")
+    found, name = bench.quote_on(prices, asked), sentence(_LEVEL_NAMES[rate])
+    fact = bench.fact(
+        "level",
+        prices,
+        label=f"{name}, ao ano",
+        asset=rate,
+        value=found.value,
+        unit=PERCENT,
+        start=found.day,
+        end=found.day,
+        asked=(asked,),
+        method="taxa anual publicada pelo Banco Central",
+    )
+    return f"{name} era de {cite(fact)} ao ano em {day(found.day)}."
+
+
+def _inflation(bench: Workbench, start: date | None, end: date) -> str:
+    published = (bench.as_of - IPCA_DELAY + timedelta(days=1)).replace(day=1) - timedelta(days=1)
+    since = (start or end - timedelta(days=460)).replace(day=1)
+    [prices] = bench.load(["IPCA.month"], since, min(end, published), only="sgs")
+    monthly = between(prices.closes, since, end)
+    if not start:
+        monthly = monthly.iloc[-12:]
+    elif len(monthly) and at(monthly, -1).day < end.replace(day=1):
+        bench.limitations.append(f"O último IPCA divulgado é o de {at(monthly, -1).day:%m/%Y}.")
+    if start and start.day != 1:
+        bench.limitations.append("O IPCA é mensal: contei o primeiro mês inteiro.")
+    monthly = monthly.set_axis(pd.DatetimeIndex(monthly.index) + pd.offsets.MonthEnd())
+    return _accumulated(bench, "IPCA", prices, monthly, "variações mensais compostas")
+
+
+def _accumulated(bench: Workbench, rate: str, prices: Prices, rates: Series, method: str) -> str:
+    if rates.empty:
+        raise NoDataError(f"Não há valores d{_NAMES[rate]} divulgados para o período pedido.")
+    first, last = at(rates, 0).day, at(rates, -1).day
+    first = first.replace(day=1) if rate == "IPCA" else first
+    when = f"de {day(first)} a {day(last)}"
+    bench.reading = f"{_NAMES[rate]} no acumulado {when}"
+    path = ((1 + rates / 100).cumprod() - 1) * 100
+    fact = bench.fact(
+        "accumulated",
+        prices,
+        label=f"Acumulado d{_NAMES[rate]}",
+        asset=rate,
+        value=at(path, -1).value,
+        unit=PERCENT,
+        kind="change",
+        start=first,
+        end=last,
+        method=method,
+    )
+    if len(path) > 1:
+        line = charts.lines({rate: path}, "Acumulado (%)")
+        bench.charts.append(charts.chart(f"{fact.label} {when}", [prices], [line]))
+    return f"O acumulado d{_NAMES[rate]} {when} foi de {cite(fact)}."
+
+
+TOOL = Tool(
+    name="official_rate",
+    action="DATA_FETCH",
+    title="Juros e inflação",
+    description="Selic, CDI ou IPCA: a taxa em um dia, ou o acumulado composto de um período.",
+    arguments=OfficialRateArguments,
+    run=official_rate,
+)

@@ -1,0 +1,200 @@
+"""The market services on loopback, with replies shaped like theirs and made-up prices."""
+
+import json
+import re
+import threading
+import zipfile
+from datetime import UTC, date, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
+from urllib.parse import parse_qsl, unquote, urlsplit
+from zoneinfo import ZoneInfo
+
+import httpx2
+import pandas as pd
+import requests
+
+from advisor.market.sources.coingecko import CoinGecko
+from advisor.market.sources.ecb import Ecb
+from advisor.market.sources.ptax import Ptax
+from advisor.market.sources.sgs import Sgs
+from advisor.market.sources.yahoo import Yahoo
+from advisor.settings import today
+
+LEVELS = {"ptax": 5, "ecb": 6, "yahoo": 7, "coingecko": 60_000}
+SGS_VALUES = {"432": "10.50", "4389": "10.40", "11": "0.040000", "12": "0.050000", "433": "0.50"}
+
+
+def price(service, day):
+    """Tells both the service and the day apart."""
+    return round(LEVELS[service] * (1 + (day - date(1990, 1, 1)).days / 100_000), 6)
+
+
+def weekdays(first, last):
+    return list(pd.bdate_range(first, min(last, today())).date)
+
+
+class Services:
+    """`faults[service]` is a status, "empty", "html" or "silent". `edit` may change PTAX's rows."""
+
+    def __init__(self):
+        self.faults, self.requests, self.page_size, self.edit = {}, [], None, lambda rows: rows
+        self._closing = threading.Event()
+        services = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                status, body = services._answer(self.path, self.headers)
+                body = body if isinstance(body, bytes) else json.dumps(body).encode()
+                self.send_response(status)
+                self.send_header("content-length", str(len(body)))
+                if status == 429:
+                    self.send_header("retry-after", "600")
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+
+    def close(self):
+        self._closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def asked(self, service):
+        return [query for name, query in self.requests if name == service]
+
+    def clients(self, folder, seconds=30, key=None):
+        timeout = httpx2.Timeout(seconds)
+        sources = [
+            Ptax(f"{self.url}/ptax", timeout),
+            Ecb(f"{self.url}/ecb", timeout),
+            Sgs(f"{self.url}/sgs", timeout),
+            CoinGecko(key, service=f"{self.url}/coingecko", timeout=timeout),
+            Yahoo(folder, _Redirected(f"{self.url}/yahoo"), seconds),
+        ]
+        return {source.name: source for source in sources}
+
+    def _answer(self, target, headers):
+        parts = urlsplit(target)
+        service, query = parts.path.split("/")[1], dict(parse_qsl(parts.query))
+        if service == "yahoo" and "/chart/" not in parts.path:
+            return 200, b"crumb"
+        self.requests.append((service, {**query, "path": unquote(parts.path), "headers": headers}))
+        fault = self.faults.get(service)
+        if fault == "silent":
+            self._closing.wait(30)
+            return 500, b""
+        if fault == "html":
+            return 200, b"<html>Em manutencao</html>"
+        if fault == 404 and service == "yahoo":
+            error = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
+            return 404, {"chart": {"result": None, "error": error}}
+        if isinstance(fault, int):
+            return fault, {"status": {"error_code": fault}}
+        return getattr(self, f"_{service}")(parts.path, query, fault == "empty")
+
+    def _ptax(self, _, query, empty):
+        first, last = (
+            pd.to_datetime(query[name], format="'%m-%d-%Y'").date()
+            for name in ("@dataInicial", "@dataFinalCotacao")
+        )
+        # The filter is ignored, to show that the client doesn't depend on it.
+        rows = self.edit(
+            [
+                {
+                    "cotacaoCompra": price("ptax", day) - 0.001 + shift,
+                    "cotacaoVenda": price("ptax", day) + shift,
+                    "dataHoraCotacao": f"{day} {hour}:09:26.433",
+                    "tipoBoletim": bulletin,
+                }
+                for day in ([] if empty else weekdays(first, last))
+                for bulletin, hour, shift in (("Fechamento", 13, 0), ("Intermediário", 14, 1))
+            ]
+        )
+        skip, top = int(query["$skip"]), int(query["$top"])
+        page = {"value": rows[skip : skip + (self.page_size or top)]}
+        if self.page_size and skip + self.page_size < len(rows):
+            page["@odata.nextLink"] = "next"
+        return 200, page
+
+    def _sgs(self, path, query, empty):
+        series = re.search(r"sgs\.(\d+)", path)[1]
+        first, last = (
+            pd.to_datetime(query[name], format="%d/%m/%Y").date()
+            for name in ("dataInicial", "dataFinal")
+        )
+        if last - first > timedelta(days=3653):
+            return 406, {"error": "O sistema aceita uma janela de consulta de, no máximo, 10 anos"}
+        days = weekdays(first, last)
+        if series == "433":
+            days = pd.date_range(first.replace(day=1), last, freq="MS").date
+        rows = [{"data": f"{day:%d/%m/%Y}", "valor": SGS_VALUES[series]} for day in days]
+        return (404, {"erro": "Value(s) not found"}) if empty or not rows else (200, rows)
+
+    def _ecb(self, _, __, empty):
+        days = [date(1999, 1, 4)] if empty else weekdays(date(1999, 1, 4), today())
+        lines = [f"{day},1,{price('ecb', day)},N/A," for day in reversed(days)]
+        archive = BytesIO()
+        with zipfile.ZipFile(archive, "w") as file:
+            file.writestr("eurofxref-hist.csv", "\n".join(["Date,USD,BRL,CYP,", *lines]))
+        return 200, archive.getvalue()
+
+    def _coingecko(self, _, query, empty):
+        if int(query["days"]) > 365:
+            return 401, {"error": {"status": {"error_code": 10012}}}
+        now = datetime.now(UTC)
+        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+        stamps = [midnight - timedelta(days=n) for n in reversed(range(int(query["days"])))]
+        points = [
+            [s.timestamp() * 1000, price("coingecko", s.date() - timedelta(1))] for s in stamps
+        ]
+        points.append([now.timestamp() * 1000, price("coingecko", now.date())])
+        return 200, {"prices": [] if empty else points}
+
+    def _yahoo(self, _, query, empty):
+        london = ZoneInfo("Europe/London")
+        first, last = (
+            datetime.fromtimestamp(int(query.get(name, 1_700_000_000)), london).date()
+            for name in ("period1", "period2")
+        )
+        days = [] if empty else [d for d in pd.date_range(first, last).date if d <= today()]
+        days = [day for day in days if day.weekday() < 5 or day == today()]
+        closes = [price("yahoo", day) for day in days]
+        session = {"timezone": "GMT", "start": 0, "end": 86_340, "gmtoffset": 0}
+        meta = {
+            "currency": "BRL",
+            "instrumentType": "CURRENCY",
+            "exchangeTimezoneName": "Europe/London",
+            "regularMarketTime": 1_740_052_002,
+            "currentTradingPeriod": dict.fromkeys(("pre", "regular", "post"), session),
+            "priceHint": 4,
+            "validRanges": ["1d", "max"],
+        }
+        bars = {
+            "open": [close - 0.01 for close in closes],
+            "high": [close + 0.1 for close in closes],
+            "low": [close - 0.1 for close in closes],
+            "close": closes,
+            "volume": [0] * len(days),
+        }
+        result = {"meta": meta, "indicators": {"quote": [bars if days else {}]}}
+        if days:
+            result["timestamp"] = [int(pd.Timestamp(day, tz=london).timestamp()) for day in days]
+        return 200, {"chart": {"result": [result], "error": None}}
+
+
+class _Redirected(requests.Session):
+    """Sends every request of yfinance to the stand-in, whatever its host."""
+
+    def __init__(self, base):
+        super().__init__()
+        self._base, self.trust_env = base, False
+
+    def request(self, method, url, **options):
+        return super().request(method, self._base + (urlsplit(url).path or "/"), **options)
