@@ -1,19 +1,19 @@
 """The `forex-advisor` program. Commands import what they need, so that --help stays quick."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from advisor.errors import AdvisorError, BadInputError
+from cli import prices
+from cli.errors import plain_errors
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(prices.app, name="prices")
 
 
 @app.callback()
@@ -36,7 +36,7 @@ def ask(
     ] = None,
 ) -> None:
     """Responde a uma pergunta sobre câmbio."""
-    with _plain_errors():
+    with plain_errors():
         from advisor.settings import load_settings
 
         settings = load_settings()
@@ -57,15 +57,3 @@ def doctor() -> None:
     from cli.doctor import examine
 
     raise typer.Exit(0 if asyncio.run(examine()) else 1)
-
-
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except AdvisorError as error:
-        typer.echo(f"Erro: {error}", err=True)
-        raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
-    except OSError as error:
-        typer.echo(f"Erro de acesso a arquivo: {error}", err=True)
-        raise typer.Exit(1) from None

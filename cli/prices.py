@@ -1,0 +1,135 @@
+"""The `prices` commands. Each imports what it needs, so that --help stays quick."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from advisor.errors import BadInputError
+from cli.errors import plain_errors
+
+if TYPE_CHECKING:
+    from advisor.store.imports import ImportedSeries, Imports
+
+app = typer.Typer(no_args_is_help=True, help="Importa e gerencia seus arquivos de cotações.")
+
+Name = Annotated[str, typer.Argument(help="O nome dado na importação.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="Um arquivo CSV ou xlsx.")],
+    asset: Annotated[str, typer.Option(help="O par cotado, como USD/BRL.")],
+    name: Annotated[str, typer.Option(help="O nome da série, para usar em --source.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Substitui a série que já tem esse nome.")
+    ] = False,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None,
+        typer.Option(help="O que vem primeiro nas datas: dia, mês ou ano."),
+    ] = None,
+    decimal: Annotated[Literal[",", "."] | None, typer.Option(help="A marca decimal.")] = None,
+    column: Annotated[
+        str | None, typer.Option(help="A coluna do fechamento: nome ou número, a partir de 1.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="A aba da planilha.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Importa as cotações de um arquivo."""
+    from advisor.market.importing.reader import Hints, read_prices
+
+    with _imports() as imports:
+        series = read_prices(file, name, asset, Hints(date_order, decimal, column, sheet))
+        imports.save(series, replace)
+    if as_json:
+        typer.echo(json.dumps(_summary(series), ensure_ascii=False))
+        return
+    typer.echo(_described(series))
+    for warning in series.warnings:
+        typer.echo(f"Aviso: {warning}", err=True)
+    typer.echo(f'Para usar: forex-advisor ask "…" --source {series.name}')
+
+
+@app.command()
+def show(name: Name) -> None:
+    """Imprime uma série em CSV, da data mais antiga à mais recente."""
+    with _imports() as imports:
+        series = imports.get(name)
+        if series is None:
+            raise _unknown(name)
+    days = series.closes.index.to_numpy().astype("datetime64[D]")
+    rows = (f"{day},{close}" for day, close in zip(days, series.closes, strict=True))
+    typer.echo("\n".join(["date,close", *rows]))
+
+
+@app.command("list")
+def list_all(as_json: AsJson = False) -> None:
+    """Lista as séries importadas."""
+    with _imports() as imports:
+        found = imports.all()
+    if as_json:
+        typer.echo(json.dumps([_summary(series) for series in found], ensure_ascii=False))
+    else:
+        typer.echo("\n".join(map(_described, found)) or "Nenhuma série importada.")
+
+
+@app.command()
+def remove(name: Name) -> None:
+    """Apaga uma série importada."""
+    with _imports() as imports:
+        if not imports.remove(name):
+            raise _unknown(name)
+    typer.echo(f"Série {name} removida.")
+
+
+@contextmanager
+def _imports() -> Iterator["Imports"]:
+    from advisor.settings import load_settings
+    from advisor.store.database import open_database
+    from advisor.store.imports import Imports
+
+    with plain_errors():
+        engine = open_database(load_settings())
+        try:
+            yield Imports(engine)
+        finally:
+            engine.dispose()
+
+
+def _unknown(name: str) -> BadInputError:
+    return BadInputError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
+
+
+def _summary(series: "ImportedSeries") -> dict[str, Any]:
+    from advisor.analytics.series import at
+
+    first, last = at(series.closes, 0), at(series.closes, -1)
+    return {
+        "name": series.name,
+        "asset": series.asset,
+        "frequency": series.frequency,
+        "rows": len(series.closes),
+        "first_date": first.day.isoformat(),
+        "last_date": last.day.isoformat(),
+        "first_close": first.value,
+        "last_close": last.value,
+        "warnings": series.warnings,
+    }
+
+
+def _described(series: "ImportedSeries") -> str:
+    from advisor.analytics.series import at
+    from advisor.language.printing import day, number
+
+    first, last = (
+        f"{day(quote.day)} ({quote.value:.8g})".replace(".", ",")
+        for quote in (at(series.closes, 0), at(series.closes, -1))
+    )
+    count = len(series.closes)
+    units = ("mês", "meses") if series.frequency == "monthly" else ("dia", "dias")
+    size = f"{number(count, 0)} {units[count > 1]}"
+    return f"{series.name}: {series.asset}, {size}, de {first} a {last}"
