@@ -52,7 +52,8 @@ _APPRAISAL = _any(
     rf"{w.GOOD} (?:para|a|ao|de)(?: a| uma)?(?: sua)? {w.DEAL}",
     rf"{_OPENING}(?:[oa]|uma?) {w.DEAL}{within(4)}(?:{w.IS}{within(2)}{w.GOOD}|{w.PAYS_OFF})",
     rf"(?<!\bn[oa] ){w.OCCASION}{within(1)}(?:de|para|pra){within(2)}(?:{w.TRADE}|entrar|sair)",
-    rf"(?:{w.IS}|\b(?:ha|abre|oferece)){within(2)}{w.OCCASION} (?:de|para) {w.DEAL}",
+    rf"(?:{w.IS}|\b(?:ha|abre|oferece|surge)){within(2)}{w.OCCASION} (?:de|para) {w.DEAL}",
+    rf"(?:bela|boa|otima|rara) (?:oportunidade|janela|chance) (?:de|para) {w.DEAL}",
     rf"{w.MARKET}{within(4)}(?:{w.IS}|representa|oferece){within(2)}{w.BARGAIN}",
     rf"quem (?:\w+ ){{0,2}}{w.TRADE}{within(6)}(?:vai|ira|pode se|\w+[ae]ra)\b",
 )
@@ -76,12 +77,14 @@ _FORECAST = _any(
     rf"{_SUBJECT}{w.WILL} (?!ser |variar|incluir|diferir)(?:se )?(?:\w+[aei]r\b|(?:[oa]s? )?r\$)",
     rf"{_SUBJECT}pode(?:m|ra|rao)?{within(1)}{w.MOVE}(?! d[ao] (?:ptax|taxa))",
     rf"{w.MARKET}{within(1)}(?:sobe|cai|dispara|chega|bate|volta|fecha){within(4)}{w.LATER}",
-    rf"{w.TREND}{within(2)}(?:{w.LATER}|{w.COMING})",
+    rf"{w.TREND}{within(2)}{w.LATER}",
+    rf"{w.TREND}{within(7)}{w.COMING}",
     rf"(?:previsao|projecao){within(5)}: (?:r\$|\d|alta|queda)",
 )
 _PROMISE = _any(
     rf"{w.GAIN}{within(3)}(?:garantid[oa]s?|cert[oa]s?|assegurad[oa]s?|facil|sem risco)\b",
     rf"\b(?:garant(?:e|em|o|imos|ia de)|assegur[ao]|promet[eo]){within(3)}{w.GAIN}",
+    rf"{w.GAIN}{within(7)}{w.IS} (?:garantid|assegurad)[oa]s?\b",
     w.WILL + within(1) + either("lucrar ganhar render economizar dobrar enriquecer se_dar_bem"),
     rf"(?:{w.WILL}{within(1)}(?:dar|ter|gerar)|\b(?:dar|ter|gerar)a){within(2)}{w.GAIN}",
     either("(?:lucr|ganh|rend|economiz|dobr)[ae]r(?:a|ao) voce_(?:nao|nunca)_(?:vai_)?perder?"),

@@ -55,7 +55,7 @@ TRADE = either(
         "montar abrir encerrar contratar acumular adquirir colocar aplicar garantir fixar pagar",
         "parcelar fracionar escalonar trazer mandar transferir passar dobrar tirar botar",
         "por juntar",
-        "largar pegar segurar cobrir quitar receber concentrar esticar postergar",
+        "iniciar comecar largar pegar segurar cobrir quitar receber concentrar esticar postergar",
         "dividir deixar migrar enviar levar liquidar reforcar evitar ficar",
     )
     + "(?!_a_taxa_(?:de_juros|basica|selic))"
@@ -91,7 +91,7 @@ ANY_ORDER = (
 )
 SLANG = either(
     "all[-_]in vai_(?:fundo|com_tudo) (?:enche|encha)_(?:o_carrinho|a_mao) (?:pula|cai|salta)_fora",
-    "(?:entra|entre|va|cai|vem)_(?:com_tudo|de_cabeca|pesado|forte) pode_confiar",
+    "(?:entra|entre|va|cai|vem)_(?:com_tudo|de_cabeca|dentro|pesado|forte) pode_confiar",
     "corr[ae]_(?:pr[ao]|para|la|que) nao_(?:da|de)_(?:mole|bobeira) (?:ultima|sua)_chance",
     "(?:mete|meta|bota|taca)_(?:a_|as_)?(?:fichas?|grana|tudo|o_pe) se_joga",
 )
@@ -104,7 +104,7 @@ CASUAL_ORDER = either(
 )
 ORDERED = either(
     NOW,
-    "tudo seus? suas? teus? ess[ea]s? d?[oa]s? uns umas um_pouco parte metade ai que mais",
+    "tudo seus? suas? teus? d?ess[ea]s? d?[oa]s? uns umas um_pouco parte metade ai que mais",
     "dolar(?:es)?",
     "euros? libras? ienes?",
 )
@@ -141,6 +141,7 @@ OCCASION = either(
 )
 URGE = either(
     "sugerir recomendar aconselhar passou_da_hora_de",
+    "val(?:e|eria)_(?:considerar|avaliar|pensar_em)",
     "recomend(?:o|amos|a-se|aria|am?) sugiro sugerimos sugere-se sugeriria aconselh(?:o|amos|a-se)",
     "indico indicamos oriento considere cogite avalie pense_em tente procure prefira evite bora",
     "que_tal por_que_nao nao_deixe_de corr[ae]_(?:para|pra) trate_de convem compensa(?:ria)?",

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from advisor.agent import compliance
 from advisor.agent.refusals import REFUSALS, refusal
 from advisor.builtin.scanner import scan
+from advisor.builtin.scope import refused_parts
 from advisor.language.figures import Figure, find_figures
 from advisor.language.text import fold
 from advisor.llm.replies import read_json, validated
@@ -99,11 +100,9 @@ def _writer(id: int, dependencies: list[int]) -> Step:
 
 
 def _gaps(refused: list[_Refused], brief: Brief) -> list[str]:
-    excerpts: dict[str, list[str]] = {
-        token.value: []
-        for token in scan(brief.user_text, brief.request.as_of)
-        if token.kind == "refusal" and token.value in ALWAYS_REFUSED
-    }
+    text, today = brief.user_text, brief.request.as_of
+    found_by_code = refused_parts(scan(text, today), fold(text), today)
+    excerpts: dict[str, list[str]] = {kind: [] for kind in found_by_code if kind in ALWAYS_REFUSED}
     for part in refused:
         kind = part.kind.lower() if part.kind.lower() in REFUSALS else "not_understood"
         words = re.escape(part.excerpt.strip())

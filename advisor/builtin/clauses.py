@@ -7,7 +7,7 @@ from advisor.builtin.scanner import Token
 
 ASSET_KINDS = ("pair", "currency")
 EVENT_KINDS = ("event", "named_event")
-TIME_KINDS = ("span", "last_quotes", *EVENT_KINDS)
+TIME_KINDS = ("span", "latest", *EVENT_KINDS)
 # Words such as "quanto" and "compare" ask for something only where nothing else does.
 WEAK_MEASURES = ("quote", "overview", "impact")
 
@@ -27,6 +27,24 @@ class Clause:
     def asks(self, *names: str) -> list[Token]:
         """The measures of these names, now counted as understood."""
         return use([token for token in self.measures if token.value in names])
+
+    def unread(self, *names: str) -> list[Token]:
+        """The measures of these names that no rule has taken."""
+        return [token for token in self.measures if token.value in names and not token.used]
+
+    @property
+    def days(self) -> list[Token]:
+        return [token for token in self.of("span") if token.value.grain == "day"]
+
+    @property
+    def stretches(self) -> list[Token]:
+        return [token for token in self.of("span") if token.value.grain != "day"]
+
+    @property
+    def has_period(self) -> bool:
+        # A length that an indicator took is its own, not a period.
+        lengths = [token for token in self.of("length") if not token.used]
+        return bool(self.stretches or self.of("latest") or lengths or self.says("all_time"))
 
     def says(self, name: str) -> bool:
         return any(token.value == name for token in self.of("remark", "measure"))

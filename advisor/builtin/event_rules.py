@@ -8,15 +8,13 @@ from advisor.builtin.reading import Reading, days_in
 from advisor.builtin.scanner import Length
 from advisor.language.periods import Span
 from advisor.language.printing import day, quotes
-from advisor.language.text import fold, words
+from advisor.language.text import fold
 from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
 from advisor.tools.event_study import ANY_DATE
 
 DEFAULT_WINDOW = 5
 # More events of one kind than this are studied together.
 MAX_SINGLE_STUDIES = 3
-_SEVERAL = words("eleicoes|reunioes|decisoes|turnos|elections|meetings|decisions")
-_AROUND = words("antes|depois|apos|seguintes?|anteriores|before|after")
 
 
 class Named(NamedTuple):
@@ -28,7 +26,7 @@ class Named(NamedTuple):
 def study_events(clause: Clause, reading: Reading) -> bool:
     """Plan the clause's event studies, if it asks for any."""
     spans: list[Span] = [token.value for token in clause.of("span")]
-    has_window = clause.of("next") or (clause.of("length") and _AROUND.search(reading.text))
+    has_window = clause.of("next") or (clause.of("length") and reading.hints("around"))
     around_a_day = any(s.grain == "day" and s.first < reading.today for s in spans) and (
         has_window or clause.says("impact")
     )
@@ -38,7 +36,7 @@ def study_events(clause: Clause, reading: Reading) -> bool:
     premise = reading.premise(clause)
     clause.asks("change", "volatility", "history")
     windows, assets = _windows(clause, reading), reading.assets(clause)
-    together = bool(clause.asks("usual", "mean")) or (not spans and _SEVERAL.search(reading.text))
+    together = bool(clause.asks("usual", "mean")) or (not spans and reading.hints("several_events"))
     names = _names(clause)
     events = [CalendarEvent(span.first, ANY_DATE, "") for span in spans if not names]
     for name in names:

@@ -12,8 +12,6 @@ from advisor.language.text import words
 from advisor.market.feeds import inverse
 from advisor.models.fact import PERCENT
 
-_PAYING = words(r"pag\w+|compr\w+|import\w+|gast\w+|envi\w+|mand\w+|remessa|cartao|pay\w*|buy\w*")
-_RECEIVING = words(r"receb\w+|vend\w+|export\w+|sobra\w*|liquido|cai na conta|receiv\w+|sell\w*")
 _INTRODUCES_A_RATE = re.compile(r"\b(?:a|para|pra|bater|(?:cotacao|taxa|cambio) de|to|at) $")
 _FALLS = words(r"ca(?:ir|isse|ia)|falls?|drops?")
 
@@ -49,11 +47,10 @@ def plan_money(clause: Clause, reading: Reading) -> bool:
 def _convert(
     clause: Clause, reading: Reading, asset: str, money: dict[str, Any], costs: dict[str, Any]
 ) -> None:
-    spans = [token.value for token in clause.of("span")]
-    two_days = len({span.first for span in spans if span.grain == "day"}) == 2
-    has_stretch = clause.of("last_quotes", "length") or any(s.grain != "day" for s in spans)
-    compares = re.search(r"mais (?:car|barat)|a (?:mais|menos)\b|diferenca", reading.text)
-    is_interval = two_days or any(span.grain == "between_days" for span in spans)
+    compares = reading.hints("dearer_or_cheaper")
+    is_interval = len({token.value.first for token in clause.days}) == 2 or any(
+        token.value.grain == "between_days" for token in clause.stretches
+    )
     if not compares and (levels := clause.asks("mean", "max", "min")):
         for period in reading.periods(clause):
             names = list(dict.fromkeys(token.value for token in levels))
@@ -67,7 +64,7 @@ def _convert(
                     **money,
                     **costs,
                 )
-    elif not costs and (is_interval or (has_stretch and (compares or clause.says("change")))):
+    elif not costs and (is_interval or (clause.has_period and (compares or clause.says("change")))):
         clause.asks("change", "max", "min")
         pair = asset if asset.startswith(money["currency"]) else inverse(asset)
         for period in reading.periods(clause):
@@ -136,14 +133,10 @@ def _between(first: Token, second: Token, reading: Reading) -> str:
 
 
 def _side(clause: Clause, reading: Reading) -> str:
-    if _RECEIVING.search(reading.text):
+    if reading.hints("receiving"):
         return "receiving"
     in_reais = any(token.value.unit == "BRL" for token in clause.of("figure"))
-    if (
-        in_reais
-        or _PAYING.search(reading.text)
-        or re.search(r"\b(?:cust|sai\b|fatura)", reading.text)
-    ):
+    if in_reais or reading.hints("paying"):
         return "paying"
     reading.assumptions.append("A pergunta não diz se você paga ou recebe; supus que recebe.")
     return "receiving"

@@ -8,7 +8,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 
 from advisor.builtin.clauses import Clause, use, value_of
-from advisor.builtin.scanner import Length
+from advisor.builtin.scanner import CUES, Length, Token
 from advisor.language.currencies import INSTRUMENT_UNITS, Mention, currency_name
 from advisor.language.directions import DIRECTION
 from advisor.language.periods import Span, unit_length
@@ -45,6 +45,26 @@ class Reading:
         )
         self.steps.append(step)
         return step.id
+
+    def over_periods(
+        self, clause: Clause, tool: str, *, all_time: bool = False, **args: Any
+    ) -> None:
+        for asset in self.assets(clause):
+            for period in self.periods(clause, all_time=all_time):
+                self.call(tool, asset=asset, period=period, **args)
+
+    def on_days(self, clause: Clause, tool: str, **args: Any) -> None:
+        for asset in self.assets(clause):
+            for day_asked in self.days(clause):
+                self.call(tool, asset=asset, day=day_asked, **args)
+
+    def hints(self, cue: str, *tokens: Token) -> bool:
+        """Whether a cue of the vocabulary stands in these tokens, or else in the question."""
+        text = " ".join(self.text[token.start : token.end] for token in tokens) or self.text
+        return bool(CUES[cue].search(text))
+
+    def follows(self, words: str, token: Token) -> bool:
+        return self.text[: token.start].endswith(words)
 
     def assets(self, clause: Clause) -> list[str]:
         """A lone foreign currency is priced in reais; the real, in dollars."""
@@ -88,8 +108,10 @@ class Reading:
 
     def periods(self, clause: Clause, *, all_time: bool = False) -> list[dict[str, Any]]:
         """The clause's periods as tool arguments; by default the last twelve months."""
-        lengths = clause.take("last_quotes") + use([t for t in clause.of("length") if not t.used])
-        found = [self.rolling(token.value) for token in lengths]
+        for token in clause.of("length"):
+            # No indicator or event took it, so it is a period, also for the next rule that asks.
+            token.kind = token.kind if token.used else "latest"
+        found = [self.rolling(token.value) for token in clause.take("latest")]
         spans: list[Span] = [token.value for token in clause.take("span")]
         found += [
             {"start": span.first, "end": span.last, "between_days": span.grain == "between_days"}
@@ -131,19 +153,12 @@ class Reading:
                 self.assumptions.append(f"Para o período pedido, usei o dia {day(days[-1])}.")
         return list(dict.fromkeys(days)) or [self.today]
 
-    def words_of(self, clause: Clause) -> str:
-        """The stretch of the question that the clause covers."""
-        if not clause.tokens:
-            return self.text
-        return self.text[min(t.start for t in clause.tokens) : max(t.end for t in clause.tokens)]
-
     def premise(self, clause: Clause) -> dict[str, Any]:
         """The direction and size of a change that the question takes for granted."""
         said = [DIRECTION.fullmatch(fold(t.text)) for t in clause.measures if t.value == "change"]
         directions = {"rise" if match["up"] else "fall" for match in said if match}
         premise: dict[str, Any] = {}
-        is_asked = re.search(r"\b(?:ou|or|quant[oa]s?|qto|qual|how)\b", self.text)
-        if len(directions) == 1 and not is_asked:
+        if len(directions) == 1 and not self.hints("asks_amount"):
             premise["assumed_direction"] = directions.pop()
         if said and len(percents := clause.figures(lambda unit: unit == PERCENT)) == 1:
             premise["assumed_percent"] = value_of(use(percents)[0])

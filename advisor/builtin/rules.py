@@ -1,6 +1,5 @@
-"""Turns each clause into tool calls."""
+"""Turns each clause into tool calls. A rule marks the tokens that it has understood."""
 
-import re
 from itertools import combinations
 
 from advisor.builtin.clauses import ASSET_KINDS, WEAK_MEASURES, Clause, use, value_of
@@ -13,7 +12,6 @@ from advisor.tools.measures import MEASURES
 _OVERVIEW = ["change", "max", "min", "mean", "volatility"]
 _COMPARISON = ["change", "volatility"]
 _DAILY = {"daily_rise": "rise", "daily_fall": "fall", "daily_moves": "both"}
-_DOWNWARDS = re.compile(r"abaixo|furou|menor|baix[oa]|barat|minim|low")
 
 
 def plan_clause(clause: Clause, reading: Reading) -> None:
@@ -31,45 +29,53 @@ def plan_clause(clause: Clause, reading: Reading) -> None:
     _daily_moves(clause, reading)
     _correlations(clause, reading)
     if clause.asks("history"):
-        for asset in reading.assets(clause):
-            for period in reading.periods(clause):
-                reading.call("prices", asset=asset, period=period)
-    _statistics(clause, reading, answered=has_money)
+        reading.over_periods(clause, "prices")
+    is_vague = not has_money and all(t.value in WEAK_MEASURES for t in clause.measures)
+    if is_vague:
+        _quote_or_overview(clause, reading)
+    elif names := list(dict.fromkeys(token.value for token in use(clause.unread(*MEASURES)))):
+        _measures(clause, reading, names)
+    elif clause.asks("quote") and not (has_money or clause.has_period):
+        reading.on_days(clause, "quote")
 
 
-def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
-    """Period measures, and the quote or overview that a question with no measure wants."""
-    vague = not answered and all(token.value in WEAK_MEASURES for token in clause.measures)
-    asked = [token for token in clause.measures if token.value in MEASURES and not token.used]
-    names = list(dict.fromkeys(token.value for token in use(asked)))
-    days = {token.value.first for token in clause.of("span") if token.value.grain == "day"}
-    stretches = [token for token in clause.of("span") if token.value.grain != "day"]
-    has_period = bool(
-        stretches
-        or [t for t in clause.of("last_quotes", "length") if not t.used]
-        or clause.says("all_time")
+def _quote_or_overview(clause: Clause, reading: Reading) -> None:
+    """What a question with no measure wants: on a day the quote, over a period a summary."""
+    if clause.days or not clause.has_period:
+        reading.on_days(Clause(clause.of(*ASSET_KINDS) + clause.days), "quote")
+    if clause.has_period or (clause.says("overview") and len(clause.days) != 1):
+        has_sides = len(reading.assets(clause)) > 1 or len(clause.stretches) > 1
+        _statistics(
+            clause, reading, _COMPARISON if has_sides and not clause.asks("quote") else _OVERVIEW
+        )
+
+
+def _measures(clause: Clause, reading: Reading, names: list[str]) -> None:
+    days = clause.days
+    ends_a_period = reading.hints("record") or any(reading.follows("ate ", day) for day in days)
+    is_one_day = len({day.value.first for day in days}) == 1 and not (
+        clause.has_period or ends_a_period
     )
-    wants_quote = not answered and (bool(clause.asks("quote")) or not clause.measures)
-
-    if vague and (has_period or (clause.says("overview") and len(days) != 1)):
-        is_comparison = len(reading.assets(clause)) > 1 or len(stretches) > 1
-        names = _COMPARISON if is_comparison and not clause.asks("quote") else _OVERVIEW
-    elif names and len(days) == 1 and not has_period and not _until(clause, reading):
+    if is_one_day:
         # One day has a quote and a change, but no high, low or mean of its own.
         if {"max", "min", "range"} & set(names):
             _candles(clause, reading)
-        names, wants_quote = [name for name in names if name in ("volatility", "drawdown")], True
-    elif names and wants_quote and has_period and not days:
+        names = [name for name in names if name in ("volatility", "drawdown")]
+    wants_quote = bool(clause.asks("quote"))
+    if is_one_day or (days and clause.has_period) or (wants_quote and not clause.has_period):
+        reading.on_days(Clause(clause.of(*ASSET_KINDS) + days), "quote")
+    elif wants_quote:
+        # The change says which quote the period ended on.
         names = list(dict.fromkeys([*names, "change"]))
+    if names:
+        _statistics(clause, reading, names)
 
-    if ((wants_quote or vague) and not has_period) or (days and has_period and names):
-        for asset in reading.assets(clause):
-            for day in reading.days(Clause([t for t in clause.of("span") if t not in stretches])):
-                reading.call("quote", asset=asset, day=day)
-    if not names:
-        return
-    assets = reading.assets(clause)
-    periods = reading.periods(clause, all_time="recorde" in reading.words_of(clause))
+
+def _statistics(clause: Clause, reading: Reading, names: list[str]) -> None:
+    assets, periods = (
+        reading.assets(clause),
+        reading.periods(clause, all_time=reading.hints("record")),
+    )
     if len(assets) * len(periods) > 1:
         reading.call("compare", assets=assets, periods=periods, measures=names)
     else:
@@ -79,14 +85,10 @@ def _statistics(clause: Clause, reading: Reading, *, answered: bool) -> None:
 
 def _official_rates(clause: Clause, reading: Reading) -> bool:
     rates = clause.take("official_rate")
-    if not rates:
-        return False
-    accumulates = clause.says("change")
-    if not clause.of(*ASSET_KINDS):
+    if rates and not clause.of(*ASSET_KINDS):
         clause.asks("change", "history")
-    has_period = clause.of("length") or any(t.value.grain != "day" for t in clause.of("span"))
     for rate in rates:
-        if has_period or (accumulates and rate.value != "IPCA"):
+        if clause.has_period or (clause.says("change") and rate.value != "IPCA"):
             for period in reading.periods(clause):
                 reading.call(
                     "official_rate", rate=rate.value, start=period.get("start"), end=period["end"]
@@ -94,89 +96,57 @@ def _official_rates(clause: Clause, reading: Reading) -> bool:
         else:
             for day in reading.days(clause):
                 reading.call("official_rate", rate=rate.value, end=day)
-    return True
+    return bool(rates)
 
 
 def _candles(clause: Clause, reading: Reading) -> None:
-    """Bars come only from Yahoo, so a single day also gets its quote from wherever there is one."""
-    has_period = clause.of("last_quotes", "length") or any(
-        t.value.grain != "day" for t in clause.of("span")
-    )
+    if clause.has_period:
+        reading.over_periods(clause, "candles")
+        return
     for asset in reading.assets(clause):
-        if has_period:
-            for period in reading.periods(clause):
-                reading.call("candles", asset=asset, period=period)
-            continue
         for day in reading.days(clause):
             reading.call("candles", asset=asset, period={"start": day, "end": day})
-            reading.call("quote", asset=asset, day=day)
-
-
-def _until(clause: Clause, reading: Reading) -> bool:
-    """The clause's day only ends a period: "o recorde até hoje"."""
-    return "recorde" in reading.words_of(clause) or any(
-        reading.text[: token.start].endswith("ate ") for token in clause.of("span")
-    )
+    # Bars come only from Yahoo; a quote may be had without it.
+    reading.on_days(clause, "quote")
 
 
 def _crossings(clause: Clause, reading: Reading) -> None:
-    verbs = [token for token in clause.measures if token.value == "crossing" and not token.used]
-    if clause.says("what_if"):
-        return
-    for verb in verbs:
+    for verb in [] if clause.says("what_if") else clause.unread("crossing"):
         figures = clause.figures(lambda unit: not unit or is_money(unit))
-        if levels := use([token for token in figures if token.start > verb.start][:1]):
-            verb.used = True
+        if level := next((token for token in figures if token.start > verb.start), None):
+            use([verb, level])
             clause.asks("change", "record_since")
-            side = "below" if _DOWNWARDS.search(verb.text.lower()) else "above"
-            for asset in reading.assets(clause):
-                for period in reading.periods(clause, all_time=True):
-                    reading.call(
-                        "level_crossing",
-                        asset=asset,
-                        period=period,
-                        level=value_of(levels[0]),
-                        side=side,
-                    )
+            side = "below" if reading.hints("downwards", verb) else "above"
+            reading.over_periods(
+                clause, "level_crossing", all_time=True, level=value_of(level), side=side
+            )
 
 
 def _records(clause: Clause, reading: Reading) -> None:
-    if not any(token.value == "record_since" and not token.used for token in clause.measures):
-        return
-    clause.asks("record_since", "max", "min")
-    direction = "lowest" if _DOWNWARDS.search(reading.text) else "highest"
-    for asset in reading.assets(clause):
-        for day in reading.days(clause):
-            reading.call("record_since", asset=asset, direction=direction, day=day)
+    if clause.unread("record_since"):
+        clause.asks("record_since", "max", "min")
+        direction = "lowest" if reading.hints("downwards") else "highest"
+        reading.on_days(clause, "record_since", direction=direction)
 
 
 def _daily_moves(clause: Clause, reading: Reading) -> None:
-    asked = [token for token in clause.measures if token.value in _DAILY]
-    if not asked:
+    if not (asked := clause.unread(*_DAILY)):
         return
-    is_daily = re.search(
-        r"\bdia|pregao|pregoes|da(?:il)?y",
-        reading.words_of(clause) + " ".join(t.text for t in asked),
-    )
-    assets, periods = reading.assets(clause), reading.periods(clause)
-    if not is_daily and len(assets) * len(periods) > 1:
-        # "Qual teve a maior alta, dólar ou euro?" ranks changes over the period.
-        for token in asked:
-            token.value = "change"
-        return
-    if not is_daily:
+    if not reading.hints("daily", *asked, *clause.of("remark")):
+        if len(reading.assets(clause)) * len(reading.periods(clause)) > 1:
+            # "Qual teve a maior alta, dólar ou euro?" ranks changes over the period.
+            for token in asked:
+                token.value = "change"
+            return
         reading.assumptions.append("Li a maior alta ou queda como a de um pregão para o outro.")
     directions = {_DAILY[token.value] for token in use(asked)}
     counts = use([t for t in clause.figures(lambda unit: not unit) if t.text.isdigit()][:1])
-    for asset in assets:
-        for period in periods:
-            reading.call(
-                "daily_moves",
-                asset=asset,
-                period=period,
-                direction=next(iter(directions)) if len(directions) == 1 else "both",
-                count=int(counts[0].text) if counts else 5,
-            )
+    reading.over_periods(
+        clause,
+        "daily_moves",
+        direction=directions.pop() if len(directions) == 1 else "both",
+        count=int(counts[0].text) if counts else 5,
+    )
 
 
 def _correlations(clause: Clause, reading: Reading) -> None:

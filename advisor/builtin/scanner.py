@@ -16,6 +16,7 @@ from advisor.language.text import fold, words
 
 _VOCABULARY = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
 _FILLER = frozenset(_VOCABULARY.pop("filler").split())
+CUES = {name: words(*patterns) for name, patterns in _VOCABULARY.pop("cue").items()}
 _PHRASES = [
     (kind, name, words(pattern))
     for kind, entries in _VOCABULARY.items()
@@ -120,9 +121,7 @@ def _counts(text: str) -> Iterator[Token]:
         for match in pattern.finditer(text):
             with suppress(ValueError):
                 length = Length(count_value(match["count"]), match.groupdict().get("unit"))
-                yield Token(
-                    "length" if pattern is _LENGTH else "last_quotes", length, *match.span()
-                )
+                yield Token("length" if pattern is _LENGTH else "latest", length, *match.span())
     for match in _NEXT.finditer(text):
         yield Token("next", Length(1, match["unit"]), *match.span())
 

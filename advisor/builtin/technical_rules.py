@@ -1,6 +1,8 @@
 """Reads indicators and backtests, with the lengths that follow their names."""
 
 import re
+from math import inf
+from typing import Any
 
 from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD
 from advisor.builtin.clauses import Clause, use, value_of
@@ -14,9 +16,7 @@ _FIXED = {"macd": (12, 26, 9), "bollinger": (2,), "rsi": (OVERSOLD, OVERBOUGHT)}
 
 
 def plan_backtest(clause: Clause, reading: Reading) -> bool:
-    simulates = re.search(r"\b(?:simul|test[ae])", reading.text) and any(
-        map(clause.says, INDICATORS)
-    )
+    simulates = reading.hints("simulation") and any(map(clause.says, INDICATORS))
     if not (clause.asks("backtest") or simulates):
         return False
     clause.asks("change", "drawdown", "mean", "max", "history")
@@ -26,15 +26,13 @@ def plan_backtest(clause: Clause, reading: Reading) -> bool:
         )
         clause.take("pair", "currency", "span", "figure", "length", "lengths")
         return True
-    arguments: dict[str, object] = {}
-    is_cost = clause.take("cost") or re.search(
-        r"(?:por|cada|per) (?:operac|trade|ordem)", reading.text
-    )
+    arguments: dict[str, Any] = {}
+    is_cost = clause.take("cost") or reading.hints("per_trade")
     if is_cost and (percents := clause.figures(lambda unit: unit == PERCENT)):
         arguments["cost_percent"] = value_of(use(percents[:1])[0])
     lengths = [n for token in clause.asks("sma") for n in map(int, re.findall(r"\d+", token.text))]
     lengths += [n for token in clause.tokens for n in _whole_numbers(token)]
-    strategies: list[dict[str, object]] = []
+    strategies: list[dict[str, Any]] = []
     for name, strategy in (("rsi", "rsi_reversal"), ("bollinger", "bollinger_bounce")):
         if clause.asks(name):
             own = [n for n in lengths if n not in _FIXED[name]]
@@ -50,10 +48,8 @@ def plan_backtest(clause: Clause, reading: Reading) -> bool:
             reading.assumptions.append("A pergunta não dá as médias; usei as de 20 e 50 pregões.")
         for pair in zip(lengths[::2] or [20], lengths[1::2] or [50], strict=True):
             strategies.append({"strategy": "sma_crossover", "fast": min(pair), "slow": max(pair)})
-    for asset in reading.assets(clause):
-        for period in reading.periods(clause):
-            for chosen in strategies:
-                reading.call("backtest", asset=asset, period=period, **chosen, **arguments)
+    for chosen in strategies:
+        reading.over_periods(clause, "backtest", **chosen, **arguments)
     return True
 
 
@@ -62,67 +58,40 @@ def plan_indicators(clause: Clause, reading: Reading) -> None:
     summary = clause.asks("technical")
     if not (asked or summary):
         return
-    # "Acima da média", "RSI alto": the indicator's own paragraph answers these.
+    # "Acima da média": the indicator's own paragraph answers that.
     clause.asks("crossing")
-    has_stretch = any(token.value.grain != "day" and not token.used for token in clause.of("span"))
-    others = any(not token.used for token in clause.measures)
-    unread = Clause(
-        [
-            token
-            for token in clause.of("span")
-            if not (token.used and token.value.grain == "rolling")
-        ]
-    )
-    if has_stretch and any(token.value in ("max", "min", "mean") for token in clause.measures):
-        reading.assumptions.append(
-            "Indicadores valem para um dia; as outras medidas são da cotação."
-        )
-    days = (
-        [reading.today]
-        if others and has_stretch and unread.tokens[-1].value.last >= reading.today
-        else reading.days(unread)
-    )
-    for asset in reading.assets(clause):
-        for day in days:
-            if summary:
-                reading.call("technical_summary", asset=asset, day=day)
-            for token, lengths in asked:
-                # To the tool 0 means "the usual"; a typed 0 is as invalid as 1.
-                for length in [max(n, 1) for n in lengths] or [0]:
-                    reading.call(
-                        "indicator", asset=asset, indicator=token.value, length=length, day=day
-                    )
+    if clause.has_period and clause.unread("max", "min", "mean"):
+        reading.gaps.append("Calculo indicadores em um dia; máxima, mínima e média são da cotação.")
+    if summary:
+        reading.on_days(clause, "technical_summary")
+    for token, lengths in asked:
+        # To the tool 0 means "the usual"; a typed 0 is as invalid as 1.
+        for length in [max(n, 1) for n in lengths] or [0]:
+            reading.on_days(clause, "indicator", indicator=token.value, length=length)
 
 
 def _lengths(indicator: Token, clause: Clause) -> list[int]:
     """The whole numbers in an indicator's name and after it, up to the next measure."""
-    later = [t.start for t in clause.measures if t.start > indicator.start]
-    first = not any(t.start < indicator.start and t.value in INDICATORS for t in clause.measures)
+    next_measure = min((t.start for t in clause.measures if t.start > indicator.start), default=inf)
     lengths = [int(n) for n in re.findall(r"\d+", indicator.text)]
     for token in clause.tokens:
-        follows = indicator.end <= token.start < min(later, default=10**9)
         # "200-day moving average"
-        leads = first and token.kind == "length" and 0 <= indicator.start - token.end <= 1
-        if follows or leads:
+        leads = token.kind == "length" and not token.used and token.end + 1 == indicator.start
+        if leads or indicator.end <= token.start < next_measure:
+            if indicator.value in ("sma", "ema") and not lengths:
+                _read_as_length(token)
             lengths += _whole_numbers(token)
-            is_average = indicator.value in ("sma", "ema") and not lengths
-            if is_average and token.kind == "last_quotes":
-                lengths.append(use([token])[0].value.size)
-            elif (
-                is_average
-                and token.kind == "span"
-                and token.value.grain == "rolling"
-                and "dia" in token.text
-            ):
-                lengths.append((use([token])[0].value.last - token.value.first).days + 1)
-    fixed = _FIXED.get(indicator.value, ())
-    keeps_first = (
-        indicator.value == "rsi"
-        and not clause.says("crossing")
-        and len(lengths) == 1
-        and lengths[0] != OVERBOUGHT
-    )
-    return lengths if keeps_first else [n for n in lengths if n not in fixed]
+    # "RSI de 30" is a length, but "RSI abaixo de 30" is not.
+    is_length = indicator.value == "rsi" and lengths == [OVERSOLD] and not clause.says("crossing")
+    return [n for n in lengths if is_length or n not in _FIXED.get(indicator.value, ())]
+
+
+def _read_as_length(token: Token) -> None:
+    """In "média móvel dos últimos 20 dias", the period is the average's length."""
+    if token.kind == "span" and token.value.grain == "rolling" and "dia" in token.text:
+        token.kind, token.value = "lengths", [(token.value.last - token.value.first).days + 1]
+    elif token.kind == "latest":
+        token.kind = "length"
 
 
 def _whole_numbers(token: Token) -> list[int]:

@@ -32,6 +32,9 @@ _AGAINST = re.compile(
 )
 
 
+_NEEDS_A_SUBJECT = words("que", "sobre", "para", "pra", "pro")
+
+
 @dataclass(frozen=True)
 class Mention:
     code: str
@@ -49,9 +52,7 @@ def find_currencies(text: str) -> list[Mention]:
         if not mentions or start >= mentions[-1].end:
             against = _AGAINST.search(text[max(start - 40, 0) : start])
             # "Mais que o euro" and "sobre a libra" compare only if a currency came before.
-            is_counterpart = bool(
-                against and (mentions or not re.search(" que |sobre", against[0]))
-            )
+            is_counterpart = bool(against and (mentions or not _NEEDS_A_SUBJECT.search(against[0])))
             mentions.append(Mention(code, start, -negated_end, is_counterpart))
     return mentions
 

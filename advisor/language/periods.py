@@ -70,6 +70,7 @@ _HOLIDAYS = {
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 _FULL_MONTH = rf"(?P<month>{'|'.join(_month_numbers('wide'))})"
 _YEAR = r"(?:19[5-9]\d|20\d\d)"
+_WHOLE = "inteiro|todo|fechado|cheio|calendario"
 _NO_MORE_DIGITS = r"(?![.,/]?\d| ?%)"
 _OF_YEAR = (
     rf"(?:,? (?:de |do ano de |of |in )?|\.?[/-])?(?P<year>{_YEAR}|(?<=[/a-z-])\d\d|(?<=de )\d\d"
@@ -167,9 +168,7 @@ def _part_of_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), (nth - 1) * length + 1, 1), length)
 
 
-@_rule(
-    rf"(?:ano (?:inteiro |todo |fechado |cheio |calendario )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}"
-)
+@_rule(rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}")
 def _whole_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(int(match["year"]), 1, 1), 12)
 
@@ -209,7 +208,7 @@ def _rolling(match: re.Match[str], today: date) -> Span:
 
 @_rule(
     rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
-    r"(?<!dia)(?<!dia atual)(?! de | inteiro| todo de| fechado| cheio| calendario| passad| anterior| seguinte| que vem)",
+    rf"(?<!dia)(?<!dia atual)(?! (?:(?:{_WHOLE}) )?de | passad| anterior| seguinte| que vem)",
     r"(?:ytd|year[- ]to[- ]date)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",

@@ -105,4 +105,5 @@ def _fetch(source: Source, symbol: str, asked: Range) -> pd.DataFrame:
         raise SourceDownError("resposta ilegível") from error
     rows = rows.loc[pd.Timestamp(asked.first) : pd.Timestamp(asked.last)]
     rows = rows.assign(repeated=rows.index.duplicated(keep=False))
-    return rows.iloc[np.flatnonzero(~rows.index.duplicated(keep="last"))]
+    last_of_each_day: pd.DataFrame = rows.loc[~rows.index.duplicated(keep="last")]
+    return last_of_each_day
