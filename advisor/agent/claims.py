@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from advisor.agent.document import Passage
 from advisor.language.currencies import SYMBOLS, find_currencies
-from advisor.language.figures import Figure, Reading, find_figures
+from advisor.language.figures import Figure, Reading, find_figures, scale_in
+from advisor.language.idioms import find_idioms
 from advisor.language.periods import Span, find_spans
 from advisor.language.text import fold, words
 from advisor.models.fact import PERCENT, POINTS, TIMES
@@ -23,24 +24,13 @@ _LENGTH = (
     r"|\b(?:n?[oa]s) \d+ (?:seguintes|anteriores|posteriores|antes|depois)"
 )
 _LIST_NUMBER = r"^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)"
-_NAME = r"\b[dt] ?[+-] ?\d+\b|covid-?19|\bg-?(?:7|10|20)\b|base 100\b|s&p ?500"
+_NAME = r"\b[dt] ?[+-] ?\d+\b|covid-?19|\bg-?(?:7|10|20)\b|base 100\b|s&p ?500|\{\{[^}]{0,80}"
 _NOT_A_FIGURE = re.compile("|".join([_ORDINAL, _TIME_OR_DAY, _LENGTH, _LIST_NUMBER, _NAME]))
 _METHOD_TALK = words(
     r"[se]ma\d*|mm[se]?\d*|rsi\d*|ifr\d*|macd|bollinger|medias?|desvios?\S*|raiz|anualiz\w+"
 )
 _IS_WORTH = re.compile(r" ?(?:=|(?:val|equival|cust|compr|correspond|era|estava|saia|passou a)\w*)")
 _PER = re.compile(r"\b(?:cada|por) $")
-_MULTIPLES = {
-    words(r"dobr(?:ou|aram|ar|ando|ado|o)|duplic\w+|doubled"): (2, TIMES),
-    words(r"triplic\w+|triplo|tripled"): (3, TIMES),
-    words(r"quadruplic\w+|quadruplo"): (4, TIMES),
-    words(r"quintuplic\w+|quintuplo"): (5, TIMES),
-    words(r"(?:pel)?a metade(?! d[oa] (?:ano|mes|periodo|semana|janela)| de)|halved"): (0.5, TIMES),
-    words(r"metade d[eo] (?:seu )?valor"): (50, PERCENT),
-    words(r"um terco(?! d[oa] (?:ano|mes|periodo))"): (33, PERCENT),
-    words(r"um quarto(?= d[eo])"): (25, PERCENT),
-    words(r"um quinto(?= d[eo])"): (20, PERCENT),
-}
 _CONJUNCTION = r"e|mas|enquanto|porem|ja|contra|ante|frente|versus|vs|para|and|but|while|to"
 # "Após cair" opens a clause; "após a eleição" goes on with one.
 _SEQUENCE = r"apos(?= (?:uma?|\w+r|alta|queda)\b)|(?:depois|antes) de(?= \w+r\b)"
@@ -128,7 +118,8 @@ def find_claims(passage: Passage, today: date, parameters: set[float]) -> list[C
         return []
     if context:
         unit = _heading_unit(fold(passage.header)) or _heading_unit(context[: len(passage.row)])
-        figures = [replace(figure, unit=figure.unit or unit) for figure in figures]
+        scale = scale_in(fold(passage.header)) if unit else 1
+        figures = [figure if figure.unit else _headed(figure, unit, scale) for figure in figures]
     cuts = [0, *(_cut(text, left, right, spans) for left, right in pairwise(figures)), len(text)]
     claims = []
     for position, figure in enumerate(figures):
@@ -137,6 +128,11 @@ def find_claims(passage: Passage, today: date, parameters: set[float]) -> list[C
         end = min(cuts[position + 1], f"{text};".find(";", figure.end))
         claims.append(Claim(figure, text, start, end, spans, position, len(figures), bool(context)))
     return claims
+
+
+def _headed(figure: Figure, unit: str | None, scale: float) -> Figure:
+    readings = tuple(Reading(r.value * scale, r.step * scale) for r in figure.readings)
+    return replace(figure, unit=unit, readings=readings)
 
 
 def _cell_context(passage: Passage, today: date, parameters: set[float]) -> str:
@@ -163,12 +159,10 @@ def _figures(text: str, spans: list[Span], parameters: set[float]) -> list[Figur
         return not (written.isdigit() and any(r.value in parameters for r in figure.readings))
 
     found = [figure for figure in find_figures(text) if is_figure(figure)]
-    for pattern, (value, unit) in _MULTIPLES.items():
-        reading = Reading(value, 1 if value >= 1 else 0.1)
-        found += [
-            Figure(word.start, word.end, (reading,), unit, in_words=True)
-            for word in affirmed(pattern, text)
-        ]
+    for figure in find_idioms(text):
+        overlaps = any(f.start < figure.end and figure.start < f.end for f in found)
+        if not (overlaps or preceded_by(_NEGATION, text, figure.start)):
+            found.append(figure)
     return sorted(found, key=lambda figure: figure.start)
 
 

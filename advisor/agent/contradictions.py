@@ -10,9 +10,15 @@ from advisor.agent.label_checks import (
     wrong_measure,
     wrong_name,
     wrong_source,
+    wrong_statistic,
     wrong_window,
 )
-from advisor.agent.movement_checks import supposition_as_fact, wrong_arrival, wrong_movement
+from advisor.agent.movement_checks import (
+    supposition_as_fact,
+    wrong_arrival,
+    wrong_leader,
+    wrong_movement,
+)
 from advisor.models.fact import USER, Fact
 
 
@@ -22,10 +28,12 @@ def contradiction(claim: Claim, fact: Fact, facts: list[Fact]) -> str | None:
     return (
         wrong_movement(claim, fact)
         or wrong_measure(claim, fact)
+        or wrong_statistic(claim, fact, facts)
         or wrong_name(claim, fact)
         or wrong_window(claim, fact)
         or wrong_date(claim, fact)
         or wrong_source(claim, fact)
         or wrong_arrival(claim, fact, facts)
+        or wrong_leader(claim, fact, facts)
         or wrong_end(claim, fact, facts)
     )

@@ -18,9 +18,15 @@ _ANCHOR = re.compile(
 )
 
 
+# "R$ 6,18 um ano depois": any date nearby is the one counted from.
+_COUNTED_ON = re.compile(r" \w+ (?:anos?|mes|meses) (?:depois|antes|mais tarde)\b")
+
+
 def wrong_date(claim: Claim, fact: Fact) -> str | None:
     # A difference or a ratio is about two periods at once.
     if not (fact.start and fact.end) or fact.unit in (POINTS, TIMES):
+        return None
+    if _COUNTED_ON.match(claim.trail):
         return None
     start, end = fact.start, fact.end
     own = [span for span in claim.own(claim.spans) if _is_explicit(claim, span, fact)]

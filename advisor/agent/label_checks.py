@@ -40,11 +40,12 @@ _ENDS = words(
 _SIDES = words(
     r"(?P<before>antes(?! de \w+r\b)|anterior(?:es)?|antecede\w+|precede\w+|pre|before)",
     r"(?P<after>(?:depois|apos)(?! (?:de )?(?:\w+r|uma|alta|queda)\b)|seguintes?|posterior(?:es)?"
-    r"|subsequentes?|pos|after)",
+    r"|subsequentes?|seguiu|sucedeu|pos|after)",
 )
 _WINDOW = words(
     rf"(?P<count>{COUNT}) (?:primeir.s )?(?P<unit>preg(?:ao|oes)|sess(?:ao|oes)|cotacoes|periodos"
-    r"|dias?|(?:trading )?days|seguintes|anteriores)",
+    r"|dias?|semanas?|mes|meses|(?:trading )?days|seguintes|anteriores)",
+    r"(?<=n[oa] )(?P<single>semana|mes|ano) (?:seguinte|anterior)",
     r"(?:[se]ma|mm[se]?|rsi|ifr) ?\(?(?P<periods>\d{1,3})(?![.,]\d)",
     r"(?<=no )(?:pregao|dia) (?:seguinte|anterior)",
 )
@@ -53,6 +54,9 @@ _LOOKS_BACK = re.compile(
     r"\b(?:(?:d?[ao]|pel[ao]) (?:alta|queda|ganho|perda|avanco|recuo)|que (?:havia|tinha|vinha))"
     r"\b(?!.*\b(?:foi|era|sido)\b).{0,20}$"
 )
+_QUOTES_IN = {"sem": 5, "mes": 21, "ano": 252}
+_IS_THE_STATISTIC = re.compile(r"(?:(?!abaixo|acima|perto|long|dist|menos|mais|para)[^,;])*")
+_FROM = re.compile(r"\b(?:da|do|apos a|desde a) $")
 _CREDIT = r"(?:segundo o|conforme o|de acordo com o|fontes?:|(?:dados|cotacao|taxa|referencia) do)"
 _SOURCES = words(
     rf"(?P<ptax>ptax|{_CREDIT} (?:banco central(?! europeu| d[aeo]s? (?!brasil))|bacen|bcb?))",
@@ -83,6 +87,22 @@ def wrong_measure(claim: Claim, fact: Fact) -> str | None:
     if statistics and fact.measure in _STATISTICS - statistics:
         return "a medida é outra"
     return None
+
+
+def wrong_statistic(claim: Claim, fact: Fact, facts: list[Fact]) -> str | None:
+    """Whether an ordinary quote is called the high, low or mean, when that is another fact."""
+    named = [f for f in claim.own(affirmed(_MEASURES, claim.text)) if f.start < claim.figure.start]
+    if fact.measure != "quote" or not named or named[-1].name not in _STATISTICS:
+        return None
+    word = named[-1]
+    # "Recuou da máxima a...", or a drawdown's own peak.
+    is_aside = preceded_by(_FROM, claim.text, word.start) or _MEASURES.search(fold(fact.label))
+    if is_aside or not _IS_THE_STATISTIC.fullmatch(claim.text, word.end, claim.figure.start):
+        return None
+    true = [
+        other.value for other in facts if (other.asset, other.measure) == (fact.asset, word.name)
+    ]
+    return "a medida é outra" if true and fact.value not in true else None
 
 
 def wrong_name(claim: Claim, fact: Fact) -> str | None:
@@ -149,5 +169,7 @@ def _speaks_of_price(claim: Claim, fact: Fact) -> bool:
 
 def _is_window_of(match: re.Match[str], fact: Fact) -> bool:
     length = count_value(match["count"] or match["periods"] or "1")
+    if quotes := _QUOTES_IN.get((match["unit"] or match["single"] or "")[:3]):
+        return abs(length * quotes - (fact.window or 0)) <= length * quotes / 5
     calendar_days = (fact.end - fact.start).days if fact.start and fact.end else None
     return length == fact.window or (match["unit"] == "dias" and length == calendar_days)

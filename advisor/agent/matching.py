@@ -52,12 +52,17 @@ def _fits(
     error = abs(shown.value - size)
     # Printing keeps twelve digits, so a value just under a half may have been rounded up.
     rounds = error <= shown.step / 2 + min(size * 1e-11, shown.step / 4)
+    # "Dois dígitos" is a range, wider than its own middle.
+    if shown.step > shown.value > 1:
+        return rounds
     is_full_precision = shown.step <= 10**-fact.decimals * 1.001
     if rounds and is_full_precision:
         return True
     sort = "rate" if is_rate(fact) else "money" if fact.is_money else "other"
-    if not hedge:
-        return rounds and error <= _DRIFT[sort] * size
+    is_plain = rounds and error <= _DRIFT[sort] * size
+    # "Abaixo dos R$ 5,78 de ontem" names a value, where "abaixo de R$ 6" gives a bound.
+    if not hedge or (is_plain and hedge[0].endswith(" dos ")):
+        return is_plain
     step = _last_significant_step(shown)
     if not (hedge["under"] or hedge["over"]):
         return error <= min(max(step / 2, shown.step * 0.6), _ABOUT_DRIFT[sort] * size)

@@ -8,7 +8,7 @@ from advisor.agent.matching import is_rate, shows
 from advisor.analytics.series import change
 from advisor.language.currencies import PAIR, find_currencies
 from advisor.language.directions import DIRECTION, NEUTRAL
-from advisor.models.fact import PERCENT, Fact
+from advisor.models.fact import PERCENT, POINTS, USER, Fact
 
 _SIGNS = {"up": 1, "down": -1}
 _MOVE = f"(?:{DIRECTION.pattern})"
@@ -21,6 +21,11 @@ _THAN = re.compile(r"\bque (?:[oa] )?(?:d?[oa] )?$")
 _MOVE_FOLLOWS = re.compile(
     rf" (?:de |em )?(?:{_MOVE}|(?P<above>acima|a mais|maior)|abaixo|a menos|menor)"
 )
+_DEARER = re.compile(r" mais (?:car|barat)")
+_GREW = re.compile(r"\b(?:subiu|aumentou|cresceu|encareceu|caiu|diminuiu)(?: em)? $")
+# One side's loss on an amount is the other side's gain.
+_GAIN_OR_LOSS = re.compile(r"\b(?:perd|prejuizo|ganh|lucr)")
+_BEATS = re.compile(r"\b(?:superou|(?:subiu|avancou|valorizou) mais|ficou a frente)\b")
 _MOVE_DENIED = re.compile(rf"\bnao (?:se )?{_MOVE} $")
 _MOVED_BY = re.compile(rf"{_MOVE}(?P<of> de)? $")
 _MOVED_TO = re.compile(rf"{_MOVE}(?: \w+mente)? (?:para|a|ate) $")
@@ -54,12 +59,31 @@ def wrong_movement(claim: Claim, fact: Fact) -> str | None:
         true_sign = -true_sign
     elif len(codes) == 2 and fact.measure == "change" and _moves_along(claim, codes[1], true_sign):
         return "as duas moedas de um par andam em sentidos opostos"
-    said = {claim.figure.sign, _direction(claim)} - {0}
+    is_one_sided = fact.is_money and fact.measure == "other" and _GAIN_OR_LOSS.search(claim.lead)
+    said = {claim.figure.sign, 0 if is_one_sided else _direction(claim)} - {0}
     if true_sign and -true_sign in said:
         return "o sentido está trocado"
     if true_sign < 0 and not said and _reads_as_a_rise(claim):
         return "falta dizer que é uma queda"
     return None
+
+
+def wrong_leader(claim: Claim, fact: Fact, facts: list[Fact]) -> str | None:
+    """Whether "o euro superou o dólar em 7 p.p." puts the one that rose less first."""
+    beats = _BEATS.search(claim.text, 0, claim.figure.start)
+    named = [
+        found.name for found in _currencies(claim.text) if beats and found.end <= beats.start()
+    ]
+    changes = {
+        other.asset: other.value
+        for other in facts
+        if (other.measure, other.unit) == ("change", PERCENT)
+        and other.asset in (fact.asset or "").split(" × ")
+    }
+    if fact.unit != POINTS or not named or len(changes) != 2 or "Variação" not in fact.label:
+        return None
+    leader = max(changes, key=changes.__getitem__) or ""
+    return None if leader.startswith(named[-1]) else "quem ficou à frente foi o outro ativo"
 
 
 def supposition_as_fact(claim: Claim, fact: Fact) -> str | None:
@@ -192,13 +216,15 @@ def _wrong_level(claim: Claim, fact: Fact) -> str | None:
     says_negative = figure.sign or "negativ" in claim.lead + claim.trail or _direction(claim) < 0
     if fact.value < 0 and not (says_negative or is_zero):
         return "falta o sinal de menos"
+    if fact.is_money and fact.end and (_DEARER.match(claim.trail) or _GREW.search(claim.lead)):
+        return "esse valor é um nível, não uma variação"
     moved = _MOVED_BY.search(claim.lead)
     if not moved:
         return None
     # "Subiu de 11% para 28%" gives two levels, and so may "uma baixa de R$ 4,87".
     is_origin = moved["of"] and (is_rate(fact) or _DESTINATION.match(claim.text, figure.end))
-    is_volatility = fact.measure == "volatility" and fact.unit == PERCENT
-    if (is_rate(fact) or is_volatility) and not is_origin:
+    is_computed_percent = fact.unit == PERCENT and fact.source != USER
+    if (is_rate(fact) or is_computed_percent) and not is_origin:
         return "esse valor é um nível, não uma variação"
     return None
 

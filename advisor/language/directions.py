@@ -13,7 +13,7 @@ _DOWN = (
     r"|perd\w+|baix(?:a|as|ou|aram|ar)|diminu\w+|redu[zc]\w+|ced(?:eu|eram|e|er|endo)|tomb\w+"
     r"|despenc\w+|desab\w+|derret\w+|enfraquec\w+|barate\w+|encolh\w+|devolv\w+|retra\w+|declin\w+"
     r"|desc(?:eu|eram|er)|afund\w+|prejuizo|negativ[oa]s?|mais barat[oa]s?|mais frac[oa]"
-    r"|escorreg\w+|mergulh\w+|arrefec\w+|decrescimo|fell|lost|dropped|drop|down"
+    r"|economizou|escorreg\w+|mergulh\w+|arrefec\w+|decrescimo|fell|lost|dropped|drop|down"
 )
 DIRECTION = words(f"(?P<up>{_UP})", f"(?P<down>{_DOWN})")
 NEUTRAL = words(r"vari(?:ou|aram|acao|acoes)|retornos?|saldo|resultado|rend(?:eu|imento)|change")

@@ -34,7 +34,8 @@ _UNITS = {
 }
 _SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
 _FIGURE = re.compile(
-    rf"(?P<sign>(?<![\w%])[-+–](?= ?(?:{_SYMBOL})? ?\d)(?! )|(?<![\w%])\+ )?"
+    rf"(?P<sign>(?<![\w%])[-+–](?= ?(?:{_SYMBOL})? ?\d)(?! )|(?<![\w%])\+ "
+    r"|[▲▼↑↓] ?)?"
     rf"(?:(?<![\w/])(?P<symbol>{_SYMBOL}) ?(?P<inner_sign>[-+–])?)?"
     rf"(?:(?P<digits>\d{{1,3}}(?: \d{{3}})+(?![\d/])(?:,\d+)?|\d+(?:[.,]\d+)*)"
     rf"|\b(?P<words>{_IN_WORDS}|meio\b|{_ENGLISH_WORD})(?: virgula (?P<fraction>{_IN_WORDS}))?)"
@@ -70,6 +71,11 @@ def count_value(text: str) -> int:
     return whole if whole is not None else _whole(text.rpartition(" ")[2]) or 0
 
 
+def scale_in(text: str) -> float:
+    """1000 if the text says "mil", and so on; else 1. A "tri" after "1º" is a quarter."""
+    return next((v for k, v in _SCALES.items() if re.search(rf"(?<!º )\b(?:{k})\b", text)), 1)
+
+
 def _whole(text: str) -> int | None:
     try:
         if text.isdigit():
@@ -86,8 +92,10 @@ def find_figures(text: str) -> Iterator[Figure]:
         unit, factor, end = _unit(match, names)
         if match["words"] and not unit and not match["fraction"]:
             continue
+        if match["words"] == "mil" and match["symbol"] and text[end : end + 1] in ")":
+            continue  # "(R$ mil)" heads a column.
         half = 0.5 if match["half"] else 0
-        factor *= next((v for k, v in _SCALES.items() if re.fullmatch(k, match["scale"] or "")), 1)
+        factor *= scale_in(match["scale"] or "")
         readings = _digits(match["digits"]) if match["digits"] else _words(match)
         sign = (match["sign"] or match["inner_sign"] or "").strip()
         yield Figure(
@@ -98,7 +106,7 @@ def find_figures(text: str) -> Iterator[Figure]:
                 for r in readings
             ),
             unit,
-            sign=0 if not sign else 1 if sign == "+" else -1,
+            sign=0 if not sign else 1 if sign in "+▲↑" else -1,
             in_words=bool(match["words"]),
         )
 
@@ -107,6 +115,8 @@ def _unit(match: re.Match[str], names: dict[int, Mention]) -> tuple[str | None, 
     if match["unit"]:
         found = (v for k, v in _UNITS.items() if re.match(k, match.string[match.start("unit") :]))
         unit, factor = next(found)
+        if match["symbol"] and unit == TIMES:
+            return SYMBOLS[match["symbol"]], 1, match.start("unit")  # "US$ 100 × R$ 5"
         # "R$ 5%" is no figure of either unit.
         return ("?" if match["symbol"] else unit), factor, match.end()
     if match["symbol"]:
