@@ -22,6 +22,10 @@ from tests.answers import AS_OF, Asked
         ("últimos três meses", "2025-03-19", "2025-06-18"),
         ("semana passada", "2025-06-09", "2025-06-15"),
         ("desde 2020", "2020-01-01", "2025-06-18"),
+        ("últimos 3 meses de 2023", "2023-10-01", "2023-12-31"),
+        ("3 primeiros meses de 2024", "2024-01-01", "2024-03-31"),
+        ("véspera de 05/11/2024", "2024-11-04", "2024-11-04"),
+        ("primeiro dia útil de maio de 2024", "2024-05-02", "2024-05-02"),
         ("5/11", "2024-11-05", "2024-11-05"),
         ("na sexta passada", "2025-06-13", "2025-06-13"),
         ("September 28, 2022", "2022-09-28", "2022-09-28"),
@@ -70,6 +74,12 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("mediana do dólar em 2024", "declined", "mediana"),
         ("entropia do dólar em 2024", "partial", "entropia"),
         ("máxima do dólar em 2024 37", "partial", "37"),
+        ("média do dólar em 2024 exceto dezembro", "partial", "exceto"),
+        ("máxima do dólar depois de 2020", "partial", "depois"),
+        ("segunda maior cotação do dólar em 2024", "partial", "segunda"),
+        ("US$ 100 com tarifa de R$ 20", "partial", "R$ 20"),
+        ("e se o dólar subir 10 centavos?", "declined", "hipótese em %"),
+        ("variação da coroa islandesa em 2018", "partial", "lacuna"),
         ("US$ 100 com IOF", "partial", "informe o percentual"),
         ("média móvel de 5000 dias do dólar", "declined", "limites"),
     ],
@@ -78,6 +88,39 @@ def test_what_is_not_understood_is_named(store, question, status, names):
     asked = Asked(store, question)
     assert asked.status == status
     assert names in " ".join(asked.gaps)
+
+
+@pytest.mark.parametrize(
+    ("question", "more"),
+    [
+        ("quantos dólares vou receber por R$ 5.000 com IOF de 1,1%?", False),
+        ("vou pagar US$ 1000 com spread de 2%, qual o valor líquido?", True),
+        ("vendi o carro e vou comprar US$ 1000 com spread de 2%", True),
+        ("vou receber US$ 1000 com spread de 2%", False),
+    ],
+)
+def test_costs_never_work_in_the_users_favour(store, question, more):
+    values = Asked(store, question).values
+    assert (values["s1.net"] > values["s1.converted"]) == more
+
+
+@pytest.mark.parametrize(
+    ("question", "changes"),
+    [("e se o dólar tiver 5% de queda?", [-5]), ("e se o euro subir ou cair 3%?", [3, -3])],
+)
+def test_a_hypothesis_has_its_sign(store, question, changes):
+    assert [args["change_percent"] for _, args in Asked(store, question).calls] == changes
+
+
+def test_a_ranking_leads_with_what_was_asked(store):
+    asked = Asked(store, "qual foi o ano menos volátil do dólar, 2023 ou 2024?")
+    assert asked.text.startswith("A menor volatilidade foi em 2023")
+
+
+def test_a_request_beside_advice_is_still_answered(store):
+    asked = Asked(store, "Qual o impacto da eleição americana de 2024 no dólar? Devo comprar?")
+    assert asked.status == "partial"
+    assert "queda de 0,47%" in asked.text
 
 
 def test_the_users_words_stay_text(store):

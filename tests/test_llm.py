@@ -66,7 +66,7 @@ def test_builtin_imports_no_sdk_even_with_a_key(pytestconfig):
     code = (
         f"import sys; sys.path.insert(0, {str(pytestconfig.rootpath)!r}); import worker; "
         "settings = worker.Settings(openai_api_key='k', anthropic_api_key='k'); "
-        "worker.build_activities(settings, None); "
+        "worker.build_activities(settings, worker.Store(None)); "
         "print({'anthropic', 'openai'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -81,9 +81,17 @@ def test_the_price_now_is_marked_unfinished_and_yahoos_late_close_is_stated(ask)
 def test_ptax_gives_both_sides_and_the_side_asked_for(ask):
     both = ask("PTAX de compra e venda de 05/11/2024").values
     assert (both["s1.quote"], both["s1.buy"]) == (price("ptax", DAY), price("ptax", DAY) - 0.001)
-    buy = ask("US$ 100 pela PTAX de compra de 05/11/2024")
+    buy = ask("US$ 100 da venda de um livro, pela PTAX de compra de 05/11/2024")
     assert buy.values["s1.rate"] == both["s1.buy"]
     assert "PTAX de compra" in buy.answer.sources[0].title
+
+
+def test_days_that_could_not_be_fetched_do_not_pass_for_holidays(ask):
+    ask("PTAX de 20/11/2024")
+    assert ask("PTAX de 04/11/2024", live=False).status == "complete"
+    later = ask("PTAX de 22/11/2024", live=False)
+    assert later.status == "partial"
+    assert "até 20/11/2024 (modo offline)" in later.text
 
 
 def test_a_fallback_is_stated(ask, services):
@@ -108,7 +116,13 @@ def test_with_every_service_down_the_bundle_answers_and_each_is_tried_once(ask, 
 
 
 @pytest.mark.parametrize(
-    ("question", "source"), [("PTAX de venda de 05/11/2024", None), ("dólar em 05/11/2024", "ptax")]
+    ("question", "source"),
+    [
+        ("PTAX de venda de 05/11/2024", None),
+        ("não achei a PTAX de 05/11/2024", None),
+        ("dólar pelo Banco Central em 05/11/2024", None),
+        ("dólar em 05/11/2024", "ptax"),
+    ],
 )
 def test_nothing_else_passes_for_ptax(ask, services, question, source):
     services.faults["ptax"] = 500
@@ -148,6 +162,7 @@ def test_a_series_faults_reach_the_limitations(ask, services, edit, warning):
 
 def test_selic_cdi_and_ipca_have_their_own_units_and_compounding(ask):
     assert "era de 10,50% ao ano" in ask("qual a Selic hoje?").text
+    assert ask("qual era a Selic em dezembro de 2024?").text.count("10,50% ao ano") == 2
     days = len(weekdays(date(2024, 1, 1), date(2024, 12, 31)))
     both = ask("quanto renderam o CDI e o dólar em 2024?")
     assert both.values["s1.accumulated"] == pytest.approx((1.0005**days - 1) * 100)

@@ -74,10 +74,13 @@ def test_coingeckos_midnight_price_closes_the_day_before(read, services, key):
 
 
 @pytest.mark.parametrize("name", SYMBOLS)
-def test_an_empty_period_is_no_failure(read, services, name):
+def test_an_empty_reply_is_no_failure_and_is_not_kept_for_good(read, services, clock, name):
     services.faults[name] = "empty"
     cached = read(name)
     assert (len(cached.rows), cached.failure) == (0, None)
+    services.faults.clear()
+    clock.now += 301
+    assert len(read(name).rows) > 200
 
 
 @pytest.mark.parametrize("name", SYMBOLS)
@@ -136,6 +139,14 @@ def test_todays_price_expires_and_closed_days_do_not(read, services, clock):
     read("yahoo", wanted)
     [again] = services.asked("yahoo")[count:]
     assert int(again["period2"]) - int(again["period1"]) <= 4 * 86_400
+
+
+def test_an_expired_moving_price_is_not_served_when_the_source_is_down(read, services, clock):
+    wanted = Range(RECENT.first, today())
+    read("yahoo", wanted)
+    services.faults["yahoo"] = 500
+    clock.now += 301
+    assert RECENT.last < max(closes(read("yahoo", wanted))) < today()
 
 
 def test_fifty_callers_cause_one_request(read, services):

@@ -47,7 +47,7 @@ class Clause:
         return bool(self.stretches or self.of("latest") or lengths or self.says("all_time"))
 
     def says(self, name: str) -> bool:
-        return any(token.value == name for token in self.of("remark", "measure"))
+        return any(token.value == name for token in self.of("remark", "modifier", "measure"))
 
     def figures(self, has_unit: Callable[[str | None], bool]) -> list[Token]:
         return [t for t in self.of("figure") if not t.used and has_unit(t.value.unit)]

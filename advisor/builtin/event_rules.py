@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from advisor.builtin.clauses import EVENT_KINDS, Clause
+from advisor.builtin.clauses import EVENT_KINDS, Clause, use
 from advisor.builtin.reading import Reading, days_in
 from advisor.builtin.scanner import Length
 from advisor.language.periods import Span
@@ -26,13 +26,14 @@ class Named(NamedTuple):
 def study_events(clause: Clause, reading: Reading) -> bool:
     """Plan the clause's event studies, if it asks for any."""
     spans: list[Span] = [token.value for token in clause.of("span")]
-    has_window = clause.of("next") or (clause.of("length") and reading.hints("around"))
+    has_window = clause.of("next") or (clause.of("length") and clause.says("around"))
     around_a_day = any(s.grain == "day" and s.first < reading.today for s in spans) and (
         has_window or clause.says("impact")
     )
     if not (clause.of(*EVENT_KINDS) or around_a_day):
         return False
     clause.take("span")
+    use([token for token in clause.of("modifier") if token.value == "around"])
     premise = reading.premise(clause)
     clause.asks("change", "volatility", "history")
     windows, assets = _windows(clause, reading), reading.assets(clause)

@@ -112,7 +112,10 @@ class Reading:
             # No indicator or event took it, so it is a period, also for the next rule that asks.
             token.kind = token.kind if token.used else "latest"
         found = [self.rolling(token.value) for token in clause.take("latest")]
-        spans: list[Span] = [token.value for token in clause.take("span")]
+        tokens = clause.take("span")
+        if not found and len(tokens) == 1 and clause.stretches and self.follows("ate ", tokens[0]):
+            return [{"end": tokens[0].value.last}]
+        spans: list[Span] = [token.value for token in tokens]
         found += [
             {"start": span.first, "end": span.last, "between_days": span.grain == "between_days"}
             for span in spans

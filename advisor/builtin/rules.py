@@ -60,6 +60,8 @@ def _measures(clause: Clause, reading: Reading, names: list[str]) -> None:
         # One day has a quote and a change, but no high, low or mean of its own.
         if {"max", "min", "range"} & set(names):
             _candles(clause, reading)
+        if "mean" in names and days[0].value.is_vague:
+            reading.gaps.append(f"Para uma média, dê as datas de “{days[0].text}”.")
         names = [name for name in names if name in ("volatility", "drawdown")]
     wants_quote = bool(clause.asks("quote"))
     if is_one_day or (days and clause.has_period) or (wants_quote and not clause.has_period):
@@ -77,7 +79,13 @@ def _statistics(clause: Clause, reading: Reading, names: list[str]) -> None:
         reading.periods(clause, all_time=reading.hints("record")),
     )
     if len(assets) * len(periods) > 1:
-        reading.call("compare", assets=assets, periods=periods, measures=names)
+        reading.call(
+            "compare",
+            assets=assets,
+            periods=periods,
+            measures=names,
+            lowest_first=reading.hints("lowest_first"),
+        )
     else:
         premise = reading.premise(clause)
         reading.call("period_stats", asset=assets[0], period=periods[0], measures=names, **premise)
@@ -88,7 +96,12 @@ def _official_rates(clause: Clause, reading: Reading) -> bool:
     if rates and not clause.of(*ASSET_KINDS):
         clause.asks("change", "history")
     for rate in rates:
-        if clause.has_period or (clause.says("change") and rate.value != "IPCA"):
+        if rate.value == "SELIC" and clause.has_period and not reading.hints("yields"):
+            # "A Selic em 2024" is the target, as the period began and ended.
+            for period in reading.periods(clause):
+                for day in filter(None, [period.get("start"), min(period["end"], reading.today)]):
+                    reading.call("official_rate", rate=rate.value, end=day)
+        elif clause.has_period or (reading.hints("yields") and rate.value != "IPCA"):
             for period in reading.periods(clause):
                 reading.call(
                     "official_rate", rate=rate.value, start=period.get("start"), end=period["end"]

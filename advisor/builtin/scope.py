@@ -14,6 +14,8 @@ from advisor.language.text import fold
 
 _JOINS_ASSETS = re.compile(r",? (?:e|ou|x|vs|com|contra|frente) (?:d?[oa]|ao) |/")
 _NATIONALITY = re.compile(r"\w+(?:an[oa]|ense|es|esa|in[oa]|en[oa]|ian)s?$")
+# "Quanto sobra depois do spread" shifts no period.
+_HAVE_A_BEFORE_AND_AFTER = ("convert", "backtest", "event_study", "event_series")
 _NEED_NO_PERIOD = {*INDICATORS, "technical", "record_since"}
 
 
@@ -81,6 +83,8 @@ def has_subject(question: Clause, reading: Reading, refused: dict[str, list[str]
 def report_unread(question: Clause, reading: Reading) -> None:
     silent = ("break", "word", "refusal", "remark", "cost")
     unread = [token for token in question.tokens if not token.used and token.kind not in silent]
+    if any(step.tool in _HAVE_A_BEFORE_AND_AFTER for step in reading.steps):
+        unread = [token for token in unread if token.value != "around"]
     unknown = [token for token in question.of("word") if not token.used]
     if not _is_clear(question, reading):
         unread += unknown

@@ -52,7 +52,10 @@ def find_currencies(text: str) -> list[Mention]:
         if not mentions or start >= mentions[-1].end:
             against = _AGAINST.search(text[max(start - 40, 0) : start])
             # "Mais que o euro" and "sobre a libra" compare only if a currency came before.
-            is_counterpart = bool(against and (mentions or not _NEEDS_A_SUBJECT.search(against[0])))
+            has_subject = mentions and " e " not in text[mentions[-1].end : start]
+            is_counterpart = bool(
+                against and (has_subject or not _NEEDS_A_SUBJECT.search(against[0]))
+            )
             mentions.append(Mention(code, start, -negated_end, is_counterpart))
     return mentions
 
@@ -62,7 +65,11 @@ def price_unit(asset: str) -> str:
 
 
 def currency_name(code: str) -> str:
-    return str(_CURRENCIES[code]["name"]) if code in _CURRENCIES else f"a série {code}"
+    return (
+        str(_CURRENCIES[code]["name"])
+        if code in _CURRENCIES
+        else f"a série {code.partition('.')[0]}"
+    )
 
 
 def pair_name(pair: str) -> str:

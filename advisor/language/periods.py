@@ -82,9 +82,18 @@ _DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
 _TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:(?:o )?dia )?"
 _EDGE = re.compile(
     r"(?:(?P<last>ultimo (?:dia(?: util)?|pregao)|fim|final|fechamento|virada|end|last day"
-    r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|primeiro dia|inicio|comeco|start|beginning)"
+    r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|"
+    r"(?P<working>primeiro (?:dia util|pregao))|primeiro dia|inicio|comeco|start|beginning)"
     r"(?: d[eoa]| of(?: the)?)? $"
 )
+
+_PART = re.compile(
+    rf"(?:(?P<first>primeir|ultim)[oa]s (?P<count>{COUNT})"
+    rf"|(?P<count2>{COUNT}) (?P<first2>primeir|ultim)[oa]s)"
+    rf" {UNIT} d[eo] $"
+)
+_EVE = re.compile(r"(?:(?:dia(?: util)?|pregao) anterior a|vespera de)o? (?:dia )?$")
+_CLOSED_DAYS = ((1, 1), (5, 1))
 
 Rule = Callable[[re.Match[str], date], Span]
 _RULES: list[tuple[re.Pattern[str], Rule]] = []
@@ -92,7 +101,7 @@ _RULES: list[tuple[re.Pattern[str], Rule]] = []
 
 def find_spans(text: str, today: date) -> list[Span]:
     """The periods in `text`, in order. A date that doesn't exist is not one."""
-    spans = [_edge(text, span) for span in _with_years(_longest(_matches(text, today)), today)]
+    spans = [_narrowed(text, span) for span in _with_years(_longest(_matches(text, today)), today)]
     joined: list[Span] = []
     for span in spans:
         if joined and (whole := _range(text, joined[-1], span)):
@@ -198,7 +207,8 @@ def _ago(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:ult(?:im[oa]s|\.)?|last|past) (?P<count>{COUNT}) ?{UNIT}(?: corridos)?(?! uteis)",
+    rf"(?:ult(?:im[oa]s|\.)?|last|past) (?P<count>{COUNT}) ?{UNIT}(?: corridos)?"
+    rf"(?! uteis| de (?:{_YEAR}|{'|'.join(MONTHS)})\b| do ano passado)",
     r"(?:ultim[oa]|past) (?P<unit>semana|mes|ano|decada|week|month|year)(?! d[eo])",
 )
 def _rolling(match: re.Match[str], today: date) -> Span:
@@ -284,12 +294,25 @@ def in_year(span: Span, year: int) -> Span:
     return replace(span, first=span.first + shift, last=last)
 
 
-def _edge(text: str, span: Span) -> Span:
-    """ "Fim de 2024" is a day."""
-    before = text[max(span.start - 40, 0) : span.start]
-    if span.grain != "calendar" or not (edge := _EDGE.search(before)):
+def _narrowed(text: str, span: Span) -> Span:
+    """What the words before make of it: "fim de 2024", "últimos 3 meses de 2023", "véspera de"."""
+    before = text[max(span.start - 50, 0) : span.start]
+    if span.grain == "day" and (eve := _EVE.search(before)):
+        day = span.first - ONE_DAY
+        return replace(span, first=day, last=day, start=span.start - len(eve[0]))
+    if span.grain != "calendar":
+        return span
+    if part := _PART.search(before):
+        length = unit_length(part["unit"]) * min(count_value(part["count"] or part["count2"]), 366)
+        span = replace(span, start=span.start - len(part[0]))
+        if (part["first"] or part["first2"]) == "ultim":
+            return replace(span, first=max(span.last + ONE_DAY - length, span.first))
+        return replace(span, last=min(span.first + length - ONE_DAY, span.last))
+    if not (edge := _EDGE.search(before)):
         return span
     day = span.last if edge["last"] else span.first
+    while edge["working"] and (day.weekday() > 4 or (day.month, day.day) in _CLOSED_DAYS):
+        day += ONE_DAY
     start = span.start - len(edge[0])
     return replace(span, first=day, last=day, grain="day", is_vague=True, start=start)
 

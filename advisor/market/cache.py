@@ -17,6 +17,7 @@ from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
 
 ONE_DAY = timedelta(days=1)
+LONGEST_HOLIDAY = timedelta(days=2)
 OPEN_DAY_SECONDS = 5 * 60
 PAUSE_SECONDS = 3 * 60
 LONGEST_PAUSE_SECONDS = 60 * 60
@@ -27,7 +28,7 @@ OFFLINE = "modo offline"
 class Cached:
     rows: pd.DataFrame
     failure: str | None = None
-    """Why some days could not be fetched. The rows then stop before the first of them."""
+    """Why some days could not be fetched. The rows then stop there."""
 
 
 class QuoteCache:
@@ -40,20 +41,29 @@ class QuoteCache:
     def today(self) -> date:
         return datetime.fromtimestamp(self._clock(), SAO_PAULO).date()
 
-    def read(self, source: Source, symbol: str, wanted: Range, *, live: bool) -> Cached:
+    def read(
+        self,
+        source: Source,
+        symbol: str,
+        wanted: Range,
+        *,
+        live: bool,
+        needed_from: date | None = None,
+    ) -> Cached:
+        """Days before `needed_from` are fetched too, but their absence is no failure."""
         series, failure = f"{source.name}:{symbol}", OFFLINE
         if live and self._missing(series, wanted):
             # One caller fetches; the others wait, then find the days stored or the source paused.
             with locked(self._locks / f"{source.name}.lock"):
                 failure = self._fill(source, symbol, series, wanted) or failure
-        if not (missing := self._missing(series, wanted)):
-            return Cached(self._tables.read(series, *wanted))
-        # An expired price still serves, with its true date, unless a hole comes before it.
-        is_tail = len(missing) == 1 and missing[0].first >= self.today - source.settles_after(
-            symbol
-        )
-        last = wanted.last if is_tail else missing[0].first - ONE_DAY
-        return Cached(self._tables.read(series, wanted.first, last), failure)
+        first, missing = wanted.first, self._missing(series, wanted)
+        while missing and needed_from and missing[0].last < needed_from:
+            first = missing.pop(0).last + ONE_DAY
+        if not missing:
+            return Cached(self._tables.read(series, first, wanted.last))
+        # Today's fixing still holds when it has expired; a price that was still moving does not.
+        rows = self._tables.read(series, first, missing[0].last)
+        return Cached(rows[rows["unfinished"] == 0], failure)
 
     def _missing(self, series: str, wanted: Range) -> list[Range]:
         missing, first = [], wanted.first
@@ -86,7 +96,11 @@ class QuoteCache:
         days = pd.DatetimeIndex(rows.index).date
         rows = rows.assign(unfinished=(days >= today) & source.is_real_time)
         # A past day with a row is closed, and so is every day before it.
-        closed = max([today - source.settles_after(symbol), *(day for day in days if day < today)])
+        closed = max((day for day in days if day < today), default=asked.first - ONE_DAY)
+        settled = min(asked.last, today - source.settles_after(symbol))
+        # Days without a row are holidays only if they are few; more may be a faulty reply.
+        if closed < settled <= closed + source.settles_after(symbol) + LONGEST_HOLIDAY:
+            closed = settled
         ranges: dict[Range, float | None] = {
             Range(asked.first, min(asked.last, closed)): None,
             Range(max(asked.first, closed + ONE_DAY), asked.last): now + OPEN_DAY_SECONDS,

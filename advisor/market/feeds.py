@@ -59,15 +59,20 @@ def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Of
         frames.append(bundled.loc[: pd.Timestamp(need.until)].to_frame("close"))
         first = max(first, at(bundled, -1).day + ONE_DAY)
     if max(first, reach) <= need.until:
-        cached = cache.read(source, symbol, Range(max(first, reach), need.until), live=need.live)
+        cached = cache.read(
+            source,
+            symbol,
+            Range(max(first, reach), need.until),
+            live=need.live,
+            needed_from=need.since,
+        )
         frames += [cached.rows] * bool(len(cached.rows))
         failure = cached.failure
-    if not failure and reach > (need.since or DAWN) - ONE_DAY:
-        failure = f"só tem cotações desde {day(reach)}"
+    too_old = f"só tem cotações desde {day(reach)}" if reach >= (need.since or DAWN) else None
 
     if not any(map(len, frames)):
-        if failure:
-            raise UnavailableError(failure)
+        if failure or too_old:
+            raise UnavailableError(failure or too_old)
         begins = ""
         if bundled is not None and len(bundled):
             begins = f": a série do {source.short_title} começa em {day(at(bundled, 0).day)}"
@@ -81,7 +86,10 @@ def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Of
     rows = rows if quoted == asset else _inverted(rows)
     extras = rows.filter(["open", "high", "low", "buy"]).dropna(axis="columns", how="all")
     prices = Prices(asset, source.name, source.title, source.url, rows["close"], source.credit)
-    return Offer(replace(prices, notes=notes, extras=extras), failure)
+    if too_old:
+        notes.append(f"A fonte {source.short_title} {too_old}.")
+    prices = replace(prices, notes=notes, extras=extras, stopped_by=failure)
+    return Offer(prices, failure or too_old)
 
 
 def from_import(imported: ImportedSeries, asset: str, need: Need, as_of: date) -> Prices:

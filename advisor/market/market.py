@@ -79,13 +79,13 @@ class Market:
             raise NoDataError(f"Não existe a fonte “{wanted[0][:40]}”. Há: {', '.join(known)}.")
         source = self._sources[name]
         loaded = [self._from_named(source, asset, need) for asset in assets]
-        if name == "ptax" and named.buy_side:
-            loaded = [_buy_side(prices) for prices in loaded]
+        if name == "ptax":
+            loaded = [_on_side(prices, named.sides, shows_both=latest) for prices in loaded]
         gaps = [
             f"Uso uma fonte por análise: os valores são de {source.short_title}, não de {title}."
             for title in others
         ]
-        return [replace(prices, gaps=gaps) for prices in loaded]
+        return [replace(prices, gaps=prices.gaps + gaps) for prices in loaded]
 
     def _from_named(self, source: Source, asset: str, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""
@@ -98,7 +98,7 @@ class Market:
             raise NoDataError(
                 f"A fonte {source.short_title} não está disponível ({error}).{advice}"
             ) from error
-        return _with_notes(offer, source, [])
+        return offer.prices
 
     def _from_best(self, assets: list[str], need: Need, right_now: bool) -> list[Prices]:
         candidates = [s for s in self._sources.values() if all(quotes_asset(s, a) for a in assets)]
@@ -131,7 +131,7 @@ class Market:
                 continue
             shortfall = next(filter(None, (_shortfall(offer, need) for offer in offers)), None)
             if not shortfall:
-                return [_with_notes(offer, source, _fallback(skipped, source)) for offer in offers]
+                return [_with_notes(offer, _fallback(skipped, source)) for offer in offers]
             skipped[source.short_title] = shortfall
             partial.append((source, offers))
         if not partial:
@@ -139,7 +139,7 @@ class Market:
         source, offers = max(partial, key=lambda found: min(o.prices.last_day for o in found[1]))
         preferred = [other.short_title for other in sources[: sources.index(source)]]
         passed_over = {title: skipped[title] for title in preferred}
-        return [_with_notes(offer, source, _fallback(passed_over, source)) for offer in offers]
+        return [_with_notes(offer, _fallback(passed_over, source)) for offer in offers]
 
 
 def _shortfall(offer: Offer, need: Need) -> str | None:
@@ -154,9 +154,7 @@ def _fallback(skipped: dict[str, str], used: Source) -> list[str]:
     return [f"Sem {causes}, usei a fonte {used.short_title}."] * bool(skipped)
 
 
-def _with_notes(offer: Offer, source: Source, notes: list[str]) -> Prices:
-    if offer.failure:
-        notes = [*notes, f"A fonte {source.short_title} pode estar incompleta ({offer.failure})."]
+def _with_notes(offer: Offer, notes: list[str]) -> Prices:
     return replace(offer.prices, notes=notes + offer.prices.notes)
 
 
@@ -165,12 +163,15 @@ def _nothing_on(asset: str, skipped: dict[str, str]) -> str:
     return f"Não tenho dados {of_pair(asset)} ({causes or 'nenhuma fonte cota esse ativo'})."
 
 
-def _buy_side(prices: Prices) -> Prices:
-    return replace(
-        prices.column("buy"),
-        title=prices.title.replace("venda", "compra"),
-        credit=prices.credit.replace("venda", "compra"),
-    )
+def _on_side(prices: Prices, sides: set[str], *, shows_both: bool) -> Prices:
+    """PTAX is the selling rate, unless only the buying rate is asked for."""
+    if sides == {"compra"}:
+        title, credit = (text.replace("venda", "compra") for text in (prices.title, prices.credit))
+        prices = replace(prices.column("buy"), title=title, credit=credit)
+    elif "compra" in sides and not shows_both:
+        gap = "Calculo um lado por vez: peça a PTAX de compra em outra pergunta."
+        prices = replace(prices, gaps=[*prices.gaps, gap])
+    return replace(prices, notes=[f"Os cálculos foram feitos {prices.credit}.", *prices.notes])
 
 
 def open_market(settings: Settings, store: Store, *stand_ins: Source) -> Market:

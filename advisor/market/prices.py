@@ -29,6 +29,8 @@ class Prices:
     notes: list[str] = field(default_factory=list)
     """Limitations of any answer that uses these prices."""
     gaps: list[str] = field(default_factory=list)
+    stopped_by: str | None = None
+    """Why later days could not be fetched, if they could not."""
     extras: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Any of `open`, `high`, `low` and `buy`, where the source has them."""
 

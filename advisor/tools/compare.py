@@ -22,6 +22,10 @@ class CompareArguments(Arguments):
         min_length=1, max_length=len(MEASURES), description="A primeira ordena o ranking."
     )
 
+    lowest_first: bool = Field(
+        False, description="Se a pergunta é pelo menor ou por quem caiu mais."
+    )
+
     @model_validator(mode="after")
     def _has_sides(self) -> Self:
         self.assets, self.measures = [*dict.fromkeys(self.assets)], [*dict.fromkeys(self.measures)]
@@ -49,7 +53,9 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
         (label(window), [measure(bench, window, name, f"{name}_{number}") for name in names])
         for number, window in enumerate(windows, 1)
     ]
-    ranked = sorted(sides, key=lambda side: -side[1][0].fact.value)
+    ranked = sorted(
+        sides, key=lambda side: side[1][0].fact.value, reverse=not arguments.lowest_first
+    )
     rows: list[list[str | Fact]] = [
         [f"{place}º {name}", *(result.fact for result in results)]
         for place, (name, results) in enumerate(ranked, 1)
@@ -70,7 +76,9 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
         sentences = [f"{sentence(result.sentence)}." for result in results]
         # That a pound costs more than a dollar is no finding, nor that a pair beat its inverse.
         if not has_inverse and (results[0].fact.unit == PERCENT or len(assets) == 1):
-            sentences = _with_ranking(bench, name, windows, [r.fact for r in results], sentences)
+            sentences = _with_ranking(
+                bench, name, windows, [r.fact for r in results], sentences, arguments.lowest_first
+            )
         paragraphs.append(" ".join(sentences))
     if has_inverse and "change" in names:
         paragraphs.append(
@@ -86,10 +94,11 @@ def _with_ranking(
     windows: list[Window],
     facts: list[Fact],
     sentences: list[str],
+    lowest_first: bool,
 ) -> list[str]:
     """Who leads comes first, then each side in order, then by how much."""
     all_fell = all(fact.value < 0 for fact in facts)
-    lowest_leads = all_fell or name == "min"
+    lowest_leads = lowest_first or all_fell or name == "min"
     order = sorted(range(len(facts)), key=lambda n: facts[n].value, reverse=not lowest_leads)
     best, second, leader = facts[order[0]], facts[order[1]], windows[order[0]]
     if best.text == second.text:
@@ -105,9 +114,15 @@ def _with_ranking(
         decimals=best.decimals,
         method="diferença entre os dois primeiros colocados",
     )
-    what = f"A {'menor' if name == 'min' else 'maior'} {MEASURES[name][0].lower()}"
+    what = f"A {'menor' if lowest_leads else 'maior'} {MEASURES[name][0].lower()}"
     if name in ("change", "drawdown"):
-        what = "A maior queda" if all_fell else "A maior alta"
+        what = (
+            "A maior queda"
+            if best.value < 0
+            else "A menor alta"
+            if lowest_leads
+            else "A maior alta"
+        )
     who = f" a {of_pair(leader.prices.asset)}" * (len({w.prices.asset for w in windows}) > 1)
     when = f" {leader.phrase}" * (len({window.phrase for window in windows}) > 1)
     between = "A diferença" if len(facts) == 2 else "A diferença entre os dois primeiros"

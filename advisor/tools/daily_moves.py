@@ -24,7 +24,10 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
     [window] = open_windows(bench, [arguments.asset], arguments.period)
     prices, name = window.prices, of_pair(arguments.asset)
     bench.reading = f"maiores variações diárias de {arguments.asset} {window.phrase}"
-    changes = between(window_changes(prices.closes, 1), window.first, window.last)
+    changes = window_changes(prices.closes, 1)
+    # A move across a hole in the series is no daily move.
+    is_daily = changes.index - prices.closes.index[:-1] <= prices.longest_closure
+    changes = between(changes[is_daily], window.first, window.last)
     sides = {
         "rise": ("alta", changes[changes > 0].nlargest(arguments.count)),
         "fall": ("queda", changes[changes < 0].nsmallest(arguments.count)),

@@ -7,6 +7,7 @@ from pydantic import Field
 from advisor.analytics.series import Series, at, between
 from advisor.errors import NoDataError
 from advisor.language.printing import day, sentence
+from advisor.market.checks import holes
 from advisor.market.prices import Prices
 from advisor.market.sources.ptax import FIRST_DAY_OF_THE_REAL
 from advisor.models.fact import PERCENT
@@ -41,6 +42,9 @@ def official_rate(arguments: OfficialRateArguments, bench: Workbench) -> str:
     daily = between(prices.closes, start, end)
     if len(daily):
         bench.quote_on(prices, end)
+        bench.gaps += holes(prices.closes, "daily")
+    if (arguments.end or end) > end:
+        bench.limitations.append(f"O período ainda não terminou: o acumulado vai até {day(end)}.")
     return _accumulated(bench, rate, prices, daily, "taxas diárias compostas, sem impostos")
 
 
@@ -66,12 +70,16 @@ def _level(bench: Workbench, rate: str, asked: date) -> str:
 def _inflation(bench: Workbench, start: date | None, end: date) -> str:
     published = (bench.as_of - IPCA_DELAY + timedelta(days=1)).replace(day=1) - timedelta(days=1)
     since = (start or end - timedelta(days=460)).replace(day=1)
+    if since > published:
+        raise NoDataError(f"O IPCA de {since:%m/%Y} ainda não tinha sido divulgado.")
     [prices] = bench.load(["IPCA.month"], since, min(end, published), only="sgs")
     monthly = between(prices.closes, since, end)
+    bench.gaps += holes(prices.closes, "monthly")
     if not start:
         monthly = monthly.iloc[-12:]
     elif len(monthly) and at(monthly, -1).day < end.replace(day=1):
-        bench.limitations.append(f"O último IPCA divulgado é o de {at(monthly, -1).day:%m/%Y}.")
+        notes = bench.gaps if end < bench.as_of else bench.limitations
+        notes.append(f"O último IPCA divulgado é o de {at(monthly, -1).day:%m/%Y}.")
     if start and start.day != 1:
         bench.limitations.append("O IPCA é mensal: contei o primeiro mês inteiro.")
     monthly = monthly.set_axis(pd.DatetimeIndex(monthly.index) + pd.offsets.MonthEnd())

@@ -35,6 +35,8 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> str:
     if (position := position_on(prices.closes, found.day - timedelta(days=1))) < 0:
         return f"{text}."
     before = at(prices.closes, position)
+    if found.day - before.day > prices.longest_closure:
+        return f"{text}."
     bench.rate("previous", f"Cotação anterior {of_pair(asset)}", prices, before)
     moved = bench.change("change", f"Variação {of_pair(asset)} no dia", prices, before, found)
     return f"{text}. Houve {cite(moved)} sobre a cotação anterior."

@@ -86,7 +86,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
     if between(closes, first, last).empty:
         raise NoDataError(
             f"Não há cotação {name} de {day(first)} a {day(last)}: "
-            f"a última disponível é de {day(prices.last_day)}."
+            f"a última antes disso é de {day(prices.last_day)}."
         )
     phrase = _phrase(first, period.end) if last == period.end else None
     if last < period.end:
@@ -100,6 +100,8 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
             f"Os dados {name} param em {day(prices.last_day)}, antes do fim do período."
         )
         last, phrase = prices.last_day, None
+    else:
+        bench.note_unfetched_days(prices, last)
 
     position = position_on(closes, first - timedelta(days=0 if period.between_days else 1))
     if position < 0:
@@ -115,7 +117,9 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
         if position >= 0:
             bench.quote_on(prices, first)
     elif first - base.day > 2 * prices.longest_closure:
-        bench.limitations.append(f"A última cotação antes do período é de {day(base.day)}.")
+        first, phrase = at(closes, position + 1).day, None
+        base = at(closes, position + 1)
+        bench.gaps.append(f"A série {name} tem uma lacuna, e os cálculos partem de {day(first)}.")
     phrase = phrase or f"de {day(first)} a {day(last)}"
     return Window(prices, first, last, base, phrase, (first, last, period.end))
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Generic, TypeVar
+
+import pandas as pd
 
 from advisor.analytics.series import Quote, at, change, position_on
 from advisor.errors import NoDataError
@@ -91,11 +93,22 @@ class Workbench:
                 f"Não tenho a cotação {name} de {day(asked)}: a última disponível antes dessa "
                 f"data é de {day(quote.day)}."
             )
-        elif quote.day != asked:
+        elif quote.day != asked and not self.note_unfetched_days(prices, asked):
             self.limitations.append(
-                f"Não há cotação em {day(asked)}; usei a anterior, de {day(quote.day)}."
+                f"Sem cotação em {day(asked)}, usei a anterior, de {day(quote.day)}."
             )
         return quote
+
+    def note_unfetched_days(self, prices: Prices, until: date) -> bool:
+        """Weekdays that could not be fetched must not pass for holidays."""
+        later = pd.bdate_range(prices.last_day + timedelta(days=1), until)
+        if not (prices.stopped_by and len(later)):
+            return False
+        self.gaps.append(
+            f"Só tenho cotações {of_pair(prices.asset)} até {day(prices.last_day)} "
+            f"({prices.stopped_by})."
+        )
+        return True
 
     def fact(self, name: str, *used: Prices, **fields: Any) -> Fact:
         """Record a fact computed from `used`."""

@@ -84,7 +84,7 @@ class Services:
         parts = urlsplit(target)
         service, query = parts.path.split("/")[1], dict(parse_qsl(parts.query))
         if service == "yahoo" and "/chart/" not in parts.path:
-            return 200, b"crumb"
+            return (404, {}) if "/finance/" in parts.path else (200, b"crumb")
         self.requests.append((service, {**query, "path": unquote(parts.path), "headers": headers}))
         fault = self.faults.get(service)
         if fault == "silent":

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from advisor.errors import BadInputError
+from advisor.language.currencies import INSTRUMENT_UNITS
 from advisor.market.importing.cells import Faults, shown
 from advisor.market.importing.dates import Order, choose_order
 from advisor.market.importing.days import frequency_of, reduce_to_days, typical_step
@@ -95,6 +96,8 @@ def _check_name(name: str) -> None:
 
 def _pair(asset: str) -> str:
     text = asset.strip().upper()
+    if text in INSTRUMENT_UNITS:
+        return text
     pair = re.fullmatch(r"([A-Z\d]{2,10})[/-]([A-Z]{3,4})", text)
     pair = pair or re.fullmatch(r"([A-Z]{3})([A-Z]{3})", text)
     if not pair or pair[1] == pair[2]:
