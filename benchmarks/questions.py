@@ -18,6 +18,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from advisor.models.analysis import Analysis
+from advisor.models.run import BUILTIN
 from advisor.settings import Settings
 from benchmarks.scoring import DATA, Question, missing_figures, read_questions, score
 from cli.runner import open_runner
@@ -57,6 +58,8 @@ def print_trial(trial: Trial, show: bool) -> None:
     print(f"\n[{question.id}] {question.text} -> {analysis.status}", flush=True)
     if question.must:
         print(f"  must: {question.must}")
+    for draft in analysis.verifications:
+        print(f"  draft: {draft.verdict} {' '.join(draft.issues)}")
     if missing := missing_figures(question, analysis.answer):
         print(f"  missing: {'; '.join(missing)}")
     if analysis.answer:
@@ -69,13 +72,17 @@ def print_trial(trial: Trial, show: bool) -> None:
 def print_summary(name: str, trials: list[Trial], models: set[str]) -> None:
     count = len(trials)
     scored = Counter(trial.result for trial in trials if not trial.question.must)
-    # A run that fell back says nothing about the model's drafts.
+    # A run that fell back, or needed no model, says nothing about the model's drafts.
     fell_back = [
         t
         for t in trials
         if t.analysis.answer and any("(builtin)" in note for note in t.analysis.answer.limitations)
     ]
-    own = [trial for trial in trials if trial not in fell_back]
+    own = [
+        t
+        for t in trials
+        if t not in fell_back and (models == {BUILTIN} or t.analysis.usage.model_calls)
+    ]
     complex_runs = [
         t.seconds for t in trials if t.analysis.plan and t.analysis.plan.complexity != "low"
     ]
