@@ -7,8 +7,8 @@ import pandas as pd
 
 from advisor.analytics.series import Series
 
-# A dead network must cost seconds; a long history may take a while to come.
-TIMEOUT = httpx2.Timeout(20, connect=2.5)
+# A dead network or a silent service must cost only seconds.
+TIMEOUT = httpx2.Timeout(5, connect=2.5)
 
 
 class SourceDownError(Exception):
@@ -54,6 +54,13 @@ class Source(ABC):
 
     def caveats(self, asset: str) -> list[str]:
         return []
+
+
+def for_range(timeout: httpx2.Timeout, first: date, last: date) -> httpx2.Timeout:
+    """The central bank's services take a while to begin a reply that covers years."""
+    if timeout.read and last - first > timedelta(days=400):
+        return httpx2.Timeout(timeout.read * 5, connect=timeout.connect)
+    return timeout
 
 
 def by_day(rows: list[tuple[Any, ...]], *columns: str) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import httpx2
 import pandas as pd
 
-from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, by_day, get
+from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, by_day, for_range, get
 
 SERVICE = "https://olinda.bcb.gov.br/olinda/servico/PTAX/versao/v1/odata"
 CURRENCIES = ("AUD", "CAD", "CHF", "DKK", "EUR", "GBP", "JPY", "NOK", "SEK", "USD")
@@ -49,7 +49,7 @@ class Ptax(Source):
             reply = get(
                 f"{self._service}/CotacaoMoedaPeriodo(moeda=@moeda,dataInicial=@dataInicial,"
                 f"dataFinalCotacao=@dataFinalCotacao)?{encoded}",
-                self._timeout,
+                for_range(self._timeout, first, last),
             )
             if reply.status_code == 404:
                 raise SourceDownError("endereço não encontrado, HTTP 404")

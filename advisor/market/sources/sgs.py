@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import httpx2
 import pandas as pd
 
-from advisor.market.sources.base import TIMEOUT, Source, by_day, get
+from advisor.market.sources.base import TIMEOUT, Source, by_day, for_range, get
 
 SERVICE = "https://api.bcb.gov.br/dados/serie"
 # All in percent: a year, a day or a month.
@@ -38,7 +38,7 @@ class Sgs(Source):
             reply = get(
                 f"{self._service}/bcdata.sgs.{symbol}/dados?formato=json"
                 f"&dataInicial={first:%d/%m/%Y}&dataFinal={end:%d/%m/%Y}",
-                self._timeout,
+                for_range(self._timeout, first, end),
             )
             # A period without values is a 404.
             for row in reply.json() if reply.status_code == 200 else []:

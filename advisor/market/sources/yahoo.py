@@ -21,7 +21,7 @@ TICKERS = {
     "USD/BRL": "BRL=X",
 }
 # With no network yfinance tries five requests, each to its timeout.
-DEADLINE_SECONDS = 8
+DEADLINE_SECONDS = 6
 LATE_CLOSE = (
     "No Yahoo, o fechamento diário de moedas costuma vir atrasado: o valor de um dia se parece "
     "com o fechamento do mercado no dia anterior."
