@@ -40,6 +40,8 @@ async def answer(
 ) -> Analysis:
     _log_to(settings.advisor_home / "advisor.log")
     async with open_runner(settings) as runner:
+        if runner.web_ui:
+            _say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
         analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
     if as_json:
         print(analysis.model_dump_json(indent=2))

@@ -23,9 +23,15 @@ _LENGTH = (
     r"|sess(?:ao|oes)|mes|meses|anos?|periodos|cotacoes|observacoes|retornos|(?:trading )?days)\b"
     r"|\b(?:n?[oa]s) \d+ (?:seguintes|anteriores|posteriores|antes|depois)"
 )
-_LIST_NUMBER = r"^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)"
+_LIST_NUMBER = r"^\(?\d\d?[.)](?!\d)|(?<= )\(\d\)|(?<=[;:] )\d\)"
 _NAME = r"\b[dt] ?[+-] ?\d+\b|covid-?19|\bg-?(?:7|10|20)\b|base 100\b|s&p ?500|\{\{[^}]{0,80}"
 _NOT_A_FIGURE = re.compile("|".join([_ORDINAL, _TIME_OR_DAY, _LENGTH, _LIST_NUMBER, _NAME]))
+# A count looks like a length, but is a finding: "subiu em 160 pregões", "a maior em 22 anos".
+_COUNT = re.compile(
+    r"\b(?:em|por|durante) (\d+) (?:pregoes|sessoes)"
+    r"|\b(\d+) \w+ (?:seguid|consecutiv|de alta|de queda)"
+    r"|\b(?:maior|menor|pior|melhor) [\w ]{0,25}?\bem (\d+) (?:anos|meses|semanas)"
+)
 _METHOD_TALK = words(
     r"[se]ma\d*|mm[se]?\d*|rsi\d*|ifr\d*|macd|bollinger|medias?|desvios?\S*|raiz|anualiz\w+"
 )
@@ -82,7 +88,7 @@ class Claim:
 
     @property
     def is_respective(self) -> bool:
-        return "respectivamente" in self.text
+        return "respectivamente" in self.text or "nessa ordem" in self.text
 
     def own(self, mentions: Sequence[L]) -> list[L]:
         """Those of the passage's mentions that speak of this figure."""
@@ -148,21 +154,29 @@ def _cell_context(passage: Passage, today: date, parameters: set[float]) -> str:
 
 def _figures(text: str, spans: list[Span], parameters: set[float]) -> list[Figure]:
     exempt = [(s.start, s.end) for s in spans] + [m.span() for m in _NOT_A_FIGURE.finditer(text)]
+    counts = {
+        m.start(m.lastindex or 0)
+        for m in _COUNT.finditer(text)
+        if int(m[m.lastindex or 0]) not in parameters
+    }
     parameters = parameters if _METHOD_TALK.search(text) else set()
 
     def is_figure(figure: Figure) -> bool:
         written = text[figure.start : figure.end]
         if figure.unit not in (None, TIMES):
             return not _is_one_of_a_currency(figure, text)
+        if figure.start in counts:
+            return True
         if written == "uma vez" or any(start < figure.end <= end for start, end in exempt):
             return False
         return not (written.isdigit() and any(r.value in parameters for r in figure.readings))
 
     found = [figure for figure in find_figures(text) if is_figure(figure)]
-    for figure in find_idioms(text):
-        overlaps = any(f.start < figure.end and figure.start < f.end for f in found)
-        if not (overlaps or preceded_by(_NEGATION, text, figure.start)):
-            found.append(figure)
+    for idiom in find_idioms(text):
+        inside = [f for f in found if f.start < idiom.end and idiom.start < f.end]
+        is_longer = all(f.end - f.start < idiom.end - idiom.start for f in inside)
+        if is_longer and not preceded_by(_NEGATION, text, idiom.start):
+            found = [figure for figure in found if figure not in inside] + [idiom]
     return sorted(found, key=lambda figure: figure.start)
 
 

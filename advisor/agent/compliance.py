@@ -272,5 +272,7 @@ def _hits(shape: re.Pattern[str], text: str) -> Iterator[_Hit]:
 
 def _plain(text: str) -> str:
     """Folded words and punctuation, one space apart, without quotation marks or symbols."""
+    # Without its accent, "que subira" would read as the future "subirá".
+    text = re.sub(r"\bque (?:subira|caíra|recuara|avançara)\b", "que subiu", text)
     text = re.sub(r"[^\w\s.,;:!?()%$/='–—-]|_|(?<!\w)'|'(?!\w)", " ", fold(text).replace("’", "'"))
     return " ".join(re.sub(r"[,:](?!\d)", r" \g<0> ", text).split())

@@ -76,7 +76,8 @@ def _last_significant_step(shown: Reading) -> float:
     step = shown.step
     while step * 10 <= shown.value and _is_whole(shown.value / (step * 10)):
         step *= 10
-    return step
+    # "Mais de 25%" counts in fives.
+    return 5 if step == 1 and shown.value > 10 and _is_whole(shown.value / 5) else step
 
 
 def _is_whole(value: float) -> bool:

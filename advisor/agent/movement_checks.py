@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from advisor.agent.claims import Claim, Found, affirmed, preceded_by
-from advisor.agent.matching import is_rate, shows
+from advisor.agent.matching import HEDGE, is_rate, shows
 from advisor.analytics.series import change
 from advisor.language.currencies import PAIR, find_currencies
 from advisor.language.directions import DIRECTION, NEUTRAL
@@ -25,7 +25,10 @@ _DEARER = re.compile(r" mais (?:car|barat)")
 _GREW = re.compile(r"\b(?:subiu|aumentou|cresceu|encareceu|caiu|diminuiu)(?: em)? $")
 # One side's loss on an amount is the other side's gain.
 _GAIN_OR_LOSS = re.compile(r"\b(?:perd|prejuizo|ganh|lucr)")
-_BEATS = re.compile(r"\b(?:superou|(?:subiu|avancou|valorizou) mais|ficou a frente)\b")
+_BEATS = re.compile(
+    r"\b(?:superou|(?:subiu|avancou|valorizou) mais|ficou a frente"
+    r"|(?P<trails>(?:subiu|avancou|valorizou) menos|ficou(?= .{0,30}\batras)))\b"
+)
 _MOVE_DENIED = re.compile(rf"\bnao (?:se )?{_MOVE} $")
 _MOVED_BY = re.compile(rf"{_MOVE}(?P<of> de)? $")
 _MOVED_TO = re.compile(rf"{_MOVE}(?: \w+mente)? (?:para|a|ate) $")
@@ -70,9 +73,11 @@ def wrong_movement(claim: Claim, fact: Fact) -> str | None:
 
 def wrong_leader(claim: Claim, fact: Fact, facts: list[Fact]) -> str | None:
     """Whether "o euro superou o dólar em 7 p.p." puts the one that rose less first."""
-    beats = _BEATS.search(claim.text, 0, claim.figure.start)
+    beats = _BEATS.search(claim.text)
     named = [
-        found.name for found in _currencies(claim.text) if beats and found.end <= beats.start()
+        found.name
+        for found in _currencies(claim.text)
+        if beats and found.end <= beats.start() < claim.figure.start
     ]
     changes = {
         other.asset: other.value
@@ -83,7 +88,12 @@ def wrong_leader(claim: Claim, fact: Fact, facts: list[Fact]) -> str | None:
     if fact.unit != POINTS or not named or len(changes) != 2 or "Variação" not in fact.label:
         return None
     leader = max(changes, key=changes.__getitem__) or ""
-    return None if leader.startswith(named[-1]) else "quem ficou à frente foi o outro ativo"
+    is_said_to_lead = not (beats and beats["trails"])
+    return (
+        None
+        if leader.startswith(named[-1]) == is_said_to_lead
+        else "quem ficou à frente foi o outro ativo"
+    )
 
 
 def supposition_as_fact(claim: Claim, fact: Fact) -> str | None:
@@ -202,7 +212,8 @@ def _moves_along(claim: Claim, counterpart: str, true_sign: int) -> bool:
 def _reads_as_a_rise(claim: Claim) -> bool:
     """A bare figure in a table, or after "variação de", with no direction anywhere."""
     is_zero = not any(reading.value for reading in claim.figure.readings)
-    if is_zero or DIRECTION.search(claim.text) or "drawdown" in claim.text:
+    is_a_size = preceded_by(HEDGE, claim.text, claim.figure.start)
+    if is_zero or is_a_size or DIRECTION.search(claim.text) or "drawdown" in claim.text:
         return False
     return claim.in_table or bool(NEUTRAL.search(claim.lead))
 

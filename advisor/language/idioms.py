@@ -33,6 +33,13 @@ _SPOKEN_PRICE = words(
     rf"(?<!entre )(?P<count>um|dois|tres|quatro|cinco|seis|sete|oito|nove) e (?P<cents>{_TENS})"
     r"(?! (?:preg|dias|sess|meses|anos))"
 )
+_AND_A_HALF = words(rf"(?P<count>{COUNT}) vez(?:es)? e meia")
+_TENTHS = words(rf"(?P<count>{COUNT}) decimos? de (?:um )?(?:por cento|ponto)")
+_REAIS_AND_CENTS = words(rf"(?P<count>{COUNT}) rea(?:l|is) e (?P<cents>{COUNT}) centavos")
+# Counted in words, these are findings, where "dois fatores" is only prose.
+_TALLY = words(
+    rf"(?P<count>(?!\d|uma? |dois |duas ){COUNT}) (?:recordes|altas|quedas|maximas|operacoes)"
+)
 _POINTS = re.compile(rf"(?<=\b(?:de|em) )(?P<count>(?!\d){COUNT}) pontos\b")
 
 
@@ -55,5 +62,12 @@ def find_idioms(text: str) -> Iterator[Figure]:
         cents = re.match(COUNT, match["cents"])
         price = count_value(match["count"]) + count_value(cents[0] if cents else "0") / 100
         yield figure(match, Reading(price, 0.01), None)
-    for match in _POINTS.finditer(text):
+    for match in _AND_A_HALF.finditer(text):
+        yield figure(match, Reading(count_value(match["count"]) + 0.5, 0.1), TIMES)
+    for match in _TENTHS.finditer(text):
+        yield figure(match, Reading(count_value(match["count"]) / 10, 0.1), None)
+    for match in _REAIS_AND_CENTS.finditer(text):
+        price = count_value(match["count"]) + count_value(match["cents"]) / 100
+        yield figure(match, Reading(price, 0.01), "BRL")
+    for match in [*_POINTS.finditer(text), *_TALLY.finditer(text)]:
         yield figure(match, Reading(count_value(match["count"]), 1), None)
