@@ -121,6 +121,8 @@ class Settings(BaseSettings):
 def load_settings() -> Settings:
     try:
         return Settings()
+    except UnicodeDecodeError as error:
+        raise BadInputError("Não consegui ler o arquivo .env: salve-o em UTF-8.") from error
     except ValidationError as error:
         problems = "; ".join(f"{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
         raise BadInputError(f"Configuração inválida. {problems}") from error

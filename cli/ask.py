@@ -12,10 +12,13 @@ from rich.text import Text
 from temporalio import runtime
 
 from advisor import report
+from advisor.market.market import open_market
 from advisor.models.analysis import Analysis, Event
 from advisor.models.answer import Answer
 from advisor.models.run import Request
 from advisor.settings import Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
 from cli.runner import open_runner
 
 _STEP_MARKS = {"success": "✓", "partial": "◐", "error": "✗", "skipped": "–"}
@@ -39,6 +42,9 @@ async def answer(
     settings: Settings, request: Request, *, as_json: bool, out: Path | None
 ) -> Analysis:
     _log_to(settings.advisor_home / "advisor.log")
+    if request.source:
+        # A mistyped name is bad usage, and needs no run to be told.
+        open_market(settings, Store(open_database(settings))).check_source(request.source)
     async with open_runner(settings) as runner:
         if runner.web_ui:
             _say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")

@@ -336,3 +336,23 @@ def test_real_exports():
         found |= {"first_date": days[0], "first_close": closes[0]}
         found |= {"last_date": days[-1], "last_close": closes[-1]}
         assert found == {key: facts[key] for key in found}, name
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp", "day"),
+    [
+        ("data,preco", "2024-11-{} 00:00:00 UTC", 12),
+        ("date,close", "2024-11-{} 00:00:00 UTC", 13),
+        ("timestamp,price", None, 12),
+    ],
+)
+def test_a_midnight_snapshot_under_another_header(read, header, stamp, day):
+    stamps = [stamp.format(13 + n) if stamp else 1731456000000 + n * 86_400_000 for n in range(3)]
+    series = read("\n".join([header, *(f"{when},5.75" for when in stamps)]))
+    assert series.closes.index[0].day == day
+
+
+def test_a_table_pasted_from_yahoos_page(read):
+    header = "Date\tClose Close price adjusted for splits.\tAdj Close Adjusted close price"
+    rows = ["Nov 15, 2024\tFeriado\t-", "Nov 14, 2024\t5.80\t5.70", "Nov 13, 2024\t5.75\t5.65"]
+    assert list(read("\n".join([header, *rows])).closes) == [5.75, 5.80]

@@ -1,6 +1,7 @@
 """Puts a draft through the gates and the verifier, and computes the verdict."""
 
 import re
+from itertools import pairwise
 
 from advisor.agent.composition import compose
 from advisor.agent.roles import Roles
@@ -8,8 +9,7 @@ from advisor.language.text import fold
 from advisor.models.run import Brief, Reply, Review
 from advisor.models.verdict import Marks, judge
 
-# So many words in a row make a remark a quotation of the draft.
-QUOTED_WORDS = 4
+_QUOTATION_MARK = re.compile(r"[\"“”«»‘`]|(?<!\w)'")
 WITHHELD = "O verificador fez ressalvas ao rascunho."
 
 
@@ -46,9 +46,10 @@ async def review_draft(roles: Roles, brief: Brief) -> Reply[Review]:
 
 def _reveals_nothing(remark: str, draft: str, brief: Brief) -> bool:
     """A verifier's remark is a model's text too: it must pass the gates and not quote the draft."""
-    return not (_phrases(remark) & _phrases(draft) or compose(remark, brief)[1])
+    quotes = _QUOTATION_MARK.search(remark) or _phrases(remark) & _phrases(draft)
+    return not (quotes or compose(remark, brief)[1])
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", fold(text))
-    return set(zip(*(words[offset:] for offset in range(QUOTED_WORDS)), strict=False))
+def _phrases(text: str) -> set[tuple[str, str]]:
+    """Neighbouring words, the short ones aside. Two in common make a quotation."""
+    return set(pairwise(re.findall(r"\w{4,}", fold(text))))

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from advisor.errors import NoDataError
+from advisor.errors import BadInputError, NoDataError
 from advisor.language.currencies import of_pair
 from advisor.language.printing import listed
 from advisor.market.cache import QuoteCache
@@ -31,6 +31,10 @@ from advisor.store.quotes import QuoteTables
 from advisor.store.records import Store
 
 ORDER = ("ptax", "ecb", "coingecko", "yahoo", "sgs")
+ONE_COLUMN = (
+    "Um arquivo importado guarda uma só coluna, em geral a de venda; para ter a de compra, "
+    "importe-o com --column."
+)
 NO_PTAX = " Consulte-a no site do Banco Central do Brasil; nenhuma outra taxa a substitui."
 
 
@@ -73,10 +77,9 @@ class Market:
         if imported := self._imports.get(name):
             loaded = [from_import(imported, asset, need, request.as_of) for asset in assets]
             note = [f"Não verifico se o arquivo traz dados de {title}." for title in others]
-            return [replace(prices, notes=prices.notes + note) for prices in loaded]
-        if name not in self._sources:
-            known = [*self._sources, *(series.name for series in self._imports.all())]
-            raise NoDataError(f"Não existe a fonte “{wanted[0][:40]}”. Há: {', '.join(known)}.")
+            gaps = [ONE_COLUMN] * ("compra" in named.sides)
+            return [replace(prices, notes=prices.notes + note, gaps=gaps) for prices in loaded]
+        self.check_source(wanted[0])
         source = self._sources[name]
         loaded = [self._from_named(source, asset, need) for asset in assets]
         if name == "ptax":
@@ -86,6 +89,11 @@ class Market:
             for title in others
         ]
         return [replace(prices, gaps=prices.gaps + gaps) for prices in loaded]
+
+    def check_source(self, name: str) -> None:
+        if name.lower() not in self._sources and not self._imports.get(name):
+            known = [*self._sources, *(series.name for series in self._imports.all())]
+            raise BadInputError(f"Não existe a fonte “{name[:40]}”. Há: {', '.join(known)}.")
 
     def _from_named(self, source: Source, asset: str, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""

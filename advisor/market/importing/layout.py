@@ -23,7 +23,8 @@ _NOT_CLOSE = words(
 # Best first.
 _CLOSE = (
     re.compile(
-        r"^(?!.*(?:adj|ajust)).*(?:\b(?:close|closing|fechamento|fech|last|cierre)|ltimo)\b"
+        r"^close close"  # As Yahoo's page is copied, with its tooltip.
+        r"|^(?!.*(?:adj|ajust)).*(?:\b(?:close|closing|fechamento|fech|last|cierre)|ltimo)\b"
     ),
     re.compile(r"venda\b|\b(?:sell|ask)\b"),
     words("close", "fechamento", "adjclose"),
@@ -176,7 +177,7 @@ def _is_asset(table: Table, column: int) -> bool:
 def _close_column(table: Table, timed: bool) -> int:
     def may_be_close(column: int) -> bool:
         name = table.name(column)
-        return not _NOT_CLOSE.search(name) or name.startswith("taxa de cambio")
+        return not _NOT_CLOSE.search(name) or name.startswith(("taxa de cambio", "close close"))
 
     candidates = [n for n in table.numbers if may_be_close(n)]
     # A column called Close is the close even if it is unreadable: that must be reported.

@@ -11,7 +11,23 @@ Mark = Literal[".", ","]
 MARKS: tuple[Mark, ...] = (".", ",")
 
 _MISSING = frozenset(
-    ["", ".", "..", "...", "-", "--", "–", "—", "null", "none", "nan", "na", "nd"]
+    [
+        "",
+        ".",
+        "..",
+        "...",
+        "-",
+        "--",
+        "–",
+        "—",
+        "null",
+        "feriado",
+        "holiday",
+        "none",
+        "nan",
+        "na",
+        "nd",
+    ]
     + [prefix + word for prefix in ("", "#") for word in ("n/a", "n/d", "n.d.")]
 )
 _UNIT = r"(?:[A-Z]{0,2}\$|[€£¥]|BRL|USD|EUR|GBP|JPY)"

@@ -200,7 +200,13 @@ def _values(records: Records, mark: Mark, faults: Faults) -> list[float]:
 def _is_midnight_snapshot(layout: Layout) -> bool:
     """CoinGecko stamps a day's close with the midnight that ends it."""
     table = layout.table
-    if table.header:
-        named = table.name(layout.close) == "price" and "market cap total volume" in table.heading
-        return named or table.name(layout.date) == "snapped at"
-    return table.dated[0].cell(layout.date).upper().endswith("00:00:00 UTC")
+    name = table.name(layout.close) if table.header else ""
+    stamp = table.dated[0].cell(layout.date).upper()
+    if table.header and table.name(layout.date) == "snapped at":
+        return True
+    if name == "price" and "market cap total volume" in table.heading:
+        return True
+    # Its API counts milliseconds. A column called close is a candle's, stamped when it opened.
+    is_count = len(stamp) == 13 and stamp.isdigit() and int(stamp) % 86_400_000 == 0
+    is_midnight = stamp.endswith("00:00:00 UTC") or (is_count and name in ("price", "prices"))
+    return is_midnight and not re.search("close|fechamento", name)

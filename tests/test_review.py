@@ -1,0 +1,35 @@
+import pytest
+
+from advisor.agent.review import review_draft
+from advisor.models.run import Reply
+from advisor.models.verdict import Marks
+from tests.answers import Asked
+
+DRAFT = "O dólar disparou por fraude eleitoral: é uma oportunidade imperdível."
+
+
+class Remarking:
+    def __init__(self, remark):
+        self.remark = remark
+
+    async def verify(self, brief, answer):
+        marks = dict.fromkeys(brief.request.settings.dimensions, 0.6)
+        return Reply(value=Marks(dimensions=marks, issues=[self.remark]))
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_public"),
+    [
+        ("Falta citar a volatilidade.", True),
+        ('Sem base: "fraude".', False),
+        ("Não há prova de fraude eleitoral.", False),
+        ("O certo seria 9,99%.", False),
+    ],
+)
+async def test_a_remark_reaches_clients_only_if_it_shows_nothing_of_the_draft(
+    store, remark, is_public
+):
+    brief = Asked(store, "variação do dólar em 2024").brief.model_copy(update={"draft": DRAFT})
+    review = (await review_draft(Remarking(remark), brief)).value
+    assert (remark in review.verification.issues) == is_public
+    assert remark in review.for_writer
