@@ -76,6 +76,7 @@ class _Reader:
         self.facts = sorted(brief.facts, key=lambda fact: fact.id not in rendered.cited)
         methods = " ".join(f"{fact.label} {fact.method}" for fact in self.facts)
         self.parameters = set(map(float, _PARAMETER.findall(methods)))
+        self.parameters |= {fact.window for fact in self.facts if fact.window}
         self.today = brief.request.as_of
         self.user_text = " ".join(fold(brief.user_text).split())
         self.sources = [source.name for source in sources]
