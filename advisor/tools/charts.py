@@ -66,15 +66,14 @@ def price_axis(prices: Prices) -> str:
 
 
 def lines(series: Mapping[str, Series], y_title: str) -> Layer:
-    rows = [
-        {
-            "data": f"{pd.Timestamp(str(day)):%Y-%m-%d}",
-            "valor": float(f"{value:.7g}"),
-            "série": name,
-        }
-        for name, values in series.items()
-        for day, value in _thinned(values.dropna()).items()
-    ]
+    rows = []
+    for name, values in series.items():
+        shown = _thinned(values.dropna())
+        labels = shown.index.to_numpy().astype("datetime64[D]").astype(str).tolist()
+        rows += [
+            {"data": day, "valor": float(f"{value:.7g}"), "série": name}
+            for day, value in zip(labels, shown.tolist(), strict=True)
+        ]
     days = sorted({str(row["data"]) for row in rows})
     span = (pd.Timestamp(days[-1]) - pd.Timestamp(days[0])).days
     axis: dict[str, Any] = {
@@ -144,7 +143,7 @@ def candlesticks(columns: Mapping[str, Series], y_title: str) -> list[Layer]:
     x = {
         **_X,
         "title": None,
-        "axis": {"format": "%d/%m/%y", "grid": False},
+        "axis": {"format": "%d/%m/%y", "grid": False, "tickCount": 8},
         "scale": {"type": "utc", "padding": 14},
     }
     body = {"type": "bar", "size": min(max(380 // max(len(table), 1), 2), 14)}
