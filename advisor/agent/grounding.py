@@ -14,7 +14,7 @@ from advisor.agent.label_checks import credits_unused_source
 from advisor.agent.matching import shows
 from advisor.agent.movement_checks import currencies_named, off_topic, wrong_path
 from advisor.agent.rendering import Rendered
-from advisor.language.printing import day, fact_text
+from advisor.language.printing import fact_dates, fact_text
 from advisor.language.text import fold
 from advisor.models.answer import Source
 from advisor.models.fact import Fact
@@ -51,8 +51,9 @@ def check(
 
 
 def describe(fact: Fact) -> str:
-    dates = " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
-    about = ", ".join(filter(None, [fact.label, fact.asset, dates, f"fonte {fact.source}"]))
+    about = ", ".join(
+        filter(None, [fact.label, fact.asset, fact_dates(fact), f"fonte {fact.source}"])
+    )
     return f"{{{{{fact.id}}}}} = {fact_text(fact, 'worded')} ({about})"
 
 

@@ -58,6 +58,10 @@ def day(value: date) -> str:
     return f"{value:%d/%m/%Y}"
 
 
+def fact_dates(fact: Fact) -> str:
+    return " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
+
+
 def listed(items: Iterable[str]) -> str:
     *rest, last = items
     return f"{', '.join(rest)} e {last}" if rest else last

@@ -1,6 +1,5 @@
 """Chooses where prices come from. docs/data.md gives the order and its reasons."""
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
@@ -112,8 +111,11 @@ class Market:
         candidates = [s for s in self._sources.values() if all(quotes_asset(s, a) for a in assets)]
         if right_now:
             candidates.sort(key=lambda source: not source.is_real_time)
-        with suppress(*[NoDataError] * (len(assets) > 1)):
+        try:
             return self._first_that_serves(candidates, assets, need)
+        except NoDataError:
+            if len(assets) == 1:
+                raise
         loaded = [
             prices for asset in assets for prices in self._from_best([asset], need, right_now)
         ]

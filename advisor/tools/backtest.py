@@ -9,10 +9,10 @@ from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Series, at
 from advisor.language.currencies import pair_name
 from advisor.language.printing import day
-from advisor.models.fact import PERCENT, Fact
+from advisor.models.fact import Fact
 from advisor.tools import charts
 from advisor.tools.arguments import STATED, Arguments, Asset, Period
-from advisor.tools.money import stated
+from advisor.tools.money import stated_cost
 from advisor.tools.window import Window, open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
@@ -72,14 +72,7 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> str:
     ]
     costs = "sem custos"
     if percent := arguments.cost_percent:
-        cost = stated(
-            bench,
-            "cost",
-            "Custo por operação",
-            percent,
-            PERCENT,
-            decimals=2 if round(percent, 2) == percent else 4,
-        )
+        cost = stated_cost(bench, "cost", "Custo por operação", percent)
         costs = f"com custo de {cite(cost)} por operação"
     return (
         f"No backtest com {pair_name(asset)} {window.phrase}, a estratégia de {name} teve retorno "

@@ -4,9 +4,9 @@ from pydantic import Field, model_validator
 
 from advisor.errors import NoDataError
 from advisor.language.printing import day, listed, rate_decimals
-from advisor.models.fact import PERCENT, USER, Fact
+from advisor.models.fact import USER, Fact
 from advisor.tools.arguments import STATED, Arguments, Day, Pair
-from advisor.tools.money import Amount, derived, market_rate, stated
+from advisor.tools.money import Amount, derived, market_rate, stated, stated_cost
 from advisor.tools.workbench import Tool, Workbench, cite
 
 Cost = Annotated[float, STATED, Field(ge=0, lt=100, description="Em %, só se o usuário deu.")]
@@ -60,7 +60,7 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> str:
     )
     text = f"{cite(amount)} equivalem a {cite(gross)} {which} ({cite(rate)})."
     costs = {
-        name: stated(bench, name.lower(), name, percent, PERCENT, decimals=_places(percent))
+        name: stated_cost(bench, name.lower(), name, percent)
         for name, percent in (("spread", arguments.spread_percent), ("IOF", arguments.iof_percent))
         if percent
     }
@@ -135,10 +135,6 @@ def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
     rate = market_rate(bench, arguments.asset, bench.past_day(arguments.day))
     assert rate.end
     return rate, f"pela cotação de {day(rate.end)}"
-
-
-def _places(percent: float) -> int:
-    return 2 if round(percent, 2) == percent else 4
 
 
 TOOL = Tool(

@@ -4,7 +4,7 @@ from statistics import fmean
 from pydantic import Field
 
 from advisor.analytics.risk import window_changes
-from advisor.analytics.series import at, position_on
+from advisor.analytics.series import at, change, position_on
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day, quotes, sentence
@@ -47,7 +47,7 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
             moves.append((event, at(closes, base), at(closes, base + length)))
     if not moves:
         raise NoDataError(f"Não há cotações para estudar {names} no período pedido.")
-    changes = [(new.value / old.value - 1) * 100 for _, old, new in moves]
+    changes = [change(old.value, new.value) for _, old, new in moves]
     first, last = moves[0][0].day, moves[-1][0].day
     bench.reading = (
         f"{asset} após {names}, de {day(first)} a {day(last)}, com janela de {quotes(length)}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from advisor.language.currencies import CRYPTO
-from advisor.models.fact import USER, Fact
+from advisor.models.fact import PERCENT, USER, Fact
 from advisor.tools.arguments import STATED
 from advisor.tools.workbench import Workbench
 
@@ -18,6 +18,12 @@ def stated(bench: Workbench, name: str, label: str, value: float, unit: str, **f
     return bench.fact(
         name, label=label, value=value, unit=unit, source=USER, method=method, **fields
     )
+
+
+def stated_cost(bench: Workbench, name: str, label: str, percent: float) -> Fact:
+    """A cost such as 0,025% keeps its digits."""
+    decimals = 2 if round(percent, 2) == percent else 4
+    return stated(bench, name, label, percent, PERCENT, decimals=decimals)
 
 
 def derived(

@@ -2,8 +2,7 @@ from pydantic import Field
 
 from advisor.errors import NoDataError
 from advisor.language.currencies import pair_name
-from advisor.language.printing import day, listed, sentence
-from advisor.models.fact import Fact
+from advisor.language.printing import fact_dates, listed, sentence
 from advisor.tools import charts
 from advisor.tools.arguments import Asset, Period
 from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
@@ -33,7 +32,7 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
         raise NoDataError(" ".join(bench.gaps))
 
     title = f"{sentence(pair_name(asset))} {window.phrase}"
-    rows = [(MEASURES[name][0], it.fact, _dates(it.fact)) for name, it in results.items()]
+    rows = [(MEASURES[name][0], it.fact, fact_dates(it.fact)) for name, it in results.items()]
     bench.table(title, ["Medida", "Valor", "Datas"], rows)
     layers = [
         charts.lines(
@@ -48,10 +47,6 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
     bench.charts.append(charts.chart(title, [window.prices], layers))
     opening = verdict_on(arguments, results["change"].fact) if "change" in results else ""
     return opening + " ".join(f"{sentence(result.sentence)}." for result in results.values())
-
-
-def _dates(fact: Fact) -> str:
-    return " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
 
 
 TOOL = Tool(
