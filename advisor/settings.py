@@ -13,6 +13,7 @@ from advisor.models.run import BUILTIN, Request, RunSettings
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 MAX_QUESTION_LENGTH = 2000
+GOOGLE_NEWS = "https://news.google.com/rss/search?hl=pt-BR&gl=BR&ceid=BR:pt-419&q="
 DIMENSIONS = ("correctness", "completeness", "clarity", "compliance", "usefulness")
 
 
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
 
     default_model: str = BUILTIN
     planner_model: str | None = None
+    executor_model: str | None = None
     synthesizer_model: str | None = None
     verifier_model: str | None = None
     model_timeout: float = Field(40, gt=0, le=3600)
@@ -45,12 +47,22 @@ class Settings(BaseSettings):
     openai_base_url: str | None = None
     openai_max_tokens_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
 
+    sandbox: Literal["local", "e2b", "off"] = "local"
+    executor_code_timeout: float = Field(30, gt=0, le=600)
+    executor_max_code_length: int = Field(5000, ge=1, le=100_000)
+    e2b_api_key: SecretStr | None = None
+
     advisor_home: Path = user_data_path("forex-advisor")
     live_data: bool = True
     coingecko_api_key: SecretStr | None = None
     coingecko_plan: Literal["demo", "pro"] = "demo"
     database_url: SecretStr | None = None
     temporal_address: str | None = None
+
+    chroma_url: str | None = None
+    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    news_feeds: Annotated[tuple[str, ...], NoDecode] = (GOOGLE_NEWS + "câmbio+OR+dólar",)
+    news_search_url: str = GOOGLE_NEWS
 
     @field_validator("verifier_dimensions", mode="before")
     @classmethod
@@ -60,6 +72,11 @@ class Settings(BaseSettings):
         if not names:
             raise ValueError("informe ao menos uma dimensão")
         return names
+
+    @field_validator("news_feeds", mode="before")
+    @classmethod
+    def _split_addresses(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(value.split() if isinstance(value, str) else value)
 
     @field_validator("advisor_home")
     @classmethod

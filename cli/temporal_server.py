@@ -1,22 +1,21 @@
 """The embedded Temporal server: the development server, on a file in the home."""
 
-import socket
 import subprocess
 import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from temporalio.client import Client
 
 from advisor.errors import AdvisorError
+from advisor.local.programs import find_program
+from advisor.local.shared_server import HOST, Launch, free_ports, shared_server
 from advisor.settings import Settings
-from cli.programs import temporal_binary
-from cli.shared_server import Launch, Ports, shared_server
 from workflows.client import connect
 
-HOST = "127.0.0.1"
+PACKAGE = "temporalio-cli >=1.7,<2"
 START_SECONDS = 60
 # A port found free may be taken before the server binds it.
 START_ATTEMPTS = 3
@@ -35,7 +34,7 @@ async def temporal_client(settings: Settings) -> AsyncIterator[tuple[Client, str
         yield await connect(settings.temporal_address), None
         return
     folder = settings.advisor_home / "temporal"
-    with shared_server(folder, partial(_start, await temporal_binary(), folder)) as ports:
+    with shared_server(folder, partial(_start, temporal_binary(), folder)) as ports:
         yield await connect(f"{HOST}:{ports['port']}"), f"http://{HOST}:{ports['ui-port']}"
 
 
@@ -47,7 +46,7 @@ def _start(binary: Path, folder: Path, launch: Launch) -> None:
             # Killed in its first start, the server leaves half a schema that it never repairs.
             for leftover in folder.glob("temporal.db*"):
                 leftover.unlink()
-        ports = _free_ports("port", "ui-port", "http-port", "metrics-port")
+        ports = free_ports("port", "ui-port", "http-port", "metrics-port")
         command = [str(binary), "server", "start-dev", f"--ip={HOST}", f"--db-filename={database}"]
         command += [*TUNING, "--log-level=error", *(f"--{k}={port}" for k, port in ports.items())]
         if _becomes_ready(launch(command, ports), folder / "server.log"):
@@ -69,9 +68,15 @@ def _becomes_ready(server: subprocess.Popen[bytes], log: Path) -> bool:
     return False
 
 
-def _free_ports(*names: str) -> Ports:
-    with ExitStack() as stack:
-        return {
-            name: stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1]
-            for name in names
-        }
+def temporal_binary() -> Path:
+    return find_program("temporal", PACKAGE, otherwise=_from_sdk)
+
+
+async def _from_sdk(folder: Path) -> Path:
+    from temporalio.testing import WorkflowEnvironment
+
+    # The SDK downloads its binary only as a part of starting a server.
+    folder.mkdir(exist_ok=True)
+    environment = await WorkflowEnvironment.start_local(download_dest_dir=str(folder))
+    await environment.shutdown()
+    return max(folder.glob("temporal*"), key=lambda path: path.stat().st_mtime)

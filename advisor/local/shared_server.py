@@ -8,6 +8,7 @@ killed.
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ import psutil
 
 from advisor.locks import is_held, locked
 
+HOST = "127.0.0.1"
 STOP_SECONDS = 5
 
 Ports = dict[str, int]
@@ -47,6 +49,14 @@ def shared_server(folder: Path, start: Callable[[Launch], None]) -> Iterator[Por
                 (folder / "ready").touch()
             ports: Ports = json.loads((folder / "server.json").read_text())["ports"]
         yield ports
+
+
+def free_ports(*names: str) -> Ports:
+    with ExitStack() as stack:
+        return {
+            name: stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1]
+            for name in names
+        }
 
 
 def _launch(folder: Path, command: list[str], ports: Ports) -> subprocess.Popen[bytes]:

@@ -1,0 +1,1 @@
+"""Programs and servers that the product fetches and runs on this machine."""
