@@ -67,3 +67,48 @@ source_pauses = sa.Table(
     sa.Column("cause", sa.String, nullable=False),
     sa.Column("until", sa.Double, nullable=False),
 )
+
+# Articles are numbered 1, 2, 3… as they arrive. `id` and `link` are hashes that catch repeats.
+articles = sa.Table(
+    "articles",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("id", sa.String, nullable=False, unique=True),
+    sa.Column("link", sa.String, unique=True),
+    sa.Column("day", sa.Date, nullable=False, index=True),
+    sa.Column("article", sa.JSON, nullable=False),
+)
+
+# One row. `id` tells this store's vectors from another's on a shared Chroma server.
+article_count = sa.Table(
+    "article_count",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("total", sa.Integer, nullable=False),
+)
+
+# The keyword index. `weight` is how prominent the term is in the article.
+article_terms = sa.Table(
+    "article_terms",
+    metadata,
+    sa.Column("term", sa.String, primary_key=True),
+    sa.Column("day", sa.Date, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("weight", sa.Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+term_counts = sa.Table(
+    "term_counts",
+    metadata,
+    sa.Column("term", sa.String, primary_key=True),
+    sa.Column("total", sa.Integer, nullable=False),
+)
+
+# What the news service was already asked, by the hash of the address.
+news_requests = sa.Table(
+    "news_requests",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("expires", sa.Double, nullable=False),
+)

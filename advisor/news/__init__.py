@@ -1,0 +1,1 @@
+"""News: ingestion, the keyword and vector indexes, and search over both."""

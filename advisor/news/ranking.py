@@ -1,0 +1,72 @@
+"""Scores articles by keyword and by meaning, and keeps the relevant and distinct ones."""
+
+import math
+from collections import defaultdict
+from datetime import date
+from heapq import nlargest
+
+from advisor.models.article import Article
+from advisor.news.terms import terms, weighted_terms
+from advisor.store.articles import Articles
+
+CANDIDATES = 60
+MAX_QUERY_TERMS = 16
+# Bounds the work on a common word, whatever the size of the index.
+LATEST_PER_TERM = 1000
+
+KEYWORD_SHARE = 0.5
+KEYWORD_FLOOR = 0.45
+HYBRID_FLOOR = 0.4
+MEANING_FLOOR = 0.6
+SAME_STORY = 0.7
+
+
+class Keywords:
+    """A query's terms, each with its share of the query: the rarer, the larger."""
+
+    def __init__(self, query: str, articles: Articles) -> None:
+        self._articles = articles
+        wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
+        total, counts = articles.total(), articles.term_totals(wanted)
+        # The constants keep a small index from making one word all that matters.
+        rarity = {term: math.log(1 + (total + 50) / (counts.get(term, 0) + 5)) for term in wanted}
+        self._shares = {term: value / sum(rarity.values()) for term, value in rarity.items()}
+
+    def candidates(self, first: date, last: date, count: int) -> list[int]:
+        scores: dict[int, float] = defaultdict(float)
+        for term, share in self._shares.items():
+            latest = self._articles.latest_with(term, first, last, LATEST_PER_TERM)
+            for number, weight in latest.items():
+                scores[number] += share * weight
+        return nlargest(count, scores, key=scores.__getitem__)
+
+    def coverage(self, article: Article) -> float:
+        """How much of the query the article holds, from 0 to 1."""
+        weights = weighted_terms(article)
+        return sum(share * weights.get(term, 0) for term, share in self._shares.items())
+
+
+def relevance(coverage: float, similarity: float | None) -> float | None:
+    """None for an article under the floor. One that has no vector yet has no similarity."""
+    if similarity is None:
+        return coverage if coverage >= KEYWORD_FLOOR else None
+    score = KEYWORD_SHARE * coverage + (1 - KEYWORD_SHARE) * similarity
+    return score if score >= HYBRID_FLOOR or similarity >= MEANING_FLOOR else None
+
+
+def best(scores: dict[Article, float | None], limit: int) -> list[Article]:
+    """Best first, then latest first, without headlines that repeat a better one."""
+    relevant = {article: score for article, score in scores.items() if score is not None}
+    chosen: dict[Article, set[str]] = {}
+    for article in sorted(relevant, key=lambda a: (relevant[a], a.published), reverse=True):
+        # Figures are left out, or each update of a price would count as another story.
+        story = {term for term in terms(article.title) if not term[0].isdigit()}
+        if not any(_is_same(story, other) for other in chosen.values()):
+            chosen[article] = story
+        if len(chosen) == limit:
+            break
+    return list(chosen)
+
+
+def _is_same(story: set[str], other: set[str]) -> bool:
+    return len(story & other) > SAME_STORY * len(story | other)
