@@ -221,7 +221,8 @@ def test_killing_the_worker_ends_a_run(sandbox):
     command, is_running = sleeper()
     script = f"""
 from advisor.sandbox.connect import Program, Settings, open_sandbox
-open_sandbox(Settings(sandbox="local")).run(Program(language="shell", text={command!r}), {{}}, {{}}, 60)
+sandbox = open_sandbox(Settings(sandbox="local"))
+sandbox.run(Program(language="shell", text={command!r}), {{}}, {{}}, 60)
 """
     with subprocess.Popen([sys.executable, "-c", script]) as worker:
         started = eventually(is_running)
