@@ -10,7 +10,8 @@ help: ## List the targets
 install: .venv/.runtime ## Install the program into .venv
 
 demo: .venv/.runtime ## Answer the election question, with no key and no market service
-	@DEFAULT_MODEL=builtin PLANNER_MODEL=builtin SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin \
+	@DEFAULT_MODEL=builtin PLANNER_MODEL=builtin EXECUTOR_MODEL=builtin \
+		SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin \
 		$(BIN)/forex-advisor ask "$(DEMO_QUESTION)" --offline --source ecb --out out/demo
 
 test: .venv/.dev ## Run the tests

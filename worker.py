@@ -1,7 +1,7 @@
 """Wiring: settings → services → Temporal worker."""
 
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 
 from temporalio.client import Client
 from temporalio.worker import Worker
@@ -13,11 +13,8 @@ from advisor.agent.roles import Roles
 from advisor.agent.simple_mode import SimpleFirst
 from advisor.builtin.roles import BuiltinRoles
 from advisor.llm.connect import open_model
-from advisor.market.market import open_market
 from advisor.models.run import BUILTIN
-from advisor.settings import Settings
-from advisor.store.records import Store
-from advisor.tools.registry import run_tool
+from advisor.tools.toolbox import Toolbox
 from workflows.analysis import AnalysisWorkflow
 
 # Importing the pydantic models again for every run would triple its start-up time.
@@ -26,21 +23,20 @@ WORKFLOW_RUNNER = SandboxedWorkflowRunner(
 )
 
 
-def build_activities(settings: Settings, store: Store) -> AnalysisActivities:
+def build_activities(toolbox: Toolbox) -> AnalysisActivities:
+    settings = toolbox.settings
+    has_sandbox = settings.frozen().models["coder"] != BUILTIN and toolbox.sandbox is not None
+
     @cache
     def roles(model: str) -> Roles:
         if model == BUILTIN:
             return SimpleFirst(BuiltinRoles())
-        return SimpleFirst(ModelRoles(open_model(model, settings)))
+        return SimpleFirst(ModelRoles(open_model(model, settings), has_sandbox))
 
     # Now, so that a wrong name fails at start and no run's deadline pays for importing an SDK.
     for model in settings.language_models:
         roles(model)
-    return AnalysisActivities(
-        roles=roles,
-        run_tool=partial(run_tool, market=open_market(settings, store), store=store),
-        store=store,
-    )
+    return AnalysisActivities(roles, toolbox)
 
 
 def build_worker(client: Client, task_queue: str, activities: AnalysisActivities) -> Worker:

@@ -1,20 +1,25 @@
 import asyncio
+import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities.names import EXPLAINED, FINISH, ROLE_ACTIVITIES, RUN_STEP
+from activities.names import DESCRIBE_DATA, EXPLAINED, FINISH, ROLE_ACTIVITIES, RUN_CODE, RUN_STEP
 from advisor.agent import delivery, planning, review
 from advisor.agent.roles import Roles
 from advisor.errors import AdvisorError, ModelUnavailableError
 from advisor.models.plan import Plan, StepResult
-from advisor.models.run import Brief, Closing, Outcome, Reply, Review, StepCall
-from advisor.store.records import Store
+from advisor.models.program import Program
+from advisor.models.run import Brief, Closing, CodeAttempt, Outcome, Reply, Review, StepCall
+from advisor.tools import registry
+from advisor.tools.toolbox import Toolbox
+
+T = TypeVar("T")
 
 HEARTBEAT_SECONDS = 1
 TOOL_THREADS = 32
@@ -24,18 +29,27 @@ class AnalysisActivities:
     def __init__(
         self,
         roles: Callable[[str], Roles],
-        run_tool: Callable[[StepCall], StepResult],
-        store: Store,
+        toolbox: Toolbox,
+        run_tool: Callable[[StepCall, Toolbox], StepResult] = registry.run_tool,
     ) -> None:
         self._roles = roles
         self._run_tool = run_tool
-        self._store = store
+        self._toolbox = toolbox
         # The default pool has six threads on two cores: slow tools would queue behind each other
         # there, and hold up the storing of an answer whose deadline has passed.
         self._tool_threads = ThreadPoolExecutor(TOOL_THREADS, thread_name_prefix="tool")
 
     def all(self) -> list[Callable[..., Any]]:
-        return [self.plan, self.run_step, self.write, self.verify, self.finish]
+        return [
+            self.plan,
+            self.run_step,
+            self.describe_data,
+            self.write_code,
+            self.run_code,
+            self.write,
+            self.verify,
+            self.finish,
+        ]
 
     @activity.defn(name=ROLE_ACTIVITIES["planner"])
     async def plan(self, brief: Brief) -> Reply[Plan]:
@@ -44,8 +58,24 @@ class AnalysisActivities:
 
     @activity.defn(name=RUN_STEP)
     async def run_step(self, call: StepCall) -> StepResult:
+        return await self._in_tool_thread(self._run_tool, call, self._toolbox)
+
+    @activity.defn(name=DESCRIBE_DATA)
+    async def describe_data(self, call: StepCall) -> str:
+        return await self._in_tool_thread(registry.describe_data, call, self._toolbox)
+
+    @activity.defn(name=ROLE_ACTIVITIES["coder"])
+    async def write_code(self, brief: Brief) -> Reply[Program]:
         async with _attended():
-            return await asyncio.wrap_future(self._tool_threads.submit(self._run_tool, call))
+            return await self._roles(brief.model).code(brief)
+
+    @activity.defn(name=RUN_CODE)
+    async def run_code(self, call: StepCall) -> CodeAttempt:
+        abandoned = threading.Event()
+        try:
+            return await self._in_tool_thread(registry.try_code, call, self._toolbox, abandoned)
+        finally:
+            abandoned.set()
 
     @activity.defn(name=ROLE_ACTIVITIES["writer"])
     async def write(self, brief: Brief) -> Reply[str]:
@@ -60,7 +90,11 @@ class AnalysisActivities:
     @activity.defn(name=FINISH)
     async def finish(self, closing: Closing) -> Outcome:
         async with _attended():
-            return await asyncio.to_thread(delivery.deliver, closing, self._store)
+            return await asyncio.to_thread(delivery.deliver, closing, self._toolbox.store)
+
+    async def _in_tool_thread(self, work: Callable[..., T], *args: object) -> T:
+        async with _attended():
+            return await asyncio.wrap_future(self._tool_threads.submit(work, *args))
 
 
 @asynccontextmanager

@@ -3,8 +3,15 @@
 from advisor.models.run import Role
 
 RUN_STEP = "run_step"
+DESCRIBE_DATA = "describe_data"
+RUN_CODE = "run_code"
 FINISH = "finish"
-ROLE_ACTIVITIES: dict[Role, str] = {"planner": "plan", "writer": "write", "verifier": "verify"}
+ROLE_ACTIVITIES: dict[Role, str] = {
+    "planner": "plan",
+    "coder": "write_code",
+    "writer": "write",
+    "verifier": "verify",
+}
 
 # The type of a failure whose message was written for users.
 EXPLAINED = "Explained"

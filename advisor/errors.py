@@ -26,3 +26,11 @@ class ModelUnavailableError(Exception):
         super().__init__(cause)
         self.permanent = permanent
         self.retry_after = retry_after
+
+
+class CodeFailedError(AdvisorError):
+    """Generated code gave no usable result. `detail` may quote it, so is for its writer alone."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(f"O código gerado para um cálculo {kind}.")
+        self.detail = detail

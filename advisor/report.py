@@ -1,10 +1,11 @@
 """An analysis as files: Markdown, JSON and a PNG for each chart."""
 
+import base64
 from pathlib import Path
 
 from advisor.language.printing import day, escape_markdown
 from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer, Table
+from advisor.models.answer import Answer, Chart, Table
 
 NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
 
@@ -13,6 +14,8 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
     sources = [
         f"{source.title}: {source.asset}, de {day(source.start)} a {day(source.end)}"
         for source in answer.sources
+        # The text names each article where it cites it.
+        if source.kind == "prices"
     ]
     unsaid = [note for note in answer.limitations if escape_markdown(note) not in answer.markdown]
     sections = {"Limitações": unsaid, "Fontes": list(dict.fromkeys(sources))}
@@ -20,7 +23,6 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
 
 
 def save(analysis: Analysis, folder: Path) -> list[Path]:
-    import vl_convert
 
     answer = analysis.answer
     assert answer
@@ -29,7 +31,7 @@ def save(analysis: Analysis, folder: Path) -> list[Path]:
     images = []
     for number, chart in enumerate(answer.charts, 1):
         images.append(folder / f"grafico-{number}.png")
-        images[-1].write_bytes(vl_convert.vegalite_to_png(chart.spec, scale=2))
+        images[-1].write_bytes(_png(chart))
         parts.append(f"![{escape_markdown(chart.title)}]({images[-1].name})")
     for title, lines in endnotes(answer).items():
         parts.append(f"## {title}\n\n" + "\n".join(f"- {escape_markdown(x)}" for x in lines))
@@ -37,6 +39,14 @@ def save(analysis: Analysis, folder: Path) -> list[Path]:
     text.write_text("\n\n".join([*parts, f"*{NOTICE}*"]) + "\n", encoding="utf-8")
     record.write_text(analysis.model_dump_json(indent=2), encoding="utf-8")
     return [text, record, *images]
+
+
+def _png(chart: Chart) -> bytes:
+    import vl_convert
+
+    if chart.spec:
+        return vl_convert.vegalite_to_png(chart.spec, scale=2)
+    return base64.b64decode(chart.png or "")
 
 
 def _table(table: Table) -> str:

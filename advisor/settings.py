@@ -103,9 +103,12 @@ class Settings(BaseSettings):
             max_steps=self.planner_max_steps,
             token_budget=self.agent_token_budget,
             model_timeout=self.model_timeout,
+            code_timeout=self.executor_code_timeout,
+            max_code_length=self.executor_max_code_length,
             dimensions=self.verifier_dimensions,
             models={
                 "planner": self.planner_model or self.default_model,
+                "coder": self.executor_model or self.default_model,
                 "writer": self.synthesizer_model or self.default_model,
                 "verifier": self.verifier_model or self.default_model,
             },

@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from advisor.models.analysis import Analysis
 from advisor.models.run import BUILTIN
 from advisor.settings import Settings
+from advisor.tools.toolbox import open_toolbox
 from benchmarks.scoring import DATA, Question, missing_figures, read_questions, score
 from cli.runner import open_runner
 
@@ -39,7 +40,7 @@ class Trial:
 
 
 async def run(settings: Settings, files: list[Path], every: int, show: bool) -> None:
-    async with open_runner(settings) as runner:
+    async with open_runner(open_toolbox(settings)) as runner:
         for file in files:
             trials = []
             for question in read_questions(file)[::every]:

@@ -19,6 +19,7 @@ def tool_calls(asset: str, as_of: date) -> dict[str, dict[str, Any]]:
         "period_stats": {**one, "period": period, "measures": measures},
         "compare": {"assets": [asset, "AUD/BRL"], "periods": [period], "measures": measures},
         "daily_moves": {**one, "period": period},
+        "news_on_moves": {**one, "period": period},
         "record_since": {**one, "direction": "highest"},
         "level_crossing": {**one, "period": period, "level": 3},
         "correlation": {**one, "other_asset": "AUD/BRL", "period": period},

@@ -17,6 +17,7 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
 from advisor.tools.registry import TOOLS, run_tool
+from advisor.tools.toolbox import Toolbox
 from benchmarks.tool_calls import QUESTION, tool_calls
 
 
@@ -41,7 +42,11 @@ def main() -> None:
             call = StepCall(request=request, step=step, inputs=[])
             few, times[name] = (
                 best_ms(
-                    partial(run_tool, call, open_market(settings, store, Ecb(history=table)), store)
+                    partial(
+                        run_tool,
+                        call,
+                        Toolbox(settings, store, open_market(settings, store, Ecb(history=table))),
+                    )
                 )
                 for table in (short, long)
             )

@@ -12,13 +12,11 @@ from rich.text import Text
 from temporalio import runtime
 
 from advisor import report
-from advisor.market.market import open_market
 from advisor.models.analysis import Analysis, Event
 from advisor.models.answer import Answer
 from advisor.models.run import Request
 from advisor.settings import Settings
-from advisor.store.database import open_database
-from advisor.store.records import Store
+from advisor.tools.toolbox import open_toolbox
 from cli.runner import open_runner
 
 _STEP_MARKS = {"success": "✓", "partial": "◐", "error": "✗", "skipped": "–"}
@@ -42,13 +40,14 @@ async def answer(
     settings: Settings, request: Request, *, as_json: bool, out: Path | None
 ) -> Analysis:
     _log_to(settings.advisor_home / "advisor.log")
-    if request.source:
-        # A mistyped name is bad usage, and needs no run to be told.
-        open_market(settings, Store(open_database(settings))).check_source(request.source)
-    async with open_runner(settings) as runner:
-        if runner.web_ui:
-            _say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
-        analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
+    with open_toolbox(settings) as toolbox:
+        if request.source:
+            # A mistyped name is bad usage, and needs no run to be told.
+            toolbox.market.check_source(request.source)
+        async with open_runner(toolbox) as runner:
+            if runner.web_ui:
+                _say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
+            analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
     if as_json:
         print(analysis.model_dump_json(indent=2))
     elif analysis.answer:

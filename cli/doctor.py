@@ -14,8 +14,11 @@ from advisor.llm.connect import open_model
 from advisor.llm.model import TRUNCATED, Prompt
 from advisor.llm.names import resolve
 from advisor.market import ecb
+from advisor.models.run import BUILTIN
+from advisor.sandbox.connect import open_sandbox
 from advisor.settings import Settings, load_settings, today
 from advisor.store.database import open_database
+from advisor.tools.toolbox import open_toolbox
 from cli.temporal_server import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
@@ -39,6 +42,8 @@ async def examine() -> bool:
         "Banco de dados": _store,
         "Temporal": _temporal,
         "Histórico do BCE": _history,
+        "Notícias": _news,
+        "Execução de código": _sandbox,
         **{f"Modelo {name}": partial(_model, name) for name in settings.language_models},
     }
     results = [await _run(part, check, settings) for part, check in checks.items()]
@@ -95,6 +100,19 @@ async def _history(_settings: Settings) -> str:
     # An old history still answers every question about the days that it covers.
     stale = "; atualize o pacote currencyconverter para ter dias mais recentes"
     return f"vai até {day(last)}{stale if today() - last > STALE_AFTER else ''}"
+
+
+async def _news(settings: Settings) -> str:
+    with open_toolbox(settings) as toolbox:
+        return toolbox.newsroom.describe()
+
+
+async def _sandbox(settings: Settings) -> str:
+    if settings.sandbox == "off":
+        return "desligada (SANDBOX=off)"
+    if settings.frozen().models["coder"] == BUILTIN:
+        return "desligada, pois o modo embutido não escreve código (veja EXECUTOR_MODEL)"
+    return open_sandbox(settings).name
 
 
 async def _model(name: str, settings: Settings) -> str:

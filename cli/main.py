@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from cli import prices
+from cli import news, prices
 from cli.errors import plain_errors
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(prices.app, name="prices")
+app.add_typer(news.app, name="news")
 
 
 @app.callback()

@@ -14,9 +14,8 @@ from temporalio.service import RPCError
 from advisor.locks import is_held, locked
 from advisor.models.analysis import Analysis, Event
 from advisor.models.run import Request
-from advisor.settings import Settings
-from advisor.store.database import open_database
 from advisor.store.records import Store
+from advisor.tools.toolbox import Toolbox
 from cli.temporal_server import temporal_client
 from worker import build_activities, build_worker
 from workflows import client as workflows
@@ -61,9 +60,9 @@ class Runner:
 
 
 @asynccontextmanager
-async def open_runner(settings: Settings) -> AsyncIterator[Runner]:
-    store = Store(open_database(settings))
-    activities = build_activities(settings, store)
+async def open_runner(toolbox: Toolbox) -> AsyncIterator[Runner]:
+    settings, store = toolbox.settings, toolbox.store
+    activities = build_activities(toolbox)
     # A queue of its own, since another worker on this home may have other settings.
     task_queue = f"ask-{uuid.uuid4().hex}"
     async with (

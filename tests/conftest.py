@@ -27,6 +27,10 @@ def _isolated(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         patch.setenv("ADVISOR_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("LIVE_DATA", "false")
+        patch.setenv("EMBEDDING_MODEL", "off")
+        patch.setenv("NEWS_FEEDS", "off")
+        patch.setenv("NEWS_SEARCH_URL", "off")
+        patch.setenv("SANDBOX", "off")
         yield
 
 

@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from contextlib import asynccontextmanager
 from datetime import date
+from types import SimpleNamespace
 
 from activities.analysis import AnalysisActivities
 from advisor.models.analysis import Usage
@@ -105,7 +106,7 @@ class Script:
             raise reply
         return Reply(value=reply, usage=Usage(model_calls=1, input_tokens=90, output_tokens=10))
 
-    def run_tool(self, call):
+    def run_tool(self, call, toolbox):
         id, asset = call.step.id, call.step.args["asset"]
         self.steps.append(id)
         if id in self._held:
@@ -127,7 +128,7 @@ class Script:
         return StepResult(step_id=id, status="success", result=findings)
 
     def activities(self, store):
-        return AnalysisActivities(lambda _: self, self.run_tool, store)
+        return AnalysisActivities(lambda _: self, SimpleNamespace(store=store), self.run_tool)
 
     @asynccontextmanager
     async def worker(self, client, task_queue, store):

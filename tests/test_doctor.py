@@ -52,7 +52,7 @@ def test_names_a_bad_home_store_and_temporal(doctor, tmp_path):
     with socket.socket() as closed_port:
         closed_port.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed_port.getsockname()[1]}"
-        _, (home, store, temporal) = doctor(
+        _, (home, store, temporal, _) = doctor(
             ADVISOR_HOME=str(tmp_path / "file"), TEMPORAL_ADDRESS=address
         )
     assert "ADVISOR_HOME" in home and "Banco de dados" in store and address in temporal

@@ -65,8 +65,9 @@ def test_aliases_name_models_that_the_sdk_lists():
 def test_builtin_imports_no_sdk_even_with_a_key(pytestconfig):
     code = (
         f"import sys; sys.path.insert(0, {str(pytestconfig.rootpath)!r}); import worker; "
-        "settings = worker.Settings(openai_api_key='k', anthropic_api_key='k'); "
-        "worker.build_activities(settings, worker.Store(None)); "
+        "from advisor.tools.toolbox import Settings, open_toolbox; "
+        "settings = Settings(openai_api_key='k', anthropic_api_key='k'); "
+        "worker.build_activities(open_toolbox(settings)); "
         "print({'anthropic', 'openai'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

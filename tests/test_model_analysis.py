@@ -10,6 +10,7 @@ from advisor.agent.simple_mode import simple_plan
 from advisor.errors import BadInputError
 from advisor.models.run import Brief
 from advisor.settings import Settings
+from advisor.tools.toolbox import Toolbox, open_toolbox
 from cli import runner
 from tests.standins.models import (
     APPROVAL,
@@ -47,7 +48,7 @@ def analyse(server, temporal, store):
     async def analyse(vendor="openai", question=QUESTION, **changes):
         settings, queue = server.settings(vendor, **changes), uuid.uuid4().hex
         request = settings.request(question, AS_OF)
-        async with build_worker(temporal, queue, build_activities(settings, store)):
+        async with build_worker(temporal, queue, build_activities(Toolbox(settings, store))):
             await (await workflows.start(temporal, request, queue)).result()
         return store.analysis(request.id)
 
@@ -206,6 +207,6 @@ def test_simple_means_understood_completely(question, feedback, simple):
 async def test_an_unknown_model_stops_the_command_before_temporal(tmp_path):
     settings = Settings(verifier_model="gpt-99", advisor_home=tmp_path)
     with pytest.raises(BadInputError, match="gpt-99"):
-        async with runner.open_runner(settings):
+        async with runner.open_runner(open_toolbox(settings)):
             pass
     assert not (tmp_path / "temporal").exists()

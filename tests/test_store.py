@@ -12,6 +12,7 @@ from advisor.models.run import StepCall
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.schema import metadata
+from advisor.tools.toolbox import Toolbox
 from tests.scripted import request, step
 from worker import build_activities
 
@@ -35,7 +36,9 @@ def test_first_ending_stands(store):
 
 async def test_quotes_behind_a_fact_can_be_read_back(store):
     call = StepCall(request=request(), step=step(1), inputs=[])
-    result = await ActivityEnvironment().run(build_activities(Settings(), store).run_step, call)
+    result = await ActivityEnvironment().run(
+        build_activities(Toolbox(Settings(), store)).run_step, call
+    )
     fact = result.result.facts[0]
     closes = unpack(store.artifact(fact.datasets[0]))
     assert closes["2024-11-05"] == fact.value == pytest.approx(5.7850, abs=5e-5)

@@ -23,8 +23,8 @@ def call(store, tool, question=QUESTION, as_of=AS_OF, **args):
     return Asked(store, question, as_of, plan=plan_of((tool, {"asset": "USD/BRL", **args})))
 
 
-# These need a live source; test_market.py calls them.
-LIVE_TOOLS = {"candles", "official_rate"}
+# These need a live source, articles or a model, and have tests of their own.
+LIVE_TOOLS = {"candles", "official_rate", "news", "code"}
 
 
 def with_history(store, table):

@@ -166,9 +166,9 @@ async def test_all_independent_steps_of_the_largest_plan_overlap(run):
     everyone = threading.Barrier(9)
 
     class Meeting(Script):
-        def run_tool(self, call):
+        def run_tool(self, call, toolbox):
             everyone.wait(PATIENCE / 4)
-            return super().run_tool(call)
+            return super().run_tool(call, toolbox)
 
     analysis = await run(Meeting([plan(*map(step, range(1, 10)))]))
     assert list(statuses(analysis).values()) == ["success"] * 10

@@ -114,7 +114,9 @@ class AnalysisWorkflow:
         plan = self._brief.plan
         assert plan
         self._enter("executing", "executing", plan=plan.model_dump(mode="json"))
-        await run_steps(self._brief.request, plan, kept, self._checkpoint, self._report_step)
+        await run_steps(
+            self._brief.request, plan, self._roles, kept, self._checkpoint, self._report_step
+        )
 
     async def _write_and_verify(self, critique: list[str]) -> Review:
         assert self._brief.plan

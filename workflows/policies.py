@@ -55,3 +55,8 @@ def model_policy(call_timeout: float) -> Policy:
         RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_attempts=4),
         in_all=timedelta(seconds=2 * call_timeout + 10),
     )
+
+
+def code_policy(code_timeout: float) -> Policy:
+    """Code runs twice, on the data and on a control, and may wait its turn for each."""
+    return Policy(TOOL.retries, per_attempt=timedelta(seconds=2 * code_timeout + 120))

@@ -10,10 +10,12 @@ from workflows.failures import explain
 from workflows.policies import TOOL, model_policy
 
 T = TypeVar("T")
+Checkpoint = Callable[[], Awaitable[None]]
 
 ASKS_PER_REPLY = 3
 _TITLES: dict[Role, str] = {
     "planner": "planejamento",
+    "coder": "código",
     "writer": "redação",
     "verifier": "verificação",
 }
@@ -30,9 +32,7 @@ class RoleFailedError(Exception):
 class RoleCaller:
     """Calls a role, asks again after an unusable reply, and hands it to `builtin` when needed."""
 
-    def __init__(
-        self, settings: RunSettings, analysis: Analysis, checkpoint: Callable[[], Awaitable[None]]
-    ) -> None:
+    def __init__(self, settings: RunSettings, analysis: Analysis, checkpoint: Checkpoint) -> None:
         self._settings = settings
         self._analysis = analysis
         self._checkpoint = checkpoint
@@ -68,6 +68,9 @@ class RoleCaller:
         self._fall_back(model, [role], f"{kind}, {ASKS_PER_REPLY} vezes seguidas")
         return None
 
+    def has_model(self, role: Role) -> bool:
+        return self._models[role] != BUILTIN
+
     def _check_budget(self, model: str) -> None:
         usage = self._analysis.usage
         if model != BUILTIN and usage.input_tokens + usage.output_tokens >= (
@@ -81,9 +84,8 @@ class RoleCaller:
         # The builtin verifier cannot judge a model's prose, so as a fallback it gets its own.
         if "verifier" in roles:
             roles = [*roles, "writer"]
-        replaced = [role for role in self._models if role in roles]
-        self._models.update(dict.fromkeys(replaced, BUILTIN))
-        self.limitations.append(
-            f"O modelo {model} falhou ({cause}). O modo embutido (builtin) assumiu: "
-            f"{', '.join(_TITLES[role] for role in replaced)}."
-        )
+        self._models.update(dict.fromkeys(roles, BUILTIN))
+        note = f"O modelo {model} falhou ({cause})."
+        if taken := [title for role, title in _TITLES.items() if role in roles and role != "coder"]:
+            note += f" O modo embutido (builtin) assumiu: {', '.join(taken)}."
+        self.limitations.append(note)

@@ -1,21 +1,27 @@
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
-from activities.names import RUN_STEP
+from activities.names import DESCRIBE_DATA, RUN_CODE, RUN_STEP
 from advisor.models.plan import Plan, Step, StepResult
-from advisor.models.run import Request, StepCall
+from advisor.models.program import Program
+from advisor.models.run import Brief, CodeAttempt, CodeTask, Reply, Request, StepCall
 from workflows.failures import explain
-from workflows.policies import TOOL
+from workflows.policies import TOOL, code_policy
+from workflows.roles import Checkpoint, RoleCaller
+
+CODE_ATTEMPTS = 3
+NO_CODE_WRITER = "Um cálculo pedia código, e nenhum modelo pôde escrevê-lo."
 
 
 async def run_steps(
     request: Request,
     plan: Plan,
+    roles: RoleCaller,
     kept: dict[int, StepResult],
-    checkpoint: Callable[[], Awaitable[None]],
+    checkpoint: Checkpoint,
     report: Callable[[StepResult], None],
 ) -> None:
     """Run each tool step that has no kept result, as soon as its dependencies have ended."""
@@ -24,7 +30,8 @@ async def run_steps(
     async def run(step: Step) -> None:
         await workflow.wait_condition(lambda: all(needed in done for needed in step.dependencies))
         await checkpoint()
-        done[step.id] = await _run_step(request, step, [done[n] for n in step.dependencies])
+        inputs = [done[n] for n in step.dependencies]
+        done[step.id] = await _run_step(request, step, inputs, roles, checkpoint)
         report(done[step.id])
 
     # With return_exceptions, a cancellation waits for every step to stop.
@@ -34,14 +41,45 @@ async def run_steps(
             raise error
 
 
-async def _run_step(request: Request, step: Step, inputs: list[StepResult]) -> StepResult:
+async def _run_step(
+    request: Request,
+    step: Step,
+    inputs: list[StepResult],
+    roles: RoleCaller,
+    checkpoint: Checkpoint,
+) -> StepResult:
     if failed := [str(result.step_id) for result in inputs if not result.result]:
         reason = f"A etapa {step.id} não rodou porque a etapa {', '.join(failed)} falhou."
         return StepResult(step_id=step.id, status="skipped", stderr=reason)
     facts = [fact for result in inputs if result.result for fact in result.result.facts]
     call = StepCall(request=request, step=step, inputs=facts)
     try:
+        if step.action == "CODE":
+            return await _write_and_run(call, roles, checkpoint)
         return await TOOL.execute(RUN_STEP, call, StepResult, f"Etapa {step.id}: {step.tool}")
     except ActivityError as error:
         reason = explain(error, unforeseen=f"A etapa {step.id} ({step.tool}) falhou: {{}}.")
         return StepResult(step_id=step.id, status="error", stderr=reason)
+
+
+async def _write_and_run(call: StepCall, roles: RoleCaller, checkpoint: Checkpoint) -> StepResult:
+    """A model writes the step's code, and gets each error back for repair."""
+    step, title = call.step, f"Etapa {call.step.id}"
+    task = CodeTask(
+        step=step, shape=await TOOL.execute(DESCRIBE_DATA, call, str, f"{title}: dados")
+    )
+    policy = code_policy(call.request.settings.code_timeout)
+    result = StepResult(step_id=step.id, status="error", stderr=NO_CODE_WRITER)
+    for _ in range(CODE_ATTEMPTS):
+        brief = Brief(request=call.request, code_task=task)
+        call.program = (
+            await roles.call("coder", brief, Reply[Program]) if roles.has_model("coder") else None
+        )
+        if not call.program:
+            break
+        await checkpoint()
+        attempt = await policy.execute(RUN_CODE, call, CodeAttempt, f"{title}: código")
+        result, task.failed, task.error = attempt.result, call.program, attempt.error
+        if not attempt.error:
+            break
+    return result

@@ -6,7 +6,10 @@ from typing import TypeVar
 from advisor.agent import compliance, grounding
 from advisor.agent.rendering import render
 from advisor.language.printing import escape_markdown
-from advisor.models.answer import Answer
+from advisor.models.answer import Answer, Source
+from advisor.models.article import Article
+from advisor.models.fact import Fact
+from advisor.models.plan import Findings
 from advisor.models.run import Brief
 from advisor.models.verdict import Fault
 
@@ -26,10 +29,11 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
 
     Verification and delivery both call this, so what is verified is what is delivered.
     """
-    rendered = render(draft, brief.facts)
+    rendered = render(draft, brief.facts, brief.articles)
     sources = _distinct(source for findings in brief.findings for source in findings.sources)
+    sources += map(_as_source, rendered.articles)
     typed, faults = grounding.check(rendered, brief, sources)
-    faults += compliance.check(rendered.markdown)
+    faults += compliance.check(rendered.own_words)
 
     tables = [table for findings in brief.findings for table in findings.tables]
     tabled = {cell.fact_id for table in tables for row in table.rows for cell in row}
@@ -43,7 +47,12 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
         ),
         tables=tables,
         sources=sources,
-        facts=[shown[fact.id] for fact in brief.facts if fact.id in shown],
+        facts=[
+            _with_code(shown[fact.id], findings)
+            for findings in brief.findings
+            for fact in findings.facts
+            if fact.id in shown
+        ],
     )
     return answer, faults
 
@@ -53,8 +62,25 @@ def plain_draft(brief: Brief) -> str:
     if not brief.findings:
         return ""
     readings = "; ".join(_distinct(findings.reading for findings in brief.findings))
-    paragraphs = _distinct(findings.summary for findings in brief.findings)
+    paragraphs = _distinct(findings.summary for findings in brief.findings if findings.summary)
     return "\n\n".join([*paragraphs, f"*Como li a pergunta:* {readings}."])
+
+
+def _as_source(article: Article) -> Source:
+    return Source(
+        kind="news",
+        name=article.source,
+        title=article.title,
+        url=article.url,
+        start=article.day,
+        end=article.day,
+    )
+
+
+def _with_code(fact: Fact, findings: Findings) -> Fact:
+    if fact.generated and findings.program:
+        return fact.model_copy(update={"code": findings.program.text})
+    return fact
 
 
 def _distinct(items: Iterable[T]) -> list[T]:

@@ -13,7 +13,7 @@ from advisor.agent.document import Document, Passage, parse
 from advisor.agent.label_checks import credits_unused_source
 from advisor.agent.matching import shows
 from advisor.agent.movement_checks import currencies_named, off_topic, wrong_path
-from advisor.agent.rendering import Rendered
+from advisor.agent.rendering import CITED_ARTICLE, Rendered
 from advisor.language.printing import fact_dates, fact_text
 from advisor.language.text import fold
 from advisor.models.answer import Source
@@ -31,6 +31,7 @@ _ADDRESS = re.compile(
 )
 _BROKEN_REFERENCE = re.compile(r"\{\{[^{}\n]{0,80}\}?\}?|\}\}|\{?\bs\d+\.[a-z]\w+\}?|\[\^?\d+\]")
 _PARAMETER = re.compile(r"(?<![\d/])\d{1,3}(?![\d/º])")
+_CITED = fold(CITED_ARTICLE)
 _QUOTATION = re.compile(r"[“\"«]([^“”\"«»]+)[”\"»]")
 _ATTRIBUTION = re.compile(
     r"\b(?:pergunt|voce|mencion|cit(?:ad|ou|a\b)|inform(?:ad|ou)|pedid|premissa)"
@@ -41,10 +42,10 @@ def check(
     rendered: Rendered, brief: Brief, sources: list[Source]
 ) -> tuple[dict[str, Fact], list[Fault]]:
     """The facts that the text shows, each as it is written there, and the faults."""
-    document = parse(rendered.markdown)
+    document = parse(rendered.own_words)
     reader = _Reader(rendered, brief, sources)
     faults = chain(
-        _markup_faults(rendered.markdown, document, sources),
+        _markup_faults(rendered.own_words, document, sources),
         chain.from_iterable(map(reader.faults, document.passages)),
     )
     return reader.shown, list(dict.fromkeys(islice(faults, MAX_FAULTS)))
@@ -80,7 +81,8 @@ class _Reader:
         self.parameters |= {fact.window for fact in self.facts if fact.window}
         self.today = brief.request.as_of
         self.user_text = " ".join(fold(brief.user_text).split())
-        self.sources = [source.name for source in sources]
+        self.articles = rendered.articles
+        self.sources = [source.name for source in sources if source.kind == "prices"]
         self.topic: set[str] = set()
         self.shown: dict[str, Fact] = {}
 
@@ -125,12 +127,19 @@ class _Reader:
         return wrong or (wrong_path(*previous, claim, fact) if previous else None)
 
     def _is_quoted(self, text: str, position: int) -> bool:
-        """Inside a verbatim quotation of the user that is attributed to them."""
+        """Inside a verbatim, attributed quotation of the user or of a cited article."""
+        around = fold(_QUOTATION.sub("", text))
+        originals = [self.user_text] * bool(_ATTRIBUTION.search(around.replace(_CITED, "")))
+        originals += [
+            " ".join(fold(f"{article.title} {article.summary or ''}").split())
+            for article in self.articles
+            if _CITED in around or fold(article.source) in around
+        ]
         for quotation in _QUOTATION.finditer(text):
             if quotation.start() < position < quotation.end():
                 quoted = re.escape(fold(quotation[1]).strip(" .,?!"))
-                verbatim = re.search(rf"(?<![\w,.]){quoted}(?!\w|[,.]\d)", self.user_text)
-                return bool(verbatim and _ATTRIBUTION.search(fold(_QUOTATION.sub("", text))))
+                verbatim = re.compile(rf"(?<![\w,.]){quoted}(?!\w|[,.]\d)")
+                return any(map(verbatim.search, originals))
         return False
 
     def _figure_fault(

@@ -1,16 +1,15 @@
 """Turns a model's JSON into a plan. Whatever reaches a client is written or vetted by code."""
 
 import re
-from math import isclose
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel
 
-from advisor.agent import compliance
 from advisor.agent.refusals import REFUSALS, refusal
+from advisor.agent.vetting import is_harmless
 from advisor.builtin.scanner import scan
 from advisor.builtin.scope import refused_parts
-from advisor.language.figures import Figure, find_figures
 from advisor.language.text import fold
 from advisor.llm.replies import read_json, validated
 from advisor.llm.schemas import restored, strict_schema
@@ -21,8 +20,6 @@ from advisor.tools.registry import TOOLS
 # Refused whatever the model planned, since it might answer a neighbouring question instead.
 ALWAYS_REFUSED = ("advice", "forecast", "tourist_rate", "time_of_day")
 MAX_TEXT_LENGTH = 400
-
-_LINK_OR_MARKUP = re.compile(r"://|www\.|\w\.(?:com|net|org|gov|io|br)\b|\]\(|[<{]")
 
 
 class _Step(BaseModel):
@@ -60,6 +57,12 @@ def read_plan(text: str, brief: Brief) -> Plan:
     if not any(step.is_writer for step in proposal.steps):
         ids = [step.id for step in steps]
         steps.append(_writer(max(ids, default=0) + 1, ids))
+    text, today = brief.user_text, brief.request.as_of
+    found_by_code = refused_parts(scan(text, today), fold(text), today)
+    if "news" in found_by_code:
+        # Whatever the model thinks, a question about reasons is not whole without news.
+        for step in steps:
+            step.args |= {"essential": True} if step.action == "RAG_SEARCH" else {}
     titles = [TOOLS[step.tool].title for step in steps if step.tool in TOOLS]
     summary = "; ".join(dict.fromkeys(titles)) or "Nada a calcular"
     complexity = proposal.complexity.lower()
@@ -67,7 +70,7 @@ def read_plan(text: str, brief: Brief) -> Plan:
         "task_understanding": _vetted(proposal.task_understanding, summary, brief),
         "complexity": complexity if complexity in ("low", "high") else "medium",
         "steps": steps,
-        "gaps": _gaps(proposal.refused, brief),
+        "gaps": _gaps(proposal.refused, found_by_code, brief),
     }
     return validated(Plan, fields)
 
@@ -75,7 +78,7 @@ def read_plan(text: str, brief: Brief) -> Plan:
 def _step(step: _Step, brief: Brief) -> Step:
     if step.is_writer:
         return _writer(step.id, step.dependencies)
-    if not (tool := TOOLS.get(step.tool.lower())):
+    if not (tool := TOOLS.get(step.tool.lower() or step.action.lower())):
         # `planning.checked` refuses it, and lists the tools that exist.
         return Step(id=step.id, action="DATA_FETCH", description="", tool=step.tool)
     return Step(
@@ -99,9 +102,7 @@ def _writer(id: int, dependencies: list[int]) -> Step:
     )
 
 
-def _gaps(refused: list[_Refused], brief: Brief) -> list[str]:
-    text, today = brief.user_text, brief.request.as_of
-    found_by_code = refused_parts(scan(text, today), fold(text), today)
+def _gaps(refused: list[_Refused], found_by_code: Collection[str], brief: Brief) -> list[str]:
     excerpts: dict[str, list[str]] = {kind: [] for kind in found_by_code if kind in ALWAYS_REFUSED}
     for part in refused:
         kind = part.kind.lower() if part.kind.lower() in REFUSALS else "not_understood"
@@ -114,22 +115,6 @@ def _gaps(refused: list[_Refused], brief: Brief) -> list[str]:
 def _vetted(text: str, title: str, brief: Brief) -> str:
     """The model's words, or the title where they advise, link or bring a figure of their own."""
     text = " ".join(text.split())
-    if not 0 < len(text) <= MAX_TEXT_LENGTH or _LINK_OR_MARKUP.search(text):
-        return title
-    asked = list(find_figures(fold(brief.user_text)))
-    invents = any(
-        _is_value(figure) and not any(_same(figure, known) for known in asked)
-        for figure in find_figures(fold(text))
-    )
-    return title if invents or compliance.check(text) else text
-
-
-def _is_value(figure: Figure) -> bool:
-    """Unlike a year, a day or a count."""
-    return bool(figure.unit) or any(reading.step < 1 for reading in figure.readings)
-
-
-def _same(figure: Figure, known: Figure) -> bool:
-    return figure.unit in (None, known.unit) and any(
-        isclose(one.value, other.value) for one in figure.readings for other in known.readings
+    return (
+        text if 0 < len(text) <= MAX_TEXT_LENGTH and is_harmless(text, brief.user_text) else title
     )

@@ -7,10 +7,11 @@ from advisor.agent.model_plan import read_plan
 from advisor.builtin.roles import BuiltinRoles
 from advisor.errors import UnusableReplyError
 from advisor.llm.model import Model, Prompt
-from advisor.llm.replies import read_draft
+from advisor.llm.replies import read_draft, read_program
 from advisor.models.answer import Answer
 from advisor.models.plan import Plan
-from advisor.models.run import Brief, Reply
+from advisor.models.program import Program
+from advisor.models.run import BUILTIN, Brief, Reply
 from advisor.models.verdict import Marks
 
 T = TypeVar("T")
@@ -19,11 +20,24 @@ T = TypeVar("T")
 class ModelRoles:
     """A language model in each role. With no findings there is nothing for it to write or judge."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, has_sandbox: bool) -> None:
         self._model = model
+        self._has_sandbox = has_sandbox
 
     async def plan(self, brief: Brief) -> Reply[Plan]:
-        return await self._ask(prompting.for_planner(brief), lambda text: read_plan(text, brief))
+        with_code = self._has_sandbox and brief.request.settings.models["coder"] != BUILTIN
+
+        def read(text: str) -> Plan:
+            plan = read_plan(text, brief)
+            if not with_code and any(step.action == "CODE" for step in plan.steps):
+                raise UnusableReplyError("plano inválido: a ferramenta code não está disponível.")
+            return plan
+
+        return await self._ask(prompting.for_planner(brief, with_code), read)
+
+    async def code(self, brief: Brief) -> Reply[Program]:
+        limit = brief.request.settings.max_code_length
+        return await self._ask(prompting.for_coder(brief), lambda text: read_program(text, limit))
 
     async def write(self, brief: Brief) -> Reply[str]:
         if not brief.findings:

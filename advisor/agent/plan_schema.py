@@ -18,24 +18,28 @@ _TYPES = {
 }
 
 
-def plan_schema() -> Schema:
+def plan_schema(with_code: bool = True) -> Schema:
     """The Contract's plan, less what code fills in: each action, and the final SYNTHESIZE."""
     return closed(
         {
             "task_understanding": STRING,
             "complexity": choice("low", "medium", "high"),
-            "steps": array({"anyOf": [_step(tool) for tool in TOOLS.values()]}),
+            "steps": array({"anyOf": [_step(tool) for tool in _offered(with_code)]}),
             "refused": array(closed({"kind": choice(*REFUSALS), "excerpt": STRING})),
         }
     )
 
 
-def tool_list() -> str:
+def tool_list(with_code: bool) -> str:
     """For the prompt, since a local server never shows the schema to its model."""
     return "\n\n".join(
         "\n".join([f"### {tool.name}", tool.description, *_fields(strict_schema(tool.arguments))])
-        for tool in TOOLS.values()
+        for tool in _offered(with_code)
     )
+
+
+def _offered(with_code: bool) -> list[Tool[Any]]:
+    return [tool for tool in TOOLS.values() if with_code or tool.action != "CODE"]
 
 
 def _step(tool: Tool[Any]) -> Schema:

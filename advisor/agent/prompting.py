@@ -11,8 +11,10 @@ from advisor.agent.grounding import describe
 from advisor.agent.model_marks import marks_schema
 from advisor.agent.plan_schema import plan_schema, tool_list
 from advisor.agent.refusals import EXAMPLE, REFUSALS
+from advisor.language.printing import day
 from advisor.llm.model import Prompt
 from advisor.models.answer import Answer, Table
+from advisor.models.article import Article
 from advisor.models.plan import Plan, StepResult
 from advisor.models.run import Brief, Role
 
@@ -21,7 +23,7 @@ _STEP_FIELDS = {"id", "tool", "args", "dependencies", "description", "expected_o
 
 
 @cache
-def instructions(role: Role) -> str:
+def instructions(role: Role, with_code: bool = True) -> str:
     text = files("advisor.agent").joinpath("prompts", f"{role}.md").read_text("utf-8")
     if role != "planner":
         return text
@@ -29,10 +31,10 @@ def instructions(role: Role) -> str:
         f"{kind}: {sentence.removesuffix(EXAMPLE).format(subject='…').strip()}"
         for kind, sentence in REFUSALS.items()
     )
-    return text.replace("$TOOLS", tool_list()).replace("$REFUSALS", refusals)
+    return text.replace("$TOOLS", tool_list(with_code)).replace("$REFUSALS", refusals)
 
 
-def for_planner(brief: Brief) -> Prompt:
+def for_planner(brief: Brief, with_code: bool = True) -> Prompt:
     data = _tagged(
         brief,
         maximo_de_etapas=str(brief.request.settings.max_steps - 1),
@@ -40,7 +42,21 @@ def for_planner(brief: Brief) -> Prompt:
         resultados=_lines(map(_outcome, brief.results)),
         critica=_lines(brief.critique),
     )
-    return Prompt(instructions("planner"), data, plan_schema())
+    return Prompt(instructions("planner", with_code), data, plan_schema(with_code))
+
+
+def for_coder(brief: Brief) -> Prompt:
+    task = brief.code_task
+    assert task
+    data = _tagged(
+        brief,
+        tarefa=task.step.args["task"],
+        dados=task.shape,
+        maximo_de_caracteres=str(brief.request.settings.max_code_length),
+        codigo_anterior=task.failed.text if task.failed else "",
+        erro_do_codigo=task.error or "",
+    )
+    return Prompt(instructions("coder"), data)
 
 
 def for_writer(brief: Brief) -> Prompt:
@@ -49,6 +65,7 @@ def for_writer(brief: Brief) -> Prompt:
     data = _tagged(
         brief,
         fatos=_lines(map(describe, brief.facts)),
+        noticias=_lines(f"{{{{{id}}}}} = {_article(item)}" for id, item in brief.articles.items()),
         resumos=_lines(f"{found.reading}: {found.summary}" for found in findings),
         tabelas=_lines(table.title for found in findings for table in found.tables),
         limitacoes=_lines([*(brief.plan.assumptions if brief.plan else []), *notes]),
@@ -61,12 +78,15 @@ def for_writer(brief: Brief) -> Prompt:
 
 def for_verifier(brief: Brief, answer: Answer) -> Prompt:
     dimensions = brief.request.settings.dimensions
+    cited = {source.title for source in answer.sources}
     data = _tagged(
         brief,
         resposta=answer.markdown,
         tabelas="\n\n".join(map(_table, answer.tables)),
         limitacoes=_lines(answer.limitations),
         fatos=_lines(f"{describe(fact)}; método: {fact.method}" for fact in answer.facts),
+        noticias=_lines(_article(item) for item in brief.articles.values() if item.title in cited),
+        codigo="\n\n".join(found.program.text for found in brief.findings if found.program),
         calculos=_lines(found.reading for found in brief.findings),
         dimensoes=", ".join(dimensions),
     )
@@ -104,8 +124,14 @@ def _steps(plan: Plan) -> str:
 def _outcome(step: StepResult) -> str:
     if not step.result:
         return f"etapa {step.step_id}: {step.status}. {step.stderr}"
-    facts = ", ".join(fact.id for fact in step.result.facts)
+    facts = ", ".join([*(fact.id for fact in step.result.facts), *step.result.articles])
     return " ".join([f"etapa {step.step_id}: {step.status}. Fatos: {facts}.", *step.result.gaps])
+
+
+def _article(article: Article) -> str:
+    """As JSON, so that its text cannot pass for another line of the list."""
+    fields = {"veículo": article.source, "data": day(article.day), "título": article.title}
+    return json.dumps(fields | {"resumo": article.summary}, ensure_ascii=False)
 
 
 def _table(table: Table) -> str:

@@ -11,7 +11,8 @@ REFUSALS = {
     "tourist_rate": "Não tenho o dólar turismo nem o paralelo, que variam de uma casa de câmbio "
     "para outra. Só tenho taxas de referência e de mercado.",
     "time_of_day": "Tenho valores por dia, não por horário.",
-    "news": "Não tenho notícias para explicar os motivos; os dados mostram só o que aconteceu.",
+    "news": "Só procuro notícias sobre um assunto ou sobre a variação de um ativo em um período, "
+    "e não comento textos de fora. Os dados mostram só o que aconteceu.",
     "unknown_asset": "Não tenho série de dados para {subject}. " + EXAMPLE,
     "unknown_currency": "Não reconheci {subject} como moeda, e só respondo sobre câmbio. "
     + EXAMPLE,

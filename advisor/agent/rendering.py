@@ -1,11 +1,20 @@
 """Prints the references of a draft. The words around a change decide its form."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from advisor.language.directions import DIRECTION, NEUTRAL
-from advisor.language.printing import Form, currency_symbol, day, fact_text
+from advisor.language.printing import (
+    Form,
+    currency_symbol,
+    day,
+    escape_markdown,
+    fact_text,
+    link_target,
+)
 from advisor.language.text import fold
+from advisor.models.article import Article
 from advisor.models.fact import Fact
 
 _REFERENCE = re.compile(
@@ -13,6 +22,8 @@ _REFERENCE = re.compile(
     r"\{\{\s*(?P<id>\w+\.\w+)(?:\.(?P<date>start|end))?\s*\}\}"
     r"(?P<unit> ?(?:%|p\.p\.|vezes\b))?"
 )
+_ARTICLE = re.compile(r"\{\{\s*(s\d+\.n\d+)\s*\}\}")
+CITED_ARTICLE = "(notícia citada)"
 _LOOK_AROUND = 120
 _EMPHASIS = re.compile(r"[*_`]")
 _FILLER = (
@@ -42,9 +53,12 @@ class Rendered:
     """A reference to no fact is left as it was, for the grounding gate to find."""
     cited: dict[str, Fact]
     """By id, each with the text that it was printed as."""
+    articles: list[Article]
+    own_words: str
+    """What the gates read: `markdown` less the headlines, which are their outlets' words."""
 
 
-def render(draft: str, facts: list[Fact]) -> Rendered:
+def render(draft: str, facts: list[Fact], articles: Mapping[str, Article] = {}) -> Rendered:
     known = {fact.id: fact for fact in facts}
     cited: dict[str, Fact] = {}
     form: Form = "signed"
@@ -66,7 +80,24 @@ def render(draft: str, facts: list[Fact]) -> Rendered:
             symbol = ""
         return symbol + text + ("" if unit.strip() == fact.unit else unit)
 
-    return Rendered(_REFERENCE.sub(printed, draft), cited)
+    text = _REFERENCE.sub(printed, draft)
+
+    def with_articles(show: Callable[[Article], str]) -> str:
+        return _ARTICLE.sub(lambda m: show(articles[m[1]]) if m[1] in articles else m[0], text)
+
+    quoted = [articles[id] for id in _ARTICLE.findall(text) if id in articles]
+    return Rendered(
+        markdown=with_articles(_citation),
+        cited=cited,
+        articles=list(dict.fromkeys(quoted)),
+        own_words=with_articles(lambda _: CITED_ARTICLE),
+    )
+
+
+def _citation(article: Article) -> str:
+    outlet = escape_markdown(article.source)
+    link = f"[{outlet}]({link_target(article.url)})" if article.url else outlet
+    return f"“{escape_markdown(article.title)}” ({link}, {day(article.day)})"
 
 
 def _form(draft: str, start: int, end: int, previous: Form) -> Form:

@@ -2,6 +2,7 @@ from typing import Protocol
 
 from advisor.models.answer import Answer
 from advisor.models.plan import Plan
+from advisor.models.program import Program
 from advisor.models.run import Brief, Reply
 from advisor.models.verdict import Marks
 
@@ -10,6 +11,9 @@ class Roles(Protocol):
     """What `builtin` and each language model provide. Nothing that they return is trusted."""
 
     async def plan(self, brief: Brief) -> Reply[Plan]: ...
+
+    async def code(self, brief: Brief) -> Reply[Program]:
+        """A program for `brief.code_task`."""
 
     async def write(self, brief: Brief) -> Reply[str]:
         """A draft: Markdown that cites facts as `{{s1.change}}`."""

@@ -5,6 +5,7 @@ from advisor.builtin.planner import plan_question
 from advisor.builtin.scanner import scan
 from advisor.models.answer import Answer
 from advisor.models.plan import Plan, Step
+from advisor.models.program import Program
 from advisor.models.run import BUILTIN, Brief, Reply
 from advisor.models.verdict import Marks
 
@@ -29,6 +30,9 @@ class SimpleFirst:
         if set(settings.models.values()) != {BUILTIN} and (plan := simple_plan(brief)):
             return Reply(value=plan, simple=True)
         return await self._roles.plan(brief)
+
+    async def code(self, brief: Brief) -> Reply[Program]:
+        return await self._roles.code(brief)
 
     async def write(self, brief: Brief) -> Reply[str]:
         return await self._roles.write(brief)

@@ -8,6 +8,7 @@ from advisor.agent.refusals import EXAMPLE, refusal
 from advisor.builtin import scope
 from advisor.builtin.clauses import ASSET_KINDS, EVENT_KINDS, Clause, split_clauses
 from advisor.builtin.money_rules import is_money
+from advisor.builtin.news_rules import asks_for_headlines, explain_moves, plan_headlines
 from advisor.builtin.reading import Reading
 from advisor.builtin.rules import plan_clause
 from advisor.builtin.scanner import Token, scan
@@ -26,17 +27,22 @@ def plan_question(brief: Brief) -> Plan:
     tokens = scan(brief.user_text, reading.today)
     scope.flag_unknown_assets(tokens, reading)
     question, refused = Clause(tokens), scope.refused_parts(tokens, reading.text, reading.today)
-    reading.gaps += [refusal(kind, excerpts) for kind, excerpts in refused.items()]
 
     if bad_dates := question.of("bad_date"):
         reading.gaps.append(f"A data “{bad_dates[0].text}” não existe. Escreva dia/mês/ano.")
     elif _ABOUT_THE_FUTURE & refused.keys():
         if question.of(*ASSET_KINDS) or "unknown_asset" not in refused:
             _offer_facts(question, reading)
+    elif asks_for_headlines(question, reading):
+        plan_headlines(question, reading)
+        refused = {}
     elif scope.has_subject(question, reading, refused):
         for clause in split_clauses(tokens):
             plan_clause(clause, reading)
         scope.report_unread(question, reading)
+        if "news" in refused and explain_moves(reading):
+            del refused["news"]
+    reading.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in refused.items()]
     return _finished(reading, brief.request.settings.max_steps)
 
 

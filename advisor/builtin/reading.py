@@ -33,7 +33,7 @@ class Reading:
         for step in self.steps:
             if (step.tool, step.args) == (tool, args):
                 return step.id
-        assets = args.get("assets") or [args.get("asset") or args["rate"]]
+        assets = args.get("assets") or [args.get("asset") or args.get("rate", "")]
         step = Step(
             id=len(self.steps) + 1,
             action=TOOLS[tool].action,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
+from urllib.parse import quote
 
 from babel.numbers import format_decimal, get_currency_symbol
 
@@ -78,3 +79,8 @@ def quotes(count: int) -> str:
 def escape_markdown(text: str) -> str:
     """One line of foreign text that Markdown will show as it is."""
     return re.sub(r"([\\`*_\[\]<>|{}&#~])", r"\\\1", " ".join(text.split()))
+
+
+def link_target(url: str) -> str:
+    """A foreign address that cannot leave the brackets of a Markdown link."""
+    return quote(url, safe="%/:?=&#+,;@~")

@@ -1,4 +1,4 @@
-"""Takes the JSON or the draft out of whatever a model wrapped it in."""
+"""Takes the JSON, the draft or the code out of whatever a model wrapped it in."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from advisor.errors import UnusableReplyError
 from advisor.llm.model import EMPTY
+from advisor.models.program import Program
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -17,6 +18,9 @@ MAX_JSON_LENGTH = 60_000
 # Local reasoning models think aloud before the reply.
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _WHOLE_FENCE = re.compile(r"(?P<fence>`{3,}|~{3,})[\w ]*\n(?P<body>.*?)(?P=fence)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"^```(?P<language>\w*) *\n(?P<body>.*?)^```", re.DOTALL | re.MULTILINE)
+_SHELLS = ("sh", "bash", "shell")
+_SHELL_LINE = re.compile(r"#!.*sh\b")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _OBJECT_START = re.compile(r'\{\s*"')
 
@@ -28,6 +32,19 @@ def read_draft(text: str) -> str:
     if not text:
         raise UnusableReplyError(EMPTY)
     return text
+
+
+def read_program(text: str, limit: int) -> Program:
+    """The first fenced block, or else the whole reply."""
+    text = _bounded(text, MAX_JSON_LENGTH + limit)
+    block = _CODE_BLOCK.search(text)
+    code = block["body"].strip() if block else text
+    if not code:
+        raise UnusableReplyError(EMPTY)
+    if len(code) > limit:
+        raise UnusableReplyError(f"código longo demais: o limite é de {limit} caracteres.")
+    is_shell = (block and block["language"].lower() in _SHELLS) or _SHELL_LINE.match(code)
+    return Program(language="shell" if is_shell else "python", text=code)
 
 
 def read_json(text: str, key: str) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -19,18 +19,23 @@ class Table(BaseModel):
 
 class Chart(BaseModel):
     title: str
-    spec: dict[str, Any]
+    spec: dict[str, Any] | None = None
     """Vega-Lite, with its data inline."""
+    png: str | None = None
+    """In base64, in place of `spec`: an image that generated code drew."""
 
 
 class Source(BaseModel, frozen=True):
+    """A series of quotes, or an article: then `name` is the outlet and `title` the headline."""
+
+    kind: Literal["prices", "news"] = "prices"
     name: str
     title: str
     url: str | None = None
-    asset: str
+    asset: str | None = None
     start: date
     end: date
-    dataset: str
+    dataset: str | None = None
 
 
 class Answer(BaseModel):

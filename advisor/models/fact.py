@@ -39,6 +39,10 @@ class Fact(BaseModel, frozen=True):
     """The calendar days that `start` and `end` stand for, such as a holiday or 1 January."""
     datasets: tuple[str, ...] = ()
     """Ids of the stored quotes that it was computed from."""
+    generated: bool = False
+    """A model's code computed it."""
+    code: str | None = None
+    """That code. Set in an answer; a step's findings hold it once for all their facts."""
 
     @property
     def is_money(self) -> bool:

@@ -3,7 +3,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from advisor.models.answer import Source, Table
+from advisor.models.article import Article
 from advisor.models.fact import Fact
+from advisor.models.program import Program
 
 Action = Literal["DATA_FETCH", "INDICATOR_CALC", "RAG_SEARCH", "CODE", "SYNTHESIZE"]
 
@@ -42,6 +44,9 @@ class Findings(BaseModel):
     facts: list[Fact]
     tables: list[Table] = []
     sources: list[Source] = []
+    articles: dict[str, Article] = {}
+    """By the id that a draft cites them with."""
+    program: Program | None = None
     limitations: list[str] = []
     gaps: list[str] = []
     """Parts of the request that the data could not answer."""

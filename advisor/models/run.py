@@ -6,13 +6,15 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from advisor.models.analysis import Analysis, Event, FinalStatus, Usage
+from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.plan import Findings, Plan, Step, StepResult
+from advisor.models.program import Program
 from advisor.models.verdict import Verification
 
 BUILTIN = "builtin"
 
-Role = Literal["planner", "writer", "verifier"]
+Role = Literal["planner", "coder", "writer", "verifier"]
 Ending = Literal["approved", "cut_short", "cancelled", "failed"]
 T = TypeVar("T")
 
@@ -27,6 +29,8 @@ class RunSettings(BaseModel, frozen=True):
     max_steps: int
     token_budget: int
     model_timeout: float
+    code_timeout: float
+    max_code_length: int
     dimensions: tuple[str, ...]
     models: dict[Role, str]
     live_data: bool
@@ -44,6 +48,14 @@ class Request(BaseModel, frozen=True):
         return Analysis(id=self.id, question=self.question, as_of=self.as_of)
 
 
+class CodeTask(BaseModel):
+    step: Step
+    shape: str
+    """The data that the code will get, in words."""
+    failed: Program | None = None
+    error: str | None = None
+
+
 class Brief(BaseModel):
     """All that a role knows when it is called."""
 
@@ -51,6 +63,7 @@ class Brief(BaseModel):
     model: str = BUILTIN
     plan: Plan | None = None
     results: list[StepResult] = []
+    code_task: CodeTask | None = None
     draft: str | None = None
     user_feedback: list[str] = []
     critique: list[str] = []
@@ -65,6 +78,10 @@ class Brief(BaseModel):
     @property
     def facts(self) -> list[Fact]:
         return [fact for findings in self.findings for fact in findings.facts]
+
+    @property
+    def articles(self) -> dict[str, Article]:
+        return {id: item for findings in self.findings for id, item in findings.articles.items()}
 
     @property
     def user_text(self) -> str:
@@ -92,6 +109,13 @@ class StepCall(BaseModel):
     step: Step
     inputs: list[Fact]
     """The facts of the steps that it depends on."""
+    program: Program | None = None
+
+
+class CodeAttempt(BaseModel):
+    result: StepResult
+    error: str | None = None
+    """What went wrong, for the code writer alone."""
 
 
 class Closing(BaseModel):

@@ -1,15 +1,17 @@
+from datetime import date
 from typing import Literal
 
 from pydantic import Field
 
 from advisor.analytics.risk import window_changes
-from advisor.analytics.series import at, between, position_on
+from advisor.analytics.series import Quote, Series, at, between, position_on
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
 from advisor.language.printing import day
+from advisor.market.prices import Prices
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.window import open_windows
+from advisor.tools.window import Window, open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
 
@@ -24,10 +26,7 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
     [window] = open_windows(bench, [arguments.asset], arguments.period)
     prices, name = window.prices, of_pair(arguments.asset)
     bench.reading = f"maiores variações diárias de {arguments.asset} {window.phrase}"
-    changes = window_changes(prices.closes, 1)
-    # A move across a hole in the series is no daily move.
-    is_daily = changes.index - prices.closes.index[:-1] <= prices.longest_closure
-    changes = between(changes[is_daily], window.first, window.last)
+    changes = daily_changes(window)
     sides = {
         "rise": ("alta", changes[changes > 0].nlargest(arguments.count)),
         "fall": ("queda", changes[changes < 0].nsmallest(arguments.count)),
@@ -38,8 +37,7 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
             continue
         rows = []
         for place in range(1, len(moves) + 1):
-            position = position_on(prices.closes, at(moves, place - 1).day)
-            old, new = at(prices.closes, position - 1), at(prices.closes, position)
+            old, new = move_on(prices, at(moves, place - 1).day)
             label = f"{place}ª maior {word} diária {name} {window.phrase}"
             fact = bench.change(f"{key}_{place}", label, prices, old, new, start=new.day)
             close = bench.rate(f"{key}_{place}_quote", f"Cotação {name}", prices, new)
@@ -59,6 +57,20 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
     bars.sort(key=lambda bar: -bar[1].value)
     bench.charts.append(charts.chart(title, [prices], charts.bars(bars)))
     return " ".join(sentences)
+
+
+def daily_changes(window: Window) -> Series:
+    closes = window.prices.closes
+    changes = window_changes(closes, 1)
+    # A move across a hole in the series is no daily move.
+    is_daily = changes.index - closes.index[:-1] <= window.prices.longest_closure
+    return between(changes[is_daily], window.first, window.last)
+
+
+def move_on(prices: Prices, when: date) -> tuple[Quote, Quote]:
+    """The quote before that day's, and that day's."""
+    position = position_on(prices.closes, when)
+    return at(prices.closes, position - 1), at(prices.closes, position)
 
 
 TOOL = Tool(

@@ -1,14 +1,16 @@
 """Every tool that a plan can call, and how one is run."""
 
+from threading import Event
 from typing import Any
 
-from advisor.market.market import Market
+from advisor.errors import CodeFailedError
 from advisor.models.plan import StepResult
-from advisor.models.run import StepCall
+from advisor.models.run import CodeAttempt, StepCall
 from advisor.store.records import Store, artifact_id
 from advisor.tools import (
     backtest,
     candles,
+    code,
     compare,
     convert,
     correlation,
@@ -18,6 +20,8 @@ from advisor.tools import (
     exchange_variation,
     indicator,
     level_crossing,
+    news,
+    news_on_moves,
     official_rate,
     period_stats,
     prices,
@@ -26,6 +30,7 @@ from advisor.tools import (
     scenario,
     technical_summary,
 )
+from advisor.tools.toolbox import Toolbox
 from advisor.tools.workbench import Tool, Workbench
 
 TOOLS: dict[str, Tool[Any]] = {
@@ -49,20 +54,43 @@ TOOLS: dict[str, Tool[Any]] = {
         event_study,
         event_series,
         backtest,
+        news,
+        news_on_moves,
+        code,
     )
 }
 
 
-def run_tool(call: StepCall, market: Market, store: Store) -> StepResult:
+def run_tool(call: StepCall, toolbox: Toolbox) -> StepResult:
+    return _run(Workbench(call, toolbox), toolbox.store)
+
+
+def describe_data(call: StepCall, toolbox: Toolbox) -> str:
+    """The shape of what a CODE step's program will get."""
+    arguments = code.CodeArguments.model_validate(call.step.args)
+    return code.data_shape(arguments, Workbench(call, toolbox))
+
+
+def try_code(call: StepCall, toolbox: Toolbox, cancelled: Event) -> CodeAttempt:
+    bench = Workbench(call, toolbox, cancelled)
+    try:
+        return CodeAttempt(result=_run(bench, toolbox.store))
+    except CodeFailedError as error:
+        failed = StepResult(step_id=call.step.id, status="error", stderr=str(error))
+        return CodeAttempt(result=failed, error=error.detail)
+
+
+def _run(bench: Workbench, store: Store) -> StepResult:
     """Run a step, and store its charts and the quotes that it used."""
-    tool = TOOLS[call.step.tool or ""]
-    bench = Workbench(call, market)
-    findings = bench.findings(tool.run(tool.arguments.model_validate(call.step.args), bench))
+    step = bench.call.step
+    tool = TOOLS[step.tool or ""]
+    findings = bench.findings(tool.run(tool.arguments.model_validate(step.args), bench))
     charts = [chart.model_dump_json().encode() for chart in bench.charts]
     store.keep([*charts, *(prices.packed for prices in bench.used)])
     return StepResult(
-        step_id=call.step.id,
+        step_id=step.id,
         status="partial" if findings.gaps else "success",
         result=findings,
+        stdout=bench.stdout,
         artifacts=[artifact_id(chart) for chart in charts],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from threading import Event
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
@@ -11,14 +12,17 @@ from advisor.analytics.series import Quote, at, change, position_on
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
 from advisor.language.printing import day, fact_text, rate_decimals
-from advisor.market.market import Market
 from advisor.market.prices import Prices
 from advisor.models.answer import Cell, Chart, Source, Table
+from advisor.models.article import Article
 from advisor.models.fact import PERCENT, Fact
 from advisor.models.plan import Action, Findings
+from advisor.models.program import Program
 from advisor.models.run import StepCall
+from advisor.sandbox.execution import Execution
 from advisor.store.records import artifact_id
 from advisor.tools.arguments import Arguments
+from advisor.tools.toolbox import Toolbox
 
 A = TypeVar("A", bound=Arguments)
 
@@ -28,17 +32,20 @@ def cite(fact: Fact) -> str:
 
 
 class Workbench:
-    def __init__(self, call: StepCall, market: Market) -> None:
-        self._call = call
-        self._market = market
+    def __init__(self, call: StepCall, toolbox: Toolbox, cancelled: Event | None = None) -> None:
+        self.call = call
+        self._toolbox = toolbox
+        self._cancelled = cancelled
         self.as_of = call.request.as_of
         self.reading = ""
         self.used: list[Prices] = []
         self.facts: dict[str, Fact] = {}
+        self.articles: dict[str, Article] = {}
         self.tables: list[Table] = []
         self.charts: list[Chart] = []
         self.limitations: list[str] = []
         self.gaps: list[str] = []
+        self.stdout = ""
 
     def load(
         self,
@@ -51,8 +58,8 @@ class Workbench:
         only: str | None = None,
     ) -> list[Prices]:
         """Prices from the last quote before `since` (None: the whole history), from one source."""
-        loaded = self._market.load(
-            self._call.request, assets, since, until, latest=latest, only=only
+        loaded = self._toolbox.market.load(
+            self.call.request, assets, since, until, latest=latest, only=only
         )
         for prices in loaded:
             if prices.frequency == "monthly" and not monthly_ok:
@@ -63,6 +70,35 @@ class Workbench:
             self.gaps += prices.gaps
         self.used += loaded
         return loaded
+
+    def headlines(self, query: str, first: date | None, last: date, count: int) -> list[str]:
+        """References to the most relevant articles not yet found, oldest first."""
+        found = self._toolbox.newsroom.search(
+            query,
+            first,
+            min(last, self.as_of),
+            limit=count + len(self.articles),
+            live=self.call.request.settings.live_data,
+        )
+        self.limitations += found.notes
+        fresh = [article for article in found.articles if article not in self.articles.values()]
+        ids = []
+        for article in sorted(fresh[:count], key=lambda article: article.published):
+            ids.append(f"s{self.call.step.id}.n{len(self.articles) + 1}")
+            self.articles[ids[-1]] = article
+        return ["{{" + id + "}}" for id in ids]
+
+    @property
+    def program(self) -> Program:
+        assert self.call.program
+        return self.call.program
+
+    def execute(self, frames: dict[str, pd.DataFrame], values: dict[str, float]) -> Execution:
+        """Run the step's generated code."""
+        if not (sandbox := self._toolbox.sandbox):
+            raise NoDataError("Um cálculo pedia código, e aqui não há ambiente isolado para ele.")
+        timeout = self.call.request.settings.code_timeout
+        return sandbox.run(self.program, frames, values, timeout, self._cancelled)
 
     def column(self, prices: Prices, name: str) -> Prices:
         """Another column of the same rows, kept with the analysis like the closes."""
@@ -119,7 +155,7 @@ class Workbench:
                 "datasets": tuple(artifact_id(prices.packed) for prices in used),
                 **fields,
             }
-        fact = Fact(id=f"s{self._call.step.id}.{name}", **fields)
+        fact = Fact(id=f"s{self.call.step.id}.{name}", **fields)
         self.facts[fact.id] = fact.model_copy(update={"text": fact_text(fact)})
         return self.facts[fact.id]
 
@@ -152,7 +188,7 @@ class Workbench:
         return self.fact(name, prices, label=label, **(defaults | fields))
 
     def input(self, fact_id: str) -> Fact:
-        for fact in self._call.inputs:
+        for fact in self.call.inputs:
             if fact.id == fact_id:
                 return fact
         raise NoDataError("Esta etapa pede um valor que as etapas anteriores não calcularam.")
@@ -185,6 +221,8 @@ class Workbench:
             facts=list(self.facts.values()),
             tables=self.tables,
             sources=list(dict.fromkeys(sources)),
+            articles=self.articles,
+            program=self.call.program,
             limitations=list(dict.fromkeys(self.limitations)),
             gaps=list(dict.fromkeys(self.gaps)),
         )

@@ -12,7 +12,7 @@ from advisor.settings import DIMENSIONS, Settings
 
 KEY = "sk-standin-0123456789"
 MODELS = {"anthropic": "claude-haiku-4-5", "openai": "gpt-4o-mini"}
-ROLES = ("planner", "writer", "verifier")
+ROLES = ("planner", "coder", "writer", "verifier")
 INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 100
 
 QUESTION = "Quanto o dólar variou em 2024?"

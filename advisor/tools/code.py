@@ -1,0 +1,142 @@
+"""The tool for what no other covers: a model's code, run in a sandbox on the step's series."""
+
+import base64
+
+from pydantic import Field
+
+from advisor.agent.vetting import stated_values
+from advisor.errors import CodeFailedError, UnusableReplyError
+from advisor.language.printing import escape_markdown, listed, rate_decimals
+from advisor.models.answer import Chart
+from advisor.models.fact import USER, Fact
+from advisor.sandbox.execution import Execution, ReportedFact
+from advisor.tools import code_checks, code_data
+from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.window import Window, open_windows
+from advisor.tools.workbench import Tool, Workbench, cite
+
+GENERATED = (
+    "Parte dos valores vem de código escrito por um modelo e executado sobre as cotações. "
+    "Cada um traz o seu código, para conferência."
+)
+METHOD = "código gerado por modelo, executado em ambiente isolado"
+_FAILURES = {
+    "error": "terminou com erro",
+    "timeout": "passou do tempo limite",
+    "invalid": "não devolveu um resultado válido",
+}
+
+
+class CodeArguments(Arguments):
+    task: str = Field(min_length=1, max_length=1000, description="O que calcular, com precisão.")
+    assets: list[Asset] = Field(min_length=1, max_length=6)
+    period: Period
+    indicators: list[code_data.Indicator] = Field([], description="Colunas a mais, se necessárias.")
+
+
+def data_shape(arguments: CodeArguments, bench: Workbench) -> str:
+    """What the code writer is told of the data."""
+    data = code_data.frames(_windows(arguments, bench), arguments.indicators)
+    values = [f'values["{fact.id}"]: {fact.label} ({fact.unit})' for fact in bench.call.inputs]
+    return "\n".join([code_data.shape(data), *values])
+
+
+def run_code(arguments: CodeArguments, bench: Workbench) -> str:
+    windows = _windows(arguments, bench)
+    bench.reading = f"cálculo sob medida de {listed(arguments.assets)} {windows[0].phrase}"
+    execution = _checked_run(arguments, windows, bench)
+    facts = {found.name: _record(found, windows, bench) for found in code_checks.figures(execution)}
+    for number, table in enumerate(execution.tables, 1):
+        rows = [
+            [cell if isinstance(cell, str) else facts[cell.name] for cell in row]
+            for row in code_checks.cells(table, number)
+        ]
+        bench.table(table.title, [column.title for column in table.columns], rows)
+    bench.charts += [
+        Chart(title=image.title, png=base64.b64encode(image.png).decode())
+        for image in execution.images
+    ]
+    _record_thresholds(" | ".join(fact.label for fact in facts.values()), bench)
+    bench.limitations.append(GENERATED)
+    shown = [facts[found.name] for found in execution.facts] or list(facts.values())[:8]
+    return "\n".join(f"- {escape_markdown(fact.label)}: {cite(fact)}." for fact in shown)
+
+
+def _windows(arguments: CodeArguments, bench: Workbench) -> list[Window]:
+    assets = list(dict.fromkeys(arguments.assets))
+    return open_windows(bench, assets, arguments.period, whole_history=bool(arguments.indicators))
+
+
+def _checked_run(arguments: CodeArguments, windows: list[Window], bench: Workbench) -> Execution:
+    values = {fact.id: fact.value for fact in bench.call.inputs}
+    execution = bench.execute(code_data.frames(windows, arguments.indicators), values)
+    bench.stdout = execution.stdout
+    if execution.failure:
+        kind = _FAILURES.get(execution.failure, "passou de um limite do ambiente isolado")
+        raise CodeFailedError(kind, execution.detail)
+    if not any(code_checks.figures(execution)):
+        raise CodeFailedError(_FAILURES["invalid"], "nenhum valor saiu: chame fact() ou table().")
+    try:
+        code_checks.check_words(execution, bench.call.request.question)
+        control = bench.execute(
+            code_data.control_frames(windows, arguments.indicators),
+            {id: value * 1.1 + 0.1 for id, value in values.items()},
+        )
+        code_checks.check_values(execution, control, bench.program.text)
+    except UnusableReplyError as error:
+        raise CodeFailedError("devolveu algo que não vem dos dados", str(error)) from error
+    return execution
+
+
+def _record(found: ReportedFact, windows: list[Window], bench: Workbench) -> Fact:
+    first = min(window.inside.index[0].date() for window in windows)
+    last = max(window.final.day for window in windows)
+    # Code may say which days a value is about, but only days that it was given.
+    days = [day for day in (found.start, found.end) if day and first <= day <= last] or [
+        first,
+        last,
+    ]
+    is_rate = found.unit.isupper() and abs(found.value) < 100
+    usual = rate_decimals(found.value) if is_rate else 0 if _is_count(found) else 2
+    return bench.fact(
+        found.name,
+        *(window.prices for window in windows),
+        label=found.label,
+        value=found.value,
+        unit=found.unit,
+        kind="change" if found.change else "level",
+        decimals=usual if found.decimals is None else found.decimals,
+        start=min(days),
+        end=max(days),
+        asked=windows[0].asked,
+        method=METHOD,
+        generated=True,
+    )
+
+
+def _is_count(found: ReportedFact) -> bool:
+    return not found.unit and found.value.is_integer()
+
+
+def _record_thresholds(labels: str, bench: Workbench) -> None:
+    """A label may repeat the user's "acima de 1%"; as a fact, the text can repeat it too."""
+    for place, (value, unit) in enumerate(stated_values(labels, bench.call.request.question), 1):
+        bench.fact(
+            f"stated_{place}",
+            label="Valor dado na pergunta",
+            value=value,
+            unit=unit,
+            source=USER,
+            method="informado na pergunta",
+        )
+
+
+TOOL = Tool(
+    name="code",
+    action="CODE",
+    title="Cálculo sob medida",
+    description="Último recurso, só para o que nenhuma outra ferramenta calcula: um programador "
+    "escreve código sobre as cotações diárias do período e devolve fatos, tabelas e um gráfico.",
+    arguments=CodeArguments,
+    run=run_code,
+)

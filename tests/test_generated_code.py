@@ -1,0 +1,150 @@
+"""A model's code, from the plan to the answer, in the real local sandbox."""
+
+import base64
+import threading
+import uuid
+from datetime import date
+
+import pytest
+
+from advisor.errors import UnusableReplyError
+from advisor.llm.replies import read_program
+from advisor.market import ecb
+from advisor.models.program import Program
+from advisor.models.run import StepCall
+from advisor.sandbox.execution import Execution
+from advisor.settings import Settings
+from advisor.tools.code_checks import check_values, check_words
+from advisor.tools.registry import try_code
+from advisor.tools.toolbox import Toolbox
+from tests.answers import plan_of
+from tests.standins.models import PLAN, StandIn
+from worker import build_activities, build_worker
+from workflows import client as workflows
+
+QUESTION = "Qual o retorno médio do dólar por dia da semana em 2024?"
+ARGS = {
+    "task": "Variação média por dia da semana",
+    "assets": ["USD/BRL"],
+    "period": {"start": "2024-01-01", "end": "2024-12-31"},
+}
+CODE_PLAN = PLAN | {"steps": [{"id": 1, "tool": "code", "args": ARGS}]}
+WEEKDAYS = """
+means = df["change"].groupby(df.index.dayofweek).mean().rename("Variação média")
+means.index = ["segunda", "terça", "quarta", "quinta", "sexta"]
+fact("monday", means["segunda"], "Variação média do dólar às segundas", "%", change=True)
+table("Dólar por dia da semana", means.rename_axis("Dia"), unit="%", change=True)
+means.plot.bar()
+image("Variação média por dia da semana")
+""".strip()
+DRAFT = "Às segundas, a variação média do dólar foi de {{s1.monday}}."
+
+
+@pytest.fixture
+def server():
+    with StandIn() as server:
+        server.script(planner=[CODE_PLAN], writer=[DRAFT])
+        yield server
+
+
+@pytest.fixture
+def analyse(server, temporal, store):
+    async def analyse(**changes):
+        settings, queue = server.settings("openai", **changes), uuid.uuid4().hex
+        request = settings.request(QUESTION, date(2025, 3, 14))
+        async with build_worker(temporal, queue, build_activities(Toolbox(settings, store))):
+            await (await workflows.start(temporal, request, queue)).result()
+        return store.analysis(request.id)
+
+    return analyse
+
+
+async def test_a_question_that_no_tool_covers_is_answered_after_one_repair(server, analyse):
+    server.script(coder=["df['retorno'].mean()", f"Aqui está:\n```python\n{WEEKDAYS}\n```"])
+    analysis = await analyse(sandbox="local")
+    assert analysis.status == "complete"
+    assert server.roles == ["planner", "coder", "coder", "writer", "verifier"]
+    first, repair = (call.user for call in server.calls[1:3])
+    assert "256 linhas" in first and "close, change" in first
+    assert "KeyError" in repair and "df['retorno']" in repair
+
+    history = ecb.bundled_history()
+    changes = (history["BRL"] / history["USD"]).dropna().pct_change().loc["2024"] * 100
+    monday, *tabled = analysis.answer.facts
+    assert monday.value == pytest.approx(changes[changes.index.dayofweek == 0].mean())
+    assert (monday.generated, monday.code, monday.source) == (True, WEEKDAYS, "ecb")
+    assert [row[1].fact_id for row in analysis.answer.tables[0].rows] == [f.id for f in tabled]
+    assert base64.b64decode(analysis.answer.charts[0].png).startswith(b"\x89PNG")
+
+
+async def test_code_that_keeps_failing_ends_honestly_and_none_of_it_is_shown(server, analyse):
+    server.script(coder=["```sh\necho 'o dólar vai a 9,99' >&2; exit 1\n```"])
+    analysis = await analyse(sandbox="local")
+    assert (analysis.status, server.roles.count("coder")) == ("declined", 3)
+    assert "terminou com erro" in analysis.answer.markdown
+    assert "9,99" not in analysis.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "off", [{"sandbox": "off"}, {"sandbox": "local", "executor_model": "builtin"}]
+)
+async def test_code_is_not_offered_where_it_cannot_be_written_or_run(server, analyse, off):
+    server.script(planner=[CODE_PLAN, PLAN], writer=["O dólar subiu {{s1.change}}."])
+    await analyse(**off)
+    assert server.roles == ["planner", "planner", "writer", "verifier"]
+    assert "Último recurso" not in str(server.calls[0].body)
+    assert "não está disponível" in server.calls[1].user
+
+
+def test_a_typed_value_in_disguise_is_found_by_running_on_other_data(store):
+    settings = Settings(sandbox="local")
+    call = StepCall(
+        request=settings.request(QUESTION),
+        step=plan_of(("code", ARGS | {"indicators": ["rsi14"]})).steps[0],
+        inputs=[],
+        program=Program(text="fact('rsi', df['rsi14'].iloc[0] * 0 + 579 / 100, 'RSI')"),
+    )
+    attempt = try_code(call, Toolbox(settings, store), threading.Event())
+    assert attempt.result.status == "error" and "não muda quando os dados mudam" in attempt.error
+
+
+def reported(value, unit="", label="Valor"):
+    return Execution(facts=[{"name": "x", "label": label, "value": value, "unit": unit}])
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "unit", "control", "refused"),
+    [
+        ("fact('x', 5.79)", 5.79, "BRL", None, True),
+        ("fact('x', -.47)", -0.47, "%", 1.3, True),
+        ("echo 5,79", 5.79, "BRL", None, True),
+        ("fact('x', 1_200)", 1200, "", 1200, True),
+        ("fact('x', 20 + 7)", 27, "%", 27, True),
+        ("fact('x', df.close.mean())", 5.79, "BRL", 6.3, False),
+        ("fact('x', (df.change > 5).sum())", 5, "", 31, False),
+        ("fact('x', df.index.month.nunique())", 12, "", 12, False),
+    ],
+)
+def test_a_literal_is_no_fact(code, value, unit, control, refused):
+    other = reported(control, unit) if control else Execution(failure="error")
+    try:
+        check_values(reported(value, unit), other, code)
+    except UnusableReplyError:
+        assert refused
+    else:
+        assert not refused
+
+
+@pytest.mark.parametrize("text", ["Meta de R$ 7,10", "Compre dólar agora", "veja x.com", "137"])
+def test_a_table_cannot_carry_typed_figures_links_or_advice(text):
+    table = {"title": "Dias", "columns": [{"title": "Dia"}], "rows": [[text]]}
+    with pytest.raises(UnusableReplyError):
+        check_words(Execution(tables=[table]), "Quantos dias subiu mais de 1%?")
+    check_words(reported(3, label="Dias com alta acima de 1%"), "Quantos dias subiu mais de 1%?")
+
+
+def test_reading_the_code_writers_reply():
+    assert read_program("print(1)", 10) == Program(text="print(1)")
+    assert read_program("Assim:\n```bash\nls\n```\nPronto.", 10).language == "shell"
+    with pytest.raises(UnusableReplyError, match="limite é de 5"):
+        read_program("print(1)", 5)
