@@ -63,7 +63,8 @@ def check_words(execution: Execution, user_text: str) -> None:
         for place, cell in written:
             # A row's label may count, as in "1º trimestre"; another cell's digits are a value.
             digits = re.search(r"\d", cell) if place else _NO_LETTERS.fullmatch(cell)
-            if digits and not _DATE.fullmatch(cell):
+            is_calendar = not place and cell in map(str, _CALENDAR_NUMBERS)
+            if digits and not (is_calendar or _DATE.fullmatch(cell)):
                 raise UnusableReplyError(
                     f"a célula “{cell}” é texto: passe números e datas como tais."
                 )
