@@ -1,6 +1,7 @@
 """The one door to the news: add, refresh, embed and search."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
@@ -8,13 +9,19 @@ from typing import Self
 
 from advisor.models.article import Article
 from advisor.news import ranking
-from advisor.news.terms import weighted_terms
+from advisor.news.cleaning import plain
+from advisor.news.embedding_model import EmbeddingModel
+from advisor.news.meaning import Meaning, Progress
+from advisor.news.terms import terms, weighted_terms
+from advisor.news.vector_index import VectorIndex
 from advisor.settings import Settings
 from advisor.store.articles import Articles
 from advisor.store.records import Store
 
 # Short transactions leave the database to other writers, and survive an interruption.
 BATCH = 500
+FEED_SECONDS = 10
+MAX_QUERY_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,13 @@ class Report:
 
 
 class Newsroom:
-    def __init__(self, settings: Settings, articles: Articles) -> None:
-        self._settings, self._articles = settings, articles
+    """Thread-safe. The store is the record; without a model, search is by keyword alone."""
+
+    def __init__(self, settings: Settings, store: Store, model: EmbeddingModel | None) -> None:
+        self._settings, self._store, self._articles = settings, store, Articles(store.engine)
+        self._meaning = model and Meaning(
+            VectorIndex(settings, self._articles, model), self._articles
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -44,35 +56,98 @@ class Newsroom:
         self.close()
 
     def close(self) -> None:
-        pass
+        if self._meaning:
+            self._meaning.close()
 
     def search(
         self, query: str, first: date | None, last: date, *, limit: int = 5, live: bool = False
     ) -> Found:
+        """Days are São Paulo's, inclusive. `live` first asks NEWS_SEARCH_URL."""
+        query, first = plain(query[:MAX_QUERY_LENGTH]), first or date.min
+        if not terms(query) or first > last:
+            return Found([], [])
+        notes = self._ask_service(query, first, last) if live else []
+        if not self._articles.any_after(0, first, last):
+            return Found([], notes)
         keywords = ranking.Keywords(query, self._articles)
-        numbers = keywords.candidates(first or date.min, last, ranking.CANDIDATES + limit)
-        found = self._articles.numbered(numbers).values()
-        scores = {a: ranking.relevance(keywords.coverage(a), None) for a in found}
-        return Found(ranking.best(scores, limit), [])
+        numbers = keywords.candidates(first, last, ranking.CANDIDATES + limit)
+        similarities: dict[int, float] = {}
+        if self._meaning:
+            nearby, limitations = self._meaning.near(query, first, last, numbers)
+            similarities, notes = nearby.similarities, notes + limitations
+        scores = {
+            article: ranking.relevance(keywords.coverage(article), similarities.get(number))
+            for number, article in self._articles.numbered({*numbers, *similarities}).items()
+            if first <= article.day <= last
+        }
+        return Found(ranking.best(scores, limit), notes)
 
     def add(self, articles: Iterable[Article]) -> int:
+        """Returns how many were new. They are found by keyword at once."""
         new, rest = 0, iter(articles)
         while batch := list(islice(rest, BATCH)):
             new += self._articles.add([(article, weighted_terms(article)) for article in batch])
         return new
 
     def refresh(self) -> Report:
-        return Report()
+        """Read NEWS_FEEDS. A feed that fails is a problem in the report."""
+        from advisor.news.feeds import FeedError, fetch_feed
 
-    def embed_backlog(self, on_progress: Callable[[int, int], None] | None = None) -> None:
-        pass
+        feeds = [url for url in self._settings.news_feeds if not _is_off(url)]
+        if not feeds:
+            return Report(problems=["Nenhum feed está configurado em NEWS_FEEDS."])
+        if not self._settings.live_data:
+            return Report(problems=["Nenhum feed foi consultado, pois LIVE_DATA=false."])
+        report = Report()
+        for position, url in enumerate(feeds, 1):
+            try:
+                reading = fetch_feed(url, FEED_SECONDS)
+            except FeedError as error:
+                # By its host alone, since the rest of an address may hold a key.
+                host = re.sub(r"^\w+://(?:[^/]*@)?|[/?].*", "", url)
+                report.problems.append(f"O feed {position} ({host}) falhou: {error}.")
+                continue
+            new = self.add(reading.articles)
+            report.new += new
+            report.repeated += len(reading.articles) - new
+            report.undated += reading.undated
+        return report
+
+    def embed_backlog(self, on_progress: Progress | None = None) -> None:
+        """Download the model if needed, and embed what lacks a vector. Raises AdvisorError."""
+        if self._meaning:
+            self._meaning.embed_backlog(on_progress)
 
     def embed_in_background(self) -> None:
-        pass
+        if self._meaning:
+            self._meaning.embed_in_background()
 
     def describe(self) -> str:
-        return f"{self._articles.total()} notícias"
+        """One line. Raises AdvisorError if Chroma or the model is broken."""
+        total = self._articles.total()
+        size = {0: "nenhuma notícia", 1: "1 notícia"}.get(total, f"{total:_} notícias")
+        if self._meaning:
+            search = self._meaning.describe(remote=bool(self._settings.chroma_url))
+        else:
+            search = "busca só por palavra-chave (EMBEDDING_MODEL=off)"
+        return f"{size.replace('_', '.')}; {search}"
+
+    def _ask_service(self, query: str, first: date, last: date) -> list[str]:
+        url = self._settings.news_search_url
+        if _is_off(url) or not self._settings.live_data:
+            return []
+        from advisor.news.service import NewsService
+        from advisor.store.quotes import QuoteTables
+
+        service = NewsService(url, self._articles, QuoteTables(self._store.engine))
+        return service.ask(query, first, last, keep=self.add)
 
 
 def open_newsroom(settings: Settings, store: Store) -> Newsroom:
-    return Newsroom(settings, Articles(store.engine))
+    """Costs nothing: the model and the server wait for their first need."""
+    name = settings.embedding_model
+    return Newsroom(settings, store, None if _is_off(name) else EmbeddingModel(name))
+
+
+def _is_off(setting: str) -> bool:
+    return setting.strip().lower() == "off"

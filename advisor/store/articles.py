@@ -76,9 +76,17 @@ class Articles:
         rows = self._rows(query.where(articles.c.number.in_(numbers)))
         return {row.number: _article(row.article) for row in rows}
 
-    def numbers_between(self, first: date, last: date, limit: int) -> list[int]:
+    def count_between(self, first: date, last: date) -> int:
+        query = sa.select(sa.func.count()).where(articles.c.day.between(first, last))
+        return int(self._rows(query)[0][0])
+
+    def numbers_between(self, first: date, last: date) -> list[int]:
         query = sa.select(articles.c.number).where(articles.c.day.between(first, last))
-        return [row.number for row in self._rows(query.limit(limit))]
+        return [row[0] for row in self._rows(query)]
+
+    def any_after(self, number: int, first: date, last: date) -> bool:
+        later = sa.exists().where(articles.c.number > number, articles.c.day.between(first, last))
+        return bool(self._rows(sa.select(later))[0][0])
 
     def only_between(self, numbers: Collection[int], first: date, last: date) -> set[int]:
         query = sa.select(articles.c.number, articles.c.day).where(articles.c.number.in_(numbers))
