@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(not meaning.is_supported(), reason="Chroma has n
 
 LAST = date(2024, 12, 31)
 FUEL = article("Gasolina")
-NEWS = [FUEL, *(article(f"Boletim {number}") for number in range(69))]
+NEWS = [FUEL, *(article(f"{number}") for number in range(69))]
 DEFAULT_MODEL = Settings.model_fields["embedding_model"].default
 
 
@@ -80,7 +80,7 @@ def test_interrupted_embedding_resumes_and_is_shared(settings, fresh_store):
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(Newsroom.embed_backlog, [one, two]))
         assert fuel(two) == Found([FUEL], [])
-    assert sum(text.startswith("Boletim") for text in model.encoded) == 69
+    assert sum(text.isdigit() for text in model.encoded) == 69
 
 
 def test_search_does_not_wait_for_a_backlog_and_starts_on_it(settings, fresh_store):

@@ -103,7 +103,7 @@ def test_undated_items_are_counted():
 def test_text_is_made_plain_and_bounded():
     [cleaned] = read(
         {
-            "title": "S&amp;P \x1b<b>corta</b>\u202e\nnota: 1 < 2 \ud83d",
+            "title": "\x1b[32mS&amp;P \x1b<b>corta</b>\u202e\nnota: 1 < 2 \ud83d",
             "summary": "<script>x()</script><p>Um</p><p>dois</p>" + " 5,4321" * 200,
             "body": "não guardado",
         }

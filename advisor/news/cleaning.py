@@ -14,6 +14,7 @@ from advisor.settings import SAO_PAULO
 MAX_TITLE, MAX_SOURCE, MAX_SUMMARY, MAX_URL = 300, 80, 600, 2000
 
 _BREAK = re.compile(r"<(?=/?(?:p|br|div|li|td|h\d)\b)", re.IGNORECASE)
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE)
 
 
@@ -39,7 +40,7 @@ def clean_article(
 
 def plain(text: str) -> str:
     """One line, without HTML or control characters."""
-    text = _printable(text)
+    text = _printable(_TERMINAL_CODE.sub("", text))
     if "<" in text or "&" in text:
         text = _printable(html.unescape(nh3.clean(_BREAK.sub(" <", text), tags=set())))
     return unicodedata.normalize("NFC", " ".join(text.split()))

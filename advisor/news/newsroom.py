@@ -13,7 +13,7 @@ from advisor.news.cleaning import plain
 from advisor.news.embedding_model import EmbeddingModel
 from advisor.news.meaning import Meaning, Progress
 from advisor.news.terms import terms, weighted_terms
-from advisor.news.vector_index import VectorIndex
+from advisor.news.vector_index import Nearby, VectorIndex
 from advisor.settings import Settings
 from advisor.store.articles import Articles
 from advisor.store.records import Store
@@ -71,12 +71,13 @@ class Newsroom:
             return Found([], notes)
         keywords = ranking.Keywords(query, self._articles)
         numbers = keywords.candidates(first, last, ranking.CANDIDATES + limit)
-        similarities: dict[int, float] = {}
+        nearby = Nearby()
         if self._meaning:
             nearby, limitations = self._meaning.near(query, first, last, numbers)
-            similarities, notes = nearby.similarities, notes + limitations
+            notes += limitations
+        similarities, size = nearby.similarities, nearby.period_size
         scores = {
-            article: ranking.relevance(keywords.coverage(article), similarities.get(number))
+            article: ranking.relevance(keywords.coverage(article), similarities.get(number), size)
             for number, article in self._articles.numbered({*numbers, *similarities}).items()
             if first <= article.day <= last
         }

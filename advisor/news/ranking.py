@@ -18,7 +18,12 @@ KEYWORD_SHARE = 0.5
 KEYWORD_FLOOR = 0.45
 HYBRID_FLOOR = 0.4
 MEANING_FLOOR = 0.6
+# The more articles, the nearer the nearest comes by chance, so those two rise with the period.
+FLOORS_SET_AT, RISE_PER_TENFOLD = 4500, 0.02
 SAME_STORY = 0.7
+REPEAT_COST = 0.2
+# A headline that is mostly prices tells less than one that gives a reason.
+FIGURES_COST = 0.3
 
 
 class Keywords:
@@ -46,27 +51,36 @@ class Keywords:
         return sum(share * weights.get(term, 0) for term, share in self._shares.items())
 
 
-def relevance(coverage: float, similarity: float | None) -> float | None:
+def relevance(coverage: float, similarity: float | None, period_size: int) -> float | None:
     """None for an article under the floor. One that has no vector yet has no similarity."""
     if similarity is None:
         return coverage if coverage >= KEYWORD_FLOOR else None
     score = KEYWORD_SHARE * coverage + (1 - KEYWORD_SHARE) * similarity
-    return score if score >= HYBRID_FLOOR or similarity >= MEANING_FLOOR else None
+    rise = RISE_PER_TENFOLD * math.log10(period_size / FLOORS_SET_AT)
+    passes = score >= HYBRID_FLOOR + rise or similarity >= MEANING_FLOOR + 2 * rise
+    return score if passes else None
 
 
 def best(scores: dict[Article, float | None], limit: int) -> list[Article]:
-    """Best first, then latest first, without headlines that repeat a better one."""
-    relevant = {article: score for article, score in scores.items() if score is not None}
-    chosen: dict[Article, set[str]] = {}
-    for article in sorted(relevant, key=lambda a: (relevant[a], a.published), reverse=True):
-        # Figures are left out, or each update of a price would count as another story.
-        story = {term for term in terms(article.title) if not term[0].isdigit()}
-        if not any(_is_same(story, other) for other in chosen.values()):
-            chosen[article] = story
-        if len(chosen) == limit:
-            break
-    return list(chosen)
+    """Best first, then latest first. A headline loses by what it repeats of a better one."""
+    merits: dict[Article, float] = {}
+    stories: dict[Article, set[str]] = {}
+    for article, score in scores.items():
+        if score is not None:
+            title = terms(article.title)
+            # Without figures, or each update of a price would count as another story.
+            told = [term for term in title if not term[0].isdigit()]
+            merits[article] = score - FIGURES_COST * (1 - len(told) / max(len(title), 1))
+            stories[article] = set(told)
+    chosen: list[Article] = []
+    repeats = dict.fromkeys(merits, 0.0)
+    while repeats and len(chosen) < limit:
+        top = max(repeats, key=lambda a: (merits[a] - REPEAT_COST * repeats[a], a.published))
+        chosen.append(top)
+        overlaps = {a: max(r, _overlap(stories[a], stories[top])) for a, r in repeats.items()}
+        repeats = {a: r for a, r in overlaps.items() if r <= SAME_STORY and a is not top}
+    return chosen
 
 
-def _is_same(story: set[str], other: set[str]) -> bool:
-    return len(story & other) > SAME_STORY * len(story | other)
+def _overlap(story: set[str], other: set[str]) -> float:
+    return len(story & other) / max(len(story | other), 1)

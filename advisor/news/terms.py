@@ -1,4 +1,7 @@
-"""Turns Portuguese text into index terms: no accents, no inflection, no filler words."""
+"""Turns Portuguese text into index terms: no accents, no inflection, no filler words.
+
+Stored articles keep the terms that they were given, so a change here needs a migration.
+"""
 
 import re
 from functools import lru_cache
@@ -26,11 +29,24 @@ _SAME_NAMES = {
     "dolar": words("moeda (?:norte-)?americana", "usd"),
     "eua": words("estados unidos", "(?:norte-)?american[ao]s?"),
     "cambio": words("cambia(?:l|is)"),
+    "stf": words("supremo(?: tribunal federal)?"),
+    "iof": words("imposto sobre operacoes financeiras"),
+    "irpf": words("imposto de renda", "(?<=d[eo] )ir"),
+    "pib": words("produto interno bruto"),
+    "fmi": words("fundo monetario internacional"),
+    "copom": words("comite de politica monetaria"),
+    "subir": words("sobem?"),
+    "cair": words("cai", "caem"),
 }
 # The stemmer needs the accents that people leave out, and keeps these plurals apart.
 _ENDINGS = {"[oa]es": "ao", "ais": "al", "eis": "el", "ns": "m", "cao": "ção", "encias?": "ência"}
-# A report on a currency is about "câmbio", though it seldom says so.
-_CURRENCY = words("dolar|ptax|(?<!zona do )euro|iene|libra|yuan")
+# What a headline is about without saying so, by the market's jargon in it.
+_TOPICS = {
+    "câmbio": words("dolar|ptax|(?<!zona do )euro|iene|libra|yuan"),
+    "emprego nos EUA": words("payroll"),
+    "juros": words("selic"),
+    "tarifa": words("tarifaco"),
+}
 
 
 def terms(text: str) -> list[str]:
@@ -44,8 +60,9 @@ def terms(text: str) -> list[str]:
 def weighted_terms(article: Article) -> dict[str, float]:
     title = terms(article.title)
     weights = dict.fromkeys(terms(article.summary or ""), IN_SUMMARY)
-    if _CURRENCY.search(fold(article.title)):
-        weights[_stem("cambio")] = IN_TITLE
+    for topic, jargon in _TOPICS.items():
+        if jargon.search(fold(article.title)):
+            weights |= dict.fromkeys(terms(topic), IN_TITLE)
     weights |= dict.fromkeys(title, IN_TITLE)
     return weights | dict.fromkeys(title[:SUBJECT_WORDS], SUBJECT)
 

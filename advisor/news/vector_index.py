@@ -24,6 +24,7 @@ class Nearby:
     similarities: dict[int, float] = field(default_factory=dict)
     embedded: int = 0
     """Articles with a higher number have no vector yet."""
+    period_size: int = 0
 
 
 class VectorIndex:
@@ -66,7 +67,7 @@ class VectorIndex:
             inside = self._articles.only_between(wide, first, last)
             nearest = dict(islice(((n, s) for n, s in wide.items() if n in inside), NEIGHBOURS))
         rest = [number for number in also if number <= done and number not in nearest]
-        return Nearby(nearest | vectors.nearest(vector, len(rest), rest), done)
+        return Nearby(nearest | vectors.nearest(vector, len(rest), rest), done, size)
 
     def _open(self) -> tuple[Vectors, int]:
         name = f"news-{digest(self._articles.identity() + self.model.name)}"

@@ -1,5 +1,6 @@
 """A news service on loopback, with feeds shaped like Google News's, and a model with no weights."""
 
+import random
 import threading
 import zlib
 from datetime import datetime
@@ -84,7 +85,9 @@ class BagOfWords(EmbeddingModel):
 
     def encode(self, texts):
         self.encoded += texts
-        vectors = [[0.0] * 256 for _ in texts]
+        # With some noise: among exact ties, Chroma's approximate search can lose a vector.
+        noises = [random.Random(text) for text in texts]
+        vectors = [[noise.gauss(0, 0.03) for _ in range(256)] for noise in noises]
         for vector, text in zip(vectors, texts, strict=True):
             for term in terms(text.lower().replace("combustível", "gasolina")):
                 vector[zlib.crc32(term.encode()) % 256] += 1
