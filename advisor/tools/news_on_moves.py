@@ -50,7 +50,7 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
         )
     if len(largest) > 1:
         paragraphs.insert(0, "Estes foram os dias que mais pesaram no período.")
-    return "\n\n".join(paragraphs)
+    return ("\n\n" if bench.articles else " ").join(paragraphs)
 
 
 def _query(asset: str) -> str:
