@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-.PHONY: help install demo test lint format docs histories lock
+.PHONY: help install demo serve test lint format docs histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -14,8 +14,11 @@ demo: .venv/.runtime ## Answer the election question, with no key and no market 
 		SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin \
 		$(BIN)/forex-advisor ask "$(DEMO_QUESTION)" --offline --source ecb --out out/demo
 
+serve: .venv/.runtime ## Start the API, a worker and Temporal
+	@$(BIN)/forex-advisor serve
+
 test: .venv/.dev ## Run the tests
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -46,6 +46,8 @@ def build_worker(client: Client, task_queue: str, activities: AnalysisActivities
         workflows=[AnalysisWorkflow],
         activities=activities.all(),
         workflow_runner=WORKFLOW_RUNNER,
+        # Most activities only wait for a model.
+        max_concurrent_activities=500,
         # Cancellation reaches an activity only through its heartbeats.
         max_heartbeat_throttle_interval=timedelta(seconds=1),
         # After a crash, another worker takes the run this soon.

@@ -1,27 +1,43 @@
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
-from datetime import timedelta
+from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities.names import DESCRIBE_DATA, EXPLAINED, FINISH, ROLE_ACTIVITIES, RUN_CODE, RUN_STEP
+from activities.attendance import attended, when_due
+from activities.names import (
+    DESCRIBE_DATA,
+    FINISH,
+    ROLE_ACTIVITIES,
+    RUN_CODE,
+    RUN_STEP,
+    TAKE_TURN,
+)
 from advisor.agent import delivery, planning, review
+from advisor.agent.conversation import context_if_due
 from advisor.agent.roles import Roles
-from advisor.errors import AdvisorError, ModelUnavailableError
 from advisor.models.plan import Plan, StepResult
 from advisor.models.program import Program
-from advisor.models.run import Brief, Closing, CodeAttempt, Outcome, Reply, Review, StepCall
+from advisor.models.run import (
+    Brief,
+    Closing,
+    CodeAttempt,
+    Outcome,
+    Reply,
+    Request,
+    Review,
+    StepCall,
+)
+from advisor.models.thread import Context
 from advisor.tools import registry
 from advisor.tools.toolbox import Toolbox
 
 T = TypeVar("T")
 
-HEARTBEAT_SECONDS = 1
 TOOL_THREADS = 32
 
 
@@ -41,6 +57,7 @@ class AnalysisActivities:
 
     def all(self) -> list[Callable[..., Any]]:
         return [
+            self.take_turn,
             self.plan,
             self.run_step,
             self.describe_data,
@@ -51,9 +68,13 @@ class AnalysisActivities:
             self.finish,
         ]
 
+    @activity.defn(name=TAKE_TURN)
+    async def take_turn(self, request: Request) -> Context:
+        return await when_due(partial(context_if_due, request, self._toolbox.store.threads))
+
     @activity.defn(name=ROLE_ACTIVITIES["planner"])
     async def plan(self, brief: Brief) -> Reply[Plan]:
-        async with _attended():
+        async with attended():
             return await planning.make_plan(self._roles(brief.model), brief)
 
     @activity.defn(name=RUN_STEP)
@@ -66,7 +87,7 @@ class AnalysisActivities:
 
     @activity.defn(name=ROLE_ACTIVITIES["coder"])
     async def write_code(self, brief: Brief) -> Reply[Program]:
-        async with _attended():
+        async with attended():
             return await self._roles(brief.model).code(brief)
 
     @activity.defn(name=RUN_CODE)
@@ -79,45 +100,21 @@ class AnalysisActivities:
 
     @activity.defn(name=ROLE_ACTIVITIES["writer"])
     async def write(self, brief: Brief) -> Reply[str]:
-        async with _attended():
+        async with attended():
             return await self._roles(brief.model).write(brief)
 
     @activity.defn(name=ROLE_ACTIVITIES["verifier"])
     async def verify(self, brief: Brief) -> Reply[Review]:
-        async with _attended():
+        async with attended():
             return await review.review_draft(self._roles(brief.model), brief)
 
     @activity.defn(name=FINISH)
     async def finish(self, closing: Closing) -> Outcome:
-        async with _attended():
+        async with attended():
             return await asyncio.to_thread(delivery.deliver, closing, self._toolbox.store)
 
     async def _in_tool_thread(self, work: Callable[..., T], *args: object) -> T:
-        async with _attended():
-            return await asyncio.wrap_future(self._tool_threads.submit(work, *args))
-
-
-@asynccontextmanager
-async def _attended() -> AsyncIterator[None]:
-    """Heartbeat while the work runs, and tell Temporal which failures are worth a retry."""
-    heartbeat = asyncio.create_task(_beat())
-    try:
-        yield
-    except AdvisorError as error:
-        raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
-    except ModelUnavailableError as error:
-        # `from None` keeps the vendor's reply, which may echo a key, out of the history.
-        raise ApplicationError(
-            str(error),
-            type=EXPLAINED,
-            non_retryable=error.permanent,
-            next_retry_delay=timedelta(seconds=error.retry_after) if error.retry_after else None,
-        ) from None
-    finally:
-        heartbeat.cancel()
-
-
-async def _beat() -> None:
-    while True:
-        await asyncio.sleep(HEARTBEAT_SECONDS)
-        activity.heartbeat()
+        async with attended():
+            return await asyncio.wrap_future(
+                self._tool_threads.submit(copy_context().run, work, *args)
+            )

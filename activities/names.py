@@ -2,6 +2,7 @@
 
 from advisor.models.run import Role
 
+TAKE_TURN = "take_turn"
 RUN_STEP = "run_step"
 DESCRIBE_DATA = "describe_data"
 RUN_CODE = "run_code"

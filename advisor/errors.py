@@ -2,7 +2,7 @@
 
 
 class AdvisorError(Exception):
-    """A failure that repeating the same request cannot fix."""
+    """A failure that repeating the same request at once cannot fix."""
 
 
 class BadInputError(AdvisorError):
@@ -11,6 +11,22 @@ class BadInputError(AdvisorError):
 
 class NoDataError(AdvisorError):
     """The data to answer does not exist: unknown asset, date out of range, too few quotes."""
+
+
+class NotFoundError(BadInputError):
+    """Nothing is stored under that id."""
+
+
+class ConflictError(BadInputError):
+    """The request is sound, but not in the present state of what it names."""
+
+
+class BusyError(AdvisorError):
+    """A stated limit is reached for now."""
+
+
+class UnavailableError(AdvisorError):
+    """A part that the product needs does not answer."""
 
 
 class UnusableReplyError(AdvisorError):

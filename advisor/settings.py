@@ -58,6 +58,11 @@ class Settings(BaseSettings):
     coingecko_plan: Literal["demo", "pro"] = "demo"
     database_url: SecretStr | None = None
     temporal_address: str | None = None
+    task_queue: str = "forex-advisor"
+
+    auth_secret: SecretStr | None = None
+    max_runs_in_flight: int = Field(200, ge=1)
+    max_requests_per_minute: int = Field(12_000, ge=1)
 
     chroma_url: str | None = None
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -116,7 +121,11 @@ class Settings(BaseSettings):
         )
 
     def request(
-        self, question: str, as_of: date | None = None, source: str | None = None
+        self,
+        question: str,
+        as_of: date | None = None,
+        source: str | None = None,
+        thread_id: str | None = None,
     ) -> Request:
         question = question.strip()
         if not question:
@@ -134,6 +143,7 @@ class Settings(BaseSettings):
             question=question,
             as_of=as_of or today(),
             source=source,
+            thread_id=thread_id,
             settings=self.frozen(),
         )
 

@@ -1,6 +1,5 @@
 """The `ask` command: progress on stderr, the answer on stdout."""
 
-import logging
 import sys
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.table import Column, Table
 from rich.text import Text
-from temporalio import runtime
 
 from advisor import report
 from advisor.models.analysis import Analysis, Event
@@ -17,7 +15,8 @@ from advisor.models.answer import Answer
 from advisor.models.run import Request
 from advisor.settings import Settings
 from advisor.tools.toolbox import open_toolbox
-from cli.runner import open_runner
+from cli.logs import start_logging
+from cli.runner import on_interrupt, open_runner
 
 _STEP_MARKS = {"success": "✓", "partial": "◐", "error": "✗", "skipped": "–"}
 _ENDINGS = {
@@ -39,7 +38,7 @@ _STAGES = {
 async def answer(
     settings: Settings, request: Request, *, as_json: bool, out: Path | None
 ) -> Analysis:
-    _log_to(settings.advisor_home / "advisor.log")
+    start_logging(settings.advisor_home / "advisor.log")
     with open_toolbox(settings) as toolbox:
         if request.source:
             # A mistyped name is bad usage, and needs no run to be told.
@@ -47,7 +46,8 @@ async def answer(
         async with open_runner(toolbox) as runner:
             if runner.web_ui:
                 _say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
-            analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
+            async with on_interrupt(lambda: runner.runs.signal(request.id, "cancel")):
+                analysis = await runner.analyse(request, lambda event: _say(_describe(event)))
     if as_json:
         print(analysis.model_dump_json(indent=2))
     elif analysis.answer:
@@ -58,18 +58,6 @@ async def answer(
         for path in report.save(analysis, out):
             _say(f"{'Gráfico' if path.suffix == '.png' else 'Resposta'}: {path}")
     return analysis
-
-
-def _log_to(path: Path) -> None:
-    """Temporal logs each failed attempt, from Python and from its core: not for the terminal."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    logging.basicConfig(filename=path, level=logging.WARNING)
-    core = runtime.LoggingConfig(
-        filter=runtime.LoggingConfig.default.filter,
-        forwarding=runtime.LogForwardingConfig(logging.getLogger("temporalio.core")),
-    )
-    telemetry = runtime.TelemetryConfig(logging=core)
-    runtime.Runtime.set_default(runtime.Runtime(telemetry=telemetry), error_if_already_set=False)
 
 
 def _say(line: str) -> None:

@@ -53,6 +53,30 @@ def ask(
 
 
 @app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Fora do loopback, exige AUTH_SECRET.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 escolhe uma porta livre.")] = 8000,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Só a API.")] = False,
+) -> None:
+    """Sobe a API, um worker e, se preciso, o Temporal."""
+    with plain_errors():
+        from advisor.settings import load_settings
+        from cli.serve import serve
+
+        asyncio.run(serve(load_settings(), host, port, with_worker=not no_worker))
+
+
+@app.command()
+def worker() -> None:
+    """Sobe só um worker."""
+    with plain_errors():
+        from advisor.settings import load_settings
+        from cli.serve import work
+
+        asyncio.run(work(load_settings()))
+
+
+@app.command()
 def doctor() -> None:
     """Confere cada parte configurada e diz o que está errado."""
     from cli.doctor import examine

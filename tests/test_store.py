@@ -27,9 +27,9 @@ def test_first_ending_stands(store):
     store.create(asked)
     complete = asked.queued().model_copy(update={"status": "complete"})
     events = [Event(phase="complete", data={"status": "complete"})]
-    store.close(complete, events)
+    store.close(asked, complete, events)
 
-    store.fail(asked.id, "Tarde demais.")
+    store.abort(asked.id, "Tarde demais.")
     store.create(asked)
     assert (store.analysis(asked.id), store.events(asked.id)) == (complete, events)
 

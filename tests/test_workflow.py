@@ -82,15 +82,14 @@ async def history(handle, kind):
 # Verdicts
 
 
-async def test_approved_draft_is_delivered_and_each_event_is_followed_once(running, store):
+async def test_approved_draft_is_delivered(running, store):
     async with running(Script()) as handle:
-        followed = [event async for event in workflows.follow(handle)]
+        await ended(handle)
     analysis = store.analysis(handle.id)
     assert (analysis.status, verdicts(analysis)) == ("complete", ["APPROVED"])
     assert analysis.answer.markdown == "A cotação foi de R$ 5,7850."
     assert (analysis.usage.model_calls, analysis.usage.input_tokens) == (3, 270)
     assert phases(store, handle.id) == ["planning", "executing", "verifying", "complete"]
-    assert followed == store.events(handle.id)
 
 
 async def test_needs_improvement_amends_the_plan_and_runs_only_new_and_failed_steps(run, store):

@@ -6,13 +6,14 @@ from typing import Any, Literal
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from activities.names import FINISH
+from activities.names import FINISH, TAKE_TURN
 from advisor.models.analysis import Event, Phase, Status
 from advisor.models.fact import Fact
 from advisor.models.plan import Plan, StepResult, reusable_results
 from advisor.models.run import Brief, Closing, Ending, Outcome, Progress, Reply, Request, Review
+from advisor.models.thread import Context
 from advisor.models.verdict import marks_suffice
-from workflows.policies import STORE
+from workflows.policies import STORE, TURN
 from workflows.roles import CutShortError, RoleCaller, RoleFailedError
 from workflows.steps import run_steps
 
@@ -39,14 +40,17 @@ class AnalysisWorkflow:
         self._events: list[Event] = []
         self._last_stage: Event | None = None
         self._feedback_planned = 0
+        self._awaits_turn = bool(request.thread_id)
         self._paused = False
         self._cancelled = False
         self._closing = False
 
     @workflow.run
     async def run(self, request: Request) -> Outcome:
+        began = workflow.now()
         research = asyncio.create_task(self._research())
         ending, self._analysis.reason = await self._supervise(research)
+        self._analysis.seconds = (workflow.now() - began).total_seconds()
         self._closing = True
         # The SDK can lose a cancellation that lands between two awaits. This lets every task
         # settle first, and from here on each checkpoint stops the research too.
@@ -61,6 +65,8 @@ class AnalysisWorkflow:
         return await finishing
 
     async def _research(self) -> None:
+        if self._awaits_turn:
+            await self._take_turn()
         move: Move = "replan"
         refused: list[tuple[str | None, list[Fact]]] = []
         review: Review | None = None
@@ -93,6 +99,12 @@ class AnalysisWorkflow:
                 move = "amend"
         raise CutShortError("Nenhum texto passou na verificação dentro do limite de tentativas.")
 
+    async def _take_turn(self) -> None:
+        request = self._brief.request
+        context = await TURN.execute(TAKE_TURN, request, Context, "Aguardar a vez na conversa")
+        self._brief.request = request.model_copy(update={"question": context.question})
+        self._brief.history, self._awaits_turn = context.history, False
+
     async def _plan(self, move: Move, critique: list[str]) -> dict[int, StepResult]:
         """Get a plan, and return the earlier results that it can keep."""
         self._enter("planning", "planning")
@@ -101,7 +113,7 @@ class AnalysisWorkflow:
         brief = self._brief.model_copy(update={"critique": critique, "draft": None}, deep=True)
         if move == "replan":
             brief.plan, brief.results = None, []
-        plan = None
+        plan = brief.request.rerun.plan if brief.request.rerun else None
         while plan is None:
             plan = await self._roles.call("planner", brief, Reply[Plan])
         kept = reusable_results(brief.plan, brief.results, plan) if brief.plan else {}
@@ -135,27 +147,27 @@ class AnalysisWorkflow:
         return review
 
     async def _supervise(self, research: asyncio.Task[None]) -> tuple[Ending, str | None]:
-        """Wait for the research under the deadline, whose clock stops while the run is paused."""
+        """Wait for the research under the deadline, whose clock stops while the run is held."""
 
-        def changed(was_paused: bool) -> bool:
-            return research.done() or self._cancelled or self._paused != was_paused
+        def changed(was_held: bool) -> bool:
+            return research.done() or self._cancelled or self._is_held != was_held
 
         remaining = self._settings.timeout
         while not (research.done() or self._cancelled):
-            paused, since = self._paused, workflow.now()
+            held, since = self._is_held, workflow.now()
             try:
                 await workflow.wait_condition(
-                    partial(changed, paused),
-                    timeout=self._settings.pause_limit if paused else max(remaining, 0.001),
-                    timeout_summary="Limite da pausa" if paused else "Prazo da análise",
+                    partial(changed, held),
+                    timeout=self._settings.pause_limit if held else max(remaining, 0.001),
+                    timeout_summary="Limite da espera" if held else "Prazo da análise",
                 )
             except TimeoutError:
-                if paused:
-                    return "cancelled", "A análise ficou pausada além do limite."
+                if held:
+                    return "cancelled", "A análise ficou pausada ou em espera além do limite."
                 return "cut_short", "O prazo da análise se esgotou."
             except asyncio.CancelledError:
                 self._cancelled = True
-            if not paused:
+            if not held:
                 remaining -= (workflow.now() - since).total_seconds()
         if self._cancelled:
             return "cancelled", "A análise foi cancelada a pedido."
@@ -194,11 +206,13 @@ class AnalysisWorkflow:
         if not (self._paused or self._closing):
             self._paused = True
             self._events.append(Event(phase="paused"))
+            self._show_status()
 
     @workflow.signal
     def resume(self) -> None:
         if self._paused and not self._closing:
             self._paused = False
+            self._show_status()
             if self._last_stage:
                 self._events.append(self._last_stage)
 
@@ -220,6 +234,10 @@ class AnalysisWorkflow:
         )
 
     @property
+    def _is_held(self) -> bool:
+        return self._paused or self._awaits_turn
+
+    @property
     def _feedback_waits(self) -> bool:
         return len(self._brief.user_feedback) > self._feedback_planned
 
@@ -235,6 +253,11 @@ class AnalysisWorkflow:
         if not self._paused:
             self._events.append(self._last_stage)
         workflow.set_current_details(f"Iteração {self._analysis.iteration}: {phase}")
+        self._show_status()
+
+    def _show_status(self) -> None:
+        """Unlike a query, the memo can be read with no worker."""
+        workflow.upsert_memo({"status": "paused" if self._paused else self._analysis.status})
 
     def _report_step(self, result: StepResult) -> None:
         assert self._brief.plan

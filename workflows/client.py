@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from temporalio.client import Client, WorkflowHandle
+from temporalio.common import WorkflowIDReusePolicy
 from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.service import RPCError
+from temporalio.exceptions import WorkflowAlreadyStartedError
 
-from advisor.errors import AdvisorError
+from advisor.errors import UnavailableError
 from advisor.models.analysis import Event
 from advisor.models.run import Outcome, Request
 from workflows.analysis import AnalysisWorkflow
@@ -16,6 +19,8 @@ from workflows.analysis import AnalysisWorkflow
 Handle = WorkflowHandle[AnalysisWorkflow, Outcome]
 
 POLL_SECONDS = 0.15
+# The SDK retries a call until then, so this is how soon an outage is told.
+RPC_TIMEOUT = timedelta(seconds=3)
 # A query with no live worker would otherwise wait half a minute.
 QUERY_TIMEOUT = timedelta(seconds=5)
 
@@ -24,45 +29,44 @@ async def connect(address: str) -> Client:
     try:
         return await Client.connect(address, data_converter=pydantic_data_converter)
     except (RuntimeError, ValueError) as error:
-        raise AdvisorError(f"O Temporal não responde em {address}.") from error
+        raise UnavailableError(f"O Temporal não responde em {address}.") from error
 
 
 async def start(client: Client, request: Request, task_queue: str) -> Handle:
-    try:
-        return await client.start_workflow(
+    """Starting the same request again gives the first run."""
+    with suppress(WorkflowAlreadyStartedError):
+        await client.start_workflow(
             AnalysisWorkflow.run,
             request,
             id=request.id,
             task_queue=task_queue,
+            id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
             request_eager_start=True,
-            # The Web UI reads summaries as Markdown; in a code span the question stays text.
-            static_summary=f"`{' '.join(request.question.replace('`', ' ').split())[:90]}`",
+            static_summary=as_summary(request.question),
+            rpc_timeout=RPC_TIMEOUT,
         )
-    except RPCError as error:
-        raise AdvisorError(f"O Temporal não aceitou a análise: {error.message}") from error
+    return client.get_workflow_handle_for(AnalysisWorkflow.run, request.id)
 
 
-async def follow(handle: Handle) -> AsyncIterator[Event]:
-    """Each event once, in order, until the run ends."""
-    ended = asyncio.ensure_future(handle.result())
+def as_summary(text: str) -> str:
+    """The Web UI reads summaries as Markdown; in a code span a user's text stays text."""
+    return f"`{' '.join(text.replace('`', ' ').split())[:90]}`"
+
+
+async def follow(handle: Handle, until: asyncio.Future[Any]) -> AsyncIterator[Event]:
+    """Events once each, in order, while the run lasts. The store has them all afterwards."""
     seen = 0
-    try:
-        while True:
-            last_look = ended.done()
-            try:
-                progress = await handle.query(
-                    AnalysisWorkflow.progress, seen, rpc_timeout=QUERY_TIMEOUT
-                )
-            except RPCError:
-                events = []
-            else:
-                events = progress.events
-            for event in events:
+    while not until.done():
+        asking = asyncio.ensure_future(
+            handle.query(AnalysisWorkflow.progress, seen, rpc_timeout=QUERY_TIMEOUT)
+        )
+        try:
+            await asyncio.wait([asking, until], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            asking.cancel()
+        # With no worker, or no Temporal, the query fails and the next one is tried.
+        if asking.done() and not asking.exception():
+            for event in asking.result().events:
+                seen += 1
                 yield event
-            seen += len(events)
-            if last_look or (events and events[-1].phase == "complete"):
-                return
-            await asyncio.wait([ended], timeout=POLL_SECONDS)
-    finally:
-        ended.cancel()
-        await asyncio.gather(ended, return_exceptions=True)
+        await asyncio.wait([until], timeout=POLL_SECONDS)

@@ -49,6 +49,13 @@ STORE = Policy(
 )
 
 
+# Tried until the turns before it have ended; the run itself bounds the wait.
+TURN = Policy(
+    RetryPolicy(initial_interval=timedelta(milliseconds=50), maximum_interval=timedelta(seconds=1)),
+    per_attempt=timedelta(seconds=60),
+)
+
+
 def model_policy(call_timeout: float) -> Policy:
     """Room for two silent calls or four quick failures; then `builtin` takes over."""
     return Policy(

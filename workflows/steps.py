@@ -54,7 +54,7 @@ async def _run_step(
     facts = [fact for result in inputs if result.result for fact in result.result.facts]
     call = StepCall(request=request, step=step, inputs=facts)
     try:
-        if step.action == "CODE":
+        if step.action == "CODE" and not request.rerun:
             return await _write_and_run(call, roles, checkpoint)
         return await TOOL.execute(RUN_STEP, call, StepResult, f"Etapa {step.id}: {step.tool}")
     except ActivityError as error:

@@ -24,11 +24,12 @@ def deliver(closing: Closing, store: Store) -> Outcome:
         charts = [id for step in brief.results for id in step.artifacts]
         analysis.answer.charts = [Chart.model_validate_json(store.artifact(id)) for id in charts]
         analysis.answer.limitations += closing.limitations
+        if brief.request.question != analysis.question:
+            analysis.answer.limitations.append("Li a pergunta como continuação da anterior.")
     analysis.status = status
     score = analysis.verifications[-1].score if closing.ending == "approved" else None
     last_event = Event(phase="complete", data={"status": status, "score": score})
-    store.create(brief.request)
-    store.close(analysis, [*closing.events, last_event])
+    store.close(brief.request, analysis, [*closing.events, last_event])
     return Outcome(status=status, last_event=last_event)
 
 

@@ -48,7 +48,7 @@ def checked(plan: Plan, brief: Brief) -> Plan:
         )
     except CycleError as error:
         raise UnusableReplyError(f"as dependências formam um ciclo: {error.args[1]}.") from error
-    tool_steps = [_checked_step(steps[id], brief.user_text) for id in order]
+    tool_steps = [_checked_step(steps[id], brief.all_user_text) for id in order]
     return plan.model_copy(update={"steps": [*tool_steps, writer]})
 
 

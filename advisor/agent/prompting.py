@@ -97,6 +97,9 @@ def _tagged(brief: Brief, **sections: str) -> str:
     as_of = brief.request.as_of
     sections = {
         "data_de_referencia": f"{as_of} ({_WEEKDAYS[as_of.weekday()]})",
+        "conversa_anterior": "\n\n".join(
+            f"Usuário: {past.question}\nResposta: {past.answer}" for past in brief.history
+        ),
         "pergunta": brief.request.question,
         "comentarios_do_usuario": _lines(brief.user_feedback),
         **sections,

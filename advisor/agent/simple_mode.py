@@ -1,6 +1,7 @@
 """Simple mode: a short quote or conversion that `builtin` understands completely needs no model."""
 
 from advisor.agent.roles import Roles
+from advisor.builtin.follow_up import leans_on_history
 from advisor.builtin.planner import plan_question
 from advisor.builtin.scanner import scan
 from advisor.models.answer import Answer
@@ -44,6 +45,8 @@ class SimpleFirst:
 def simple_plan(brief: Brief) -> Plan | None:
     request = brief.request
     if brief.user_feedback or len(request.question.split()) > MAX_WORDS:
+        return None
+    if brief.history and leans_on_history(request.question):
         return None
     if any(token.kind == "word" for token in scan(request.question, request.as_of)):
         return None

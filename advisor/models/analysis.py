@@ -1,5 +1,5 @@
-from datetime import date
-from typing import Any, Literal
+from datetime import date, datetime
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
@@ -36,6 +36,11 @@ class Event(BaseModel):
     data: dict[str, Any] = {}
 
 
+class Rerun(BaseModel):
+    of: str
+    plan: Plan
+
+
 class Analysis(BaseModel):
     id: str
     question: str
@@ -49,3 +54,26 @@ class Analysis(BaseModel):
     verifications: list[Verification] = []
     answer: Answer | None = None
     usage: Usage = Usage()
+    schedule_id: str | None = None
+    rerun_of: str | None = None
+    created_at: datetime | None = None
+    seconds: float | None = None
+    """From a worker taking it to its end."""
+    rating: int | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in get_args(FinalStatus)
+
+    @property
+    def reply(self) -> str:
+        """What a chat shows of a finished analysis."""
+        return self.answer.markdown if self.answer else self.reason or ""
+
+    @property
+    def reply_details(self) -> dict[str, Any]:
+        return {"analysis_id": self.id, "status": self.status, "verified": bool(self.answer)}
+
+    def as_rerun(self) -> Rerun:
+        assert self.plan
+        return Rerun(of=self.id, plan=self.plan)

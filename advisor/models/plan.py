@@ -60,6 +60,8 @@ class StepResult(BaseModel):
     stderr: str = ""
     artifacts: list[str] = []
     """Ids of stored charts."""
+    tape: str | None = None
+    """Id of the stored record of the data that the step was given."""
 
 
 def reusable_results(old: Plan, results: list[StepResult], new: Plan) -> dict[int, StepResult]:

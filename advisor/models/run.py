@@ -5,11 +5,12 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from advisor.models.analysis import Analysis, Event, FinalStatus, Usage
+from advisor.models.analysis import Analysis, Event, FinalStatus, Rerun, Usage
 from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.plan import Findings, Plan, Step, StepResult
 from advisor.models.program import Program
+from advisor.models.thread import Exchange
 from advisor.models.verdict import Verification
 
 BUILTIN = "builtin"
@@ -43,9 +44,16 @@ class Request(BaseModel, frozen=True):
     as_of: date
     source: str | None = None
     settings: RunSettings
+    thread_id: str | None = None
+    schedule_id: str | None = None
+    rerun: Rerun | None = None
 
     def queued(self) -> Analysis:
-        return Analysis(id=self.id, question=self.question, as_of=self.as_of)
+        shared = self.model_dump(include={"id", "question", "as_of", "thread_id", "schedule_id"})
+        return Analysis(**shared, rerun_of=self.rerun.of if self.rerun else None)
+
+    def asks_the_same_as(self, other: "Request") -> bool:
+        return self.queued() == other.queued() and self.source == other.source
 
 
 class CodeTask(BaseModel):
@@ -60,6 +68,8 @@ class Brief(BaseModel):
     """All that a role knows when it is called."""
 
     request: Request
+    """A follow-up's question is spelled out here."""
+    history: list[Exchange] = []
     model: str = BUILTIN
     plan: Plan | None = None
     results: list[StepResult] = []
@@ -87,6 +97,11 @@ class Brief(BaseModel):
     def user_text(self) -> str:
         return "\n".join([self.request.question, *self.user_feedback])
 
+    @property
+    def all_user_text(self) -> str:
+        """With the thread's earlier questions, whose amounts a follow-up may use."""
+        return "\n".join([*(past.question for past in self.history), self.user_text])
+
 
 class Reply(BaseModel, Generic[T]):
     """A role's value, or the reason why there is none. Either way the call was paid for."""
@@ -110,6 +125,8 @@ class StepCall(BaseModel):
     inputs: list[Fact]
     """The facts of the steps that it depends on."""
     program: Program | None = None
+    replayed: str | None = None
+    """The tape that stands in for the market and the news."""
 
 
 class CodeAttempt(BaseModel):

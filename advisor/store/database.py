@@ -1,5 +1,6 @@
 """Opens the database and brings its schema up to date."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -35,6 +36,11 @@ def open_database(settings: Settings) -> sa.Engine:
 def insert(engine: sa.Engine, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that offers ON CONFLICT, on either database."""
     return sqlite.insert(table) if engine.name == "sqlite" else postgresql.insert(table)
+
+
+def in_utc(moment: datetime) -> datetime:
+    """SQLite drops the zone of what was stored in UTC."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _tune_sqlite(connection: Any, _record: Any) -> None:

@@ -1,13 +1,23 @@
 import hashlib
+import logging
 from datetime import UTC, datetime
-from typing import get_args
+from typing import Any
 
 import sqlalchemy as sa
 
+from advisor.language.text import fold
 from advisor.models.analysis import Analysis, Event, FinalStatus
 from advisor.models.run import Request
-from advisor.store.database import insert
-from advisor.store.schema import analyses, artifacts
+from advisor.store import tallies
+from advisor.store.database import in_utc, insert
+from advisor.store.schema import analyses, artifacts, turns
+from advisor.store.threads import Threads, add_turn, end_turn
+
+logger = logging.getLogger(__name__)
+
+# A run's stages live in Temporal; here it is `queued` until it ends.
+_IS_OPEN = analyses.c.status == "queued"
+_WHOLE = sa.select(analyses.c.analysis, analyses.c.created_at, analyses.c.rating)
 
 
 class Store:
@@ -15,58 +25,100 @@ class Store:
 
     def __init__(self, engine: sa.Engine) -> None:
         self.engine = engine
+        self.threads = Threads(engine)
 
-    def create(self, request: Request) -> None:
-        row = insert(self.engine, analyses).values(
-            id=request.id,
-            created_at=datetime.now(UTC),
-            status="queued",
-            request=request.model_dump(mode="json"),
-            analysis=request.queued().model_dump(mode="json"),
-            events=[],
-        )
+    def create(self, request: Request) -> bool:
+        """Whether it is new."""
         with self.engine.begin() as connection:
-            connection.execute(row.on_conflict_do_nothing())
+            return _create(connection, request)
 
-    def close(self, analysis: Analysis, events: list[Event]) -> None:
+    def discard(self, analysis_id: str) -> None:
+        """Forget an analysis that was never accepted."""
+        with self.engine.begin() as connection:
+            delete = analyses.delete().where(analyses.c.id == analysis_id, _IS_OPEN)
+            if connection.execute(delete).rowcount:
+                connection.execute(turns.delete().where(turns.c.run_id == analysis_id))
+
+    def close(self, request: Request, analysis: Analysis, events: list[Event]) -> None:
         """Record how an analysis ended. The first ending stands."""
-        still_open = analyses.c.status.not_in(get_args(FinalStatus))
-        update = (
-            analyses.update()
-            .where(analyses.c.id == analysis.id, still_open)
-            .values(
-                status=analysis.status,
-                analysis=analysis.model_dump(mode="json"),
-                events=[event.model_dump(mode="json") for event in events],
-            )
-        )
+        update = analyses.update().where(analyses.c.id == analysis.id, _IS_OPEN)
+        values = {
+            "status": analysis.status,
+            "analysis": analysis.model_dump(mode="json"),
+            "events": [event.model_dump(mode="json") for event in events],
+        }
         with self.engine.begin() as connection:
-            connection.execute(update)
+            _create(connection, request)
+            if not connection.execute(update.values(values)).rowcount:
+                return
+            if analysis.thread_id:
+                end_turn(connection, analysis.id, analysis.reply, analysis.reply_details)
+            tallies.add(connection, tallies.of_ending(analysis))
+        logger.info("Analysis %s ended: %s", analysis.id, analysis.status)
 
-    def fail(self, analysis_id: str, reason: str) -> None:
+    def abort(self, analysis_id: str, reason: str, status: FinalStatus = "failed") -> None:
         """Close an analysis whose workflow could not."""
-        if analysis := self.analysis(analysis_id):
-            analysis.status, analysis.reason = "failed", reason
-            last = Event(phase="complete", data={"status": "failed", "score": None})
-            self.close(analysis, [last])
+        if request := self.request(analysis_id):
+            analysis = request.queued().model_copy(update={"status": status, "reason": reason})
+            last = Event(phase="complete", data={"status": status, "score": None})
+            self.close(request, analysis, [last])
+
+    def rate(self, analysis_id: str, stars: int) -> None:
+        this = analyses.c.id == analysis_id
+        with self.engine.begin() as connection:
+            # An update that changes nothing locks the row on either database.
+            lock = analyses.update().where(this).values(rating=analyses.c.rating)
+            before = connection.scalar(lock.returning(analyses.c.rating))
+            if before != stars:
+                connection.execute(analyses.update().where(this).values(rating=stars))
+                moved = {("ratings", str(stars)): 1.0, ("ratings", str(before)): -bool(before)}
+                tallies.add(connection, moved)
 
     def analysis(self, analysis_id: str) -> Analysis | None:
+        return next(iter(self._analyses(_WHOLE.where(analyses.c.id == analysis_id))), None)
+
+    def newest(
+        self,
+        limit: int,
+        *,
+        after: str | None = None,
+        search: str = "",
+        schedule_id: str | None = None,
+        thread_id: str | None = None,
+    ) -> list[Analysis]:
+        """`after` is the last id of the page before; `search`, words that the question holds."""
+        column = analyses.c
+        query = _WHOLE.order_by(column.created_at.desc(), column.id.desc()).limit(limit)
+        if after:
+            moment = sa.select(column.created_at).where(column.id == after).scalar_subquery()
+            is_older = (column.created_at < moment) | (column.id < after)
+            query = query.where(column.created_at <= moment, is_older)
+        for word in fold(search).split():
+            query = query.where(column.words.contains(word, autoescape=True))
+        for field, value in ((column.schedule_id, schedule_id), (column.thread_id, thread_id)):
+            query = query.where(field == value) if value else query
+        return self._analyses(query)
+
+    def open_ids(self, created_before: datetime | None = None) -> list[str]:
+        query = sa.select(analyses.c.id).where(_IS_OPEN)
+        if created_before:
+            query = query.where(analyses.c.created_at < created_before)
         with self.engine.connect() as connection:
-            found = connection.scalar(
-                sa.select(analyses.c.analysis).where(analyses.c.id == analysis_id)
-            )
-        return Analysis.model_validate(found) if found else None
+            return list(connection.scalars(query))
+
+    def request(self, analysis_id: str) -> Request | None:
+        found = self._field(analysis_id, analyses.c.request)
+        return Request.model_validate(found) if found else None
 
     def events(self, analysis_id: str) -> list[Event]:
-        with self.engine.connect() as connection:
-            found = connection.scalar(
-                sa.select(analyses.c.events).where(analyses.c.id == analysis_id)
-            )
+        """Empty until the analysis has ended."""
+        found = self._field(analysis_id, analyses.c.events)
         return [Event.model_validate(event) for event in found or []]
 
     def keep(self, contents: list[bytes]) -> None:
-        rows = [{"id": artifact_id(content), "content": content} for content in contents]
-        if rows:
+        # In one order, so that two writers cannot deadlock.
+        by_id = sorted({artifact_id(content): content for content in contents}.items())
+        if rows := [{"id": id, "content": content} for id, content in by_id]:
             with self.engine.begin() as connection:
                 connection.execute(insert(self.engine, artifacts).on_conflict_do_nothing(), rows)
 
@@ -74,6 +126,35 @@ class Store:
         with self.engine.connect() as connection:
             query = sa.select(artifacts.c.content).where(artifacts.c.id == id)
             return bytes(connection.execute(query).scalar_one())
+
+    def _field(self, analysis_id: str, column: sa.Column[Any] | sa.ColumnElement[Any]) -> Any:
+        with self.engine.connect() as connection:
+            return connection.scalar(sa.select(column).where(analyses.c.id == analysis_id))
+
+    def _analyses(self, query: sa.Select[Any, Any, Any]) -> list[Analysis]:
+        with self.engine.connect() as connection:
+            return [
+                Analysis.model_validate(found | {"created_at": in_utc(created), "rating": rating})
+                for found, created, rating in connection.execute(query)
+            ]
+
+
+def _create(connection: sa.Connection, request: Request) -> bool:
+    row = insert(connection.engine, analyses).values(
+        id=request.id,
+        created_at=datetime.now(UTC),
+        status="queued",
+        words=fold(request.question),
+        thread_id=request.thread_id,
+        schedule_id=request.schedule_id,
+        request=request.model_dump(mode="json"),
+        analysis=request.queued().model_dump(mode="json"),
+        events=[],
+    )
+    is_new = bool(connection.scalar(row.on_conflict_do_nothing().returning(analyses.c.id)))
+    if is_new and request.thread_id:
+        add_turn(connection, request.thread_id, request.id, request.question)
+    return is_new
 
 
 def artifact_id(content: bytes) -> str:

@@ -13,6 +13,44 @@ analyses = sa.Table(
     sa.Column("request", sa.JSON, nullable=False),
     sa.Column("analysis", sa.JSON, nullable=False),
     sa.Column("events", sa.JSON, nullable=False),
+    # The question in lower case without accents, for search.
+    sa.Column("words", sa.String, nullable=False, server_default=""),
+    sa.Column("thread_id", sa.String),
+    sa.Column("schedule_id", sa.String),
+    sa.Column("rating", sa.Integer),
+    sa.Index("ix_analyses_status", "status"),
+    sa.Index("ix_analyses_thread", "thread_id", "created_at"),
+    sa.Index("ix_analyses_schedule", "schedule_id", "created_at"),
+)
+
+threads = sa.Table(
+    "threads",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("length", sa.Integer, nullable=False),
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("thread_id", sa.String, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("run_id", sa.String, nullable=False, unique=True),
+    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("is_open", sa.Boolean, nullable=False),
+    sa.Column("message", sa.String, nullable=False),
+    sa.Column("reading", sa.String),
+    sa.Column("reply", sa.String),
+    sa.Column("details", sa.JSON, nullable=False),
+    sa.Index("ix_turns_open", "is_open", "thread_id", "number"),
+)
+
+tallies = sa.Table(
+    "tallies",
+    metadata,
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("label", sa.String, primary_key=True),
+    sa.Column("total", sa.Double, nullable=False),
 )
 
 # Quotes and charts, named by the hash of their bytes so that analyses share them.

@@ -3,7 +3,7 @@
 from threading import Event
 from typing import Any
 
-from advisor.errors import CodeFailedError
+from advisor.errors import CodeFailedError, NoDataError
 from advisor.models.plan import StepResult
 from advisor.models.run import CodeAttempt, StepCall
 from advisor.store.records import Store, artifact_id
@@ -30,6 +30,7 @@ from advisor.tools import (
     scenario,
     technical_summary,
 )
+from advisor.tools.tape import NOT_KEPT
 from advisor.tools.toolbox import Toolbox
 from advisor.tools.workbench import Tool, Workbench
 
@@ -62,6 +63,13 @@ TOOLS: dict[str, Tool[Any]] = {
 
 
 def run_tool(call: StepCall, toolbox: Toolbox) -> StepResult:
+    if rerun := call.request.rerun:
+        original = toolbox.store.analysis(rerun.of)
+        ran = {step.step_id: step for step in original.executions} if original else {}
+        first = ran.get(call.step.id)
+        if not (first and first.result and first.tape):
+            raise NoDataError(first.stderr if first and first.stderr else NOT_KEPT)
+        call = call.model_copy(update={"replayed": first.tape, "program": first.result.program})
     return _run(Workbench(call, toolbox), toolbox.store)
 
 
@@ -81,16 +89,18 @@ def try_code(call: StepCall, toolbox: Toolbox, cancelled: Event) -> CodeAttempt:
 
 
 def _run(bench: Workbench, store: Store) -> StepResult:
-    """Run a step, and store its charts and the quotes that it used."""
+    """Run a step, and store its charts and the data that it used."""
     step = bench.call.step
     tool = TOOLS[step.tool or ""]
     findings = bench.findings(tool.run(tool.arguments.model_validate(step.args), bench))
     charts = [chart.model_dump_json().encode() for chart in bench.charts]
-    store.keep([*charts, *(prices.packed for prices in bench.used)])
+    tape = bench.tape.content
+    store.keep([*charts, tape, *bench.tape.series, *(prices.packed for prices in bench.used)])
     return StepResult(
         step_id=step.id,
         status="partial" if findings.gaps else "success",
         result=findings,
         stdout=bench.stdout,
+        tape=artifact_id(tape),
         artifacts=[artifact_id(chart) for chart in charts],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from threading import Event
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +23,7 @@ from advisor.models.run import StepCall
 from advisor.sandbox.execution import Execution
 from advisor.store.records import artifact_id
 from advisor.tools.arguments import Arguments
+from advisor.tools.tape import Tape
 from advisor.tools.toolbox import Toolbox
 
 A = TypeVar("A", bound=Arguments)
@@ -36,6 +38,7 @@ class Workbench:
         self.call = call
         self._toolbox = toolbox
         self._cancelled = cancelled
+        self.tape = Tape(toolbox.store, call.replayed)
         self.as_of = call.request.as_of
         self.reading = ""
         self.used: list[Prices] = []
@@ -58,8 +61,10 @@ class Workbench:
         only: str | None = None,
     ) -> list[Prices]:
         """Prices from the last quote before `since` (None: the whole history), from one source."""
-        loaded = self._toolbox.market.load(
-            self.call.request, assets, since, until, latest=latest, only=only
+        load = self._toolbox.market.load
+        loaded = self.tape.prices(
+            f"{' '.join(assets)} from {since} to {until}",
+            partial(load, self.call.request, assets, since, until, latest=latest, only=only),
         )
         for prices in loaded:
             if prices.frequency == "monthly" and not monthly_ok:
@@ -73,13 +78,15 @@ class Workbench:
 
     def headlines(self, query: str, first: date | None, last: date, count: int) -> list[str]:
         """References to the most relevant articles not yet found, oldest first."""
-        found = self._toolbox.newsroom.search(
+        search = partial(
+            self._toolbox.newsroom.search,
             query,
             first,
             min(last, self.as_of),
             limit=count + len(self.articles),
             live=self.call.request.settings.live_data,
         )
+        found = self.tape.news(f"{query} from {first} to {last}", search)
         self.limitations += found.notes
         fresh = [article for article in found.articles if article not in self.articles.values()]
         ids = []

@@ -1,6 +1,8 @@
 """A loopback server that speaks Anthropic's Messages and OpenAI's Chat Completions."""
 
 import json
+import select
+import socket
 import threading
 from collections import defaultdict
 from contextlib import suppress
@@ -59,6 +61,11 @@ class Call:
     role: str
     body: dict
     headers: dict
+    connection: socket.socket
+
+    def hung_up(self):
+        """Whether the caller has closed a connection that still awaits its reply."""
+        return bool(select.select([self.connection], [], [], 0)[0])
 
     @property
     def user(self):
@@ -125,11 +132,11 @@ class StandIn:
     def roles(self):
         return [call.role for call in self.calls]
 
-    def _respond(self, path, headers, body):
+    def _respond(self, path, headers, body, connection):
         shape = {"/v1/messages": _message, "/v1/chat/completions": _completion}[path]
         system = body["system"][0]["text"] if "system" in body else body["messages"][0]["content"]
         role = next((role for role in ROLES if system[:40] == instructions(role)[:40]), "")
-        call = Call(role, body, headers)
+        call = Call(role, body, headers, connection)
         self.calls.append(call)
         replies = self._replies[role]
         reply = replies[min(self._asked[role], len(replies) - 1)]
@@ -185,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        raw = self.server.respond(self.path, headers, body)
+        raw = self.server.respond(self.path, headers, body, self.connection)
         content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         sent = {"content-type": "application/json", "content-length": len(content), **raw.headers}
         # A client that timed out has gone.

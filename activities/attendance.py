@@ -1,0 +1,57 @@
+"""What every activity does around its work."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import TypeVar
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from activities.names import EXPLAINED
+from advisor.errors import AdvisorError, ModelUnavailableError
+
+T = TypeVar("T")
+
+HEARTBEAT_SECONDS = 1
+LOOKS_PER_ATTEMPT = 40
+LOOK_SECONDS = 0.05
+
+
+@asynccontextmanager
+async def attended() -> AsyncIterator[None]:
+    """Heartbeat while the work runs, and tell Temporal which failures are worth a retry."""
+    heartbeat = asyncio.create_task(_beat())
+    try:
+        yield
+    except AdvisorError as error:
+        raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
+    except ModelUnavailableError as error:
+        # `from None` keeps the vendor's reply, which may echo a key, out of the history.
+        raise ApplicationError(
+            str(error),
+            type=EXPLAINED,
+            non_retryable=error.permanent,
+            next_retry_delay=timedelta(seconds=error.retry_after) if error.retry_after else None,
+        ) from None
+    finally:
+        heartbeat.cancel()
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        activity.heartbeat()
+
+
+async def when_due(look: Callable[[], T | None]) -> T:
+    """Wait a little for a thread's turn, then free the worker's slot and leave it to a retry."""
+    async with attended():
+        for _ in range(LOOKS_PER_ATTEMPT):
+            if (found := await asyncio.to_thread(look)) is not None:
+                return found
+            await asyncio.sleep(LOOK_SECONDS)
+    raise ApplicationError(
+        "An earlier turn is still open", category=ApplicationErrorCategory.BENIGN
+    )

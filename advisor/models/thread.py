@@ -1,0 +1,31 @@
+from typing import Any
+
+from pydantic import BaseModel
+
+
+class Turn(BaseModel):
+    """A message on a thread, and its reply."""
+
+    thread_id: str
+    number: int
+    run_id: str
+    is_open: bool
+    message: str
+    reading: str | None = None
+    """A follow-up, spelled out as a question that stands alone."""
+    reply: str | None = None
+    details: dict[str, Any] = {}
+
+
+class Exchange(BaseModel):
+    """An earlier turn, as a role sees it."""
+
+    question: str
+    answer: str
+
+
+class Context(BaseModel):
+    """What a thread gives the run whose turn has come."""
+
+    question: str
+    history: list[Exchange]

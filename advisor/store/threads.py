@@ -1,0 +1,80 @@
+"""Threads: messages numbered as they arrive, each answered in its turn."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from advisor.models.thread import Turn
+from advisor.store.database import insert
+from advisor.store.schema import threads, turns
+
+PAGE = 64
+
+
+def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: str) -> None:
+    # The thread's row stays locked until the commit, so numbers become visible in their order.
+    count = insert(connection.engine, threads).values(id=thread_id, length=1)
+    number = connection.scalar(
+        count.on_conflict_do_update(
+            index_elements=["id"], set_={"length": threads.c.length + 1}
+        ).returning(threads.c.length)
+    )
+    connection.execute(
+        turns.insert().values(
+            thread_id=thread_id,
+            number=number,
+            run_id=run_id,
+            created_at=datetime.now(UTC),
+            is_open=True,
+            message=message,
+            details={},
+        )
+    )
+
+
+def end_turn(
+    connection: sa.Connection, run_id: str, reply: str | None, details: dict[str, Any]
+) -> None:
+    """The first ending stands."""
+    update = turns.update().where(turns.c.run_id == run_id, turns.c.is_open == sa.true())
+    connection.execute(update.values(is_open=False, reply=reply, details=details))
+
+
+class Threads:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    def turn(self, run_id: str) -> Turn | None:
+        return next(iter(self._read(turns.select().where(turns.c.run_id == run_id))), None)
+
+    def is_due(self, turn: Turn) -> bool:
+        """Whether every earlier turn has ended."""
+        earlier = turns.select().where(
+            turns.c.is_open == sa.true(),
+            turns.c.thread_id == turn.thread_id,
+            turns.c.number < turn.number,
+        )
+        return not self._read(earlier.limit(1))
+
+    def before(self, turn: Turn) -> Iterator[Turn]:
+        """Newest first, and read only as far as they are consumed."""
+        of_thread = turns.select().where(turns.c.thread_id == turn.thread_id)
+        for end in range(turn.number, 1, -PAGE):
+            page = of_thread.where(turns.c.number.between(end - PAGE, end - 1))
+            yield from self._read(page.order_by(turns.c.number.desc()))
+
+    def since(self, thread_id: str, number: int = 1) -> list[Turn]:
+        query = turns.select().where(turns.c.thread_id == thread_id, turns.c.number >= number)
+        return self._read(query.order_by(turns.c.number))
+
+    def note_reading(self, run_id: str, reading: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(
+                turns.update().where(turns.c.run_id == run_id).values(reading=reading)
+            )
+
+    def _read(self, query: sa.Select[Any]) -> list[Turn]:
+        with self._engine.connect() as connection:
+            return [Turn.model_validate(row) for row in connection.execute(query).mappings()]

@@ -1,0 +1,30 @@
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+
+from api.access import Access
+from api.errors import RESPONSES, handle_errors
+from api.routes import analyses, chat, status
+from api.service import Service
+
+# Only declares the scheme to OpenAPI; `Access` enforces it.
+_BEARER = Depends(HTTPBearer(auto_error=False, description="AUTH_SECRET, if the server has one."))
+
+
+def create_app(service: Service) -> FastAPI:
+    app: FastAPI = FastAPIOffline(
+        title="Forex Advisor",
+        summary="Research on exchange rates, in which every number is computed and traceable.",
+        version=version("forex-advisor"),
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    for routes in (analyses, status):
+        app.include_router(routes.router, responses=RESPONSES, dependencies=[_BEARER])
+    app.include_router(chat.router)
+    handle_errors(app)
+    app.add_middleware(Access, settings=service.settings)
+    return app

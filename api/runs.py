@@ -1,0 +1,172 @@
+"""Analyses as clients see them: Temporal holds those in flight, and the store those that ended."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
+from temporalio.service import RPCError, RPCStatusCode
+
+from advisor.errors import BusyError, ConflictError, NotFoundError
+from advisor.models.analysis import Analysis, Event
+from advisor.models.run import Request
+from advisor.tools.toolbox import Toolbox
+from api.relay import Relay
+from workflows import client as workflows
+from workflows.analysis import AnalysisWorkflow
+
+logger = logging.getLogger(__name__)
+
+Signal = Literal["pause", "resume", "cancel", "feedback"]
+# A record is written a moment before its workflow starts.
+START_GRACE = timedelta(seconds=30)
+# A run closed from outside loses its events, so its ending is numbered past any that were seen.
+ABRUPT_END = 1_000_000
+LIVE_TIMEOUT = timedelta(seconds=1)
+RETRY_SECONDS = 0.5
+TERMINATED = "A execução foi encerrada no Temporal."
+LOST = "A execução terminou no Temporal sem guardar um resultado."
+
+
+class Runs:
+    def __init__(self, client: Client, toolbox: Toolbox, task_queue: str) -> None:
+        self._client, self._task_queue = client, task_queue
+        self._toolbox, self._store = toolbox, toolbox.store
+        self._relay = Relay(self._upstream)
+
+    async def start(self, request: Request) -> Analysis:
+        """A request whose id is known starts nothing new."""
+        is_new, analysis = await asyncio.to_thread(self._admit, request)
+        if analysis.has_ended:
+            return analysis
+        try:
+            await workflows.start(self._client, request, self._task_queue)
+        except RPCError:
+            if is_new:
+                await asyncio.to_thread(self._store.discard, request.id)
+            raise
+        logger.info("Analysis %s accepted", request.id)
+        return analysis
+
+    def _admit(self, request: Request) -> tuple[bool, Analysis]:
+        if request.source and not request.rerun:
+            self._toolbox.market.check_source(request.source)
+        limit = self._toolbox.settings.max_runs_in_flight
+        is_new = self._store.create(request)
+        if is_new and len(self._store.open_ids()) > limit:
+            self._store.discard(request.id)
+            raise BusyError(f"Já há {limit} análises em andamento, que é o limite.")
+        first = None if is_new else self._store.request(request.id)
+        if first and not first.asks_the_same_as(request):
+            raise ConflictError("Essa Idempotency-Key já foi usada com outro pedido.")
+        return is_new, self._stored(request.id)
+
+    async def stored(self, analysis_id: str) -> Analysis:
+        return await asyncio.to_thread(self._stored, analysis_id)
+
+    def _stored(self, analysis_id: str) -> Analysis:
+        if not (analysis := self._store.analysis(analysis_id)):
+            raise NotFoundError(f"Não existe a análise {analysis_id}.")
+        return analysis
+
+    async def current(self, analysis: Analysis, *, in_detail: bool = False) -> Analysis:
+        """A stored analysis brought up to date: its status, and in detail what it has so far."""
+        if analysis.has_ended:
+            return analysis
+        with suppress(RPCError):
+            analysis = await self._with_status(analysis)
+            # Only a worker answers a query, and none has taken a queued run.
+            if in_detail and not analysis.has_ended and analysis.status != "queued":
+                progress = await self._handle(analysis.id).query(
+                    AnalysisWorkflow.progress, ABRUPT_END, rpc_timeout=LIVE_TIMEOUT
+                )
+                if progress.analysis.has_ended:
+                    return await self.stored(analysis.id)
+                return progress.analysis.model_copy(update={"created_at": analysis.created_at})
+        return analysis
+
+    async def _with_status(self, analysis: Analysis) -> Analysis:
+        """Asks Temporal, and closes the record of a run that it no longer runs."""
+        try:
+            run = await self._handle(analysis.id).describe(rpc_timeout=LIVE_TIMEOUT)
+        except RPCError as error:
+            assert analysis.created_at
+            is_recent = datetime.now(UTC) - analysis.created_at < START_GRACE
+            if error.status != RPCStatusCode.NOT_FOUND or is_recent:
+                raise
+            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
+            return await self.stored(analysis.id)
+        if run.status == WorkflowExecutionStatus.RUNNING:
+            return analysis.model_copy(update={"status": await run.memo_value("status", "queued")})
+        # These change nothing if the workflow stored its own ending.
+        if run.status == WorkflowExecutionStatus.TERMINATED:
+            await asyncio.to_thread(self._store.abort, analysis.id, TERMINATED, "cancelled")
+        else:
+            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
+        return await self.stored(analysis.id)
+
+    async def finished(self, analysis_id: str) -> Analysis:
+        """Waits for the end, through an outage of Temporal too."""
+        analysis = await self.stored(analysis_id)
+        while not analysis.has_ended:
+            try:
+                with suppress(WorkflowFailureError):
+                    await self._handle(analysis_id).result()
+            except RPCError:
+                await asyncio.sleep(RETRY_SECONDS)
+            analysis = await self.current(await self.stored(analysis_id))
+        return analysis
+
+    async def signal(self, analysis_id: str, name: Signal, *args: str) -> None:
+        ended = ConflictError(f"A análise {analysis_id} já terminou.")
+        if (await self.stored(analysis_id)).has_ended:
+            raise ended
+        try:
+            await self._handle(analysis_id).signal(
+                name, args=args, rpc_timeout=workflows.RPC_TIMEOUT
+            )
+        except RPCError as error:
+            raise (ended if error.status == RPCStatusCode.NOT_FOUND else error) from None
+
+    async def rerun(self, analysis_id: str) -> Analysis:
+        analysis = await self.stored(analysis_id)
+        first = await asyncio.to_thread(self._store.request, analysis_id)
+        if not (first and analysis.answer and analysis.plan):
+            raise ConflictError("Só se refaz uma análise que terminou com um plano e uma resposta.")
+        request = self._toolbox.settings.request(first.question, first.as_of, first.source)
+        return await self.start(request.model_copy(update={"rerun": analysis.as_rerun()}))
+
+    async def events(self, analysis_id: str, after: int = 0) -> AsyncIterator[tuple[int, Event]]:
+        """Each event past the first `after`, with its number, until the run ends."""
+        async with aclosing(self._relay.listen(analysis_id)) as events:
+            async for number, event in events:
+                if number > after:
+                    yield number, event
+
+    async def _upstream(self, analysis_id: str) -> AsyncIterator[tuple[int, Event]]:
+        seen = 0
+        if not (await self.stored(analysis_id)).has_ended:
+            ending = asyncio.create_task(self.finished(analysis_id))
+            try:
+                async for event in workflows.follow(self._handle(analysis_id), until=ending):
+                    seen += 1
+                    yield seen, event
+                await ending
+            finally:
+                ending.cancel()
+        stored = await asyncio.to_thread(self._store.events, analysis_id)
+        for number, event in enumerate(stored, 1 if len(stored) > 1 else ABRUPT_END):
+            if number > seen:
+                yield number, event
+
+    async def sweep(self) -> None:
+        """Close the records of runs that were terminated or lost while nobody looked."""
+        for analysis_id in await asyncio.to_thread(self._store.open_ids):
+            with suppress(NotFoundError):
+                await self.current(await self.stored(analysis_id))
+
+    def _handle(self, analysis_id: str) -> workflows.Handle:
+        return self._client.get_workflow_handle_for(AnalysisWorkflow.run, analysis_id)

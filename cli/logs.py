@@ -1,0 +1,32 @@
+"""Where log lines go. Those of a run carry its id."""
+
+import logging
+from pathlib import Path
+
+from temporalio import activity, runtime
+
+FORMAT = "%(asctime)s %(levelname)s %(name)s%(run)s: %(message)s"
+OURS = ("activities", "advisor", "api", "cli", "workflows")
+
+
+def start_logging(file: Path | None = None) -> None:
+    """To a file, or else to stderr. Temporal's core logs there too, not to the terminal."""
+    if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    handler = logging.FileHandler(file) if file else logging.StreamHandler()
+    handler.addFilter(_name_the_run)
+    # Libraries log addresses, which may hold keys, below this level.
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, format=FORMAT)
+    for name in OURS:
+        logging.getLogger(name).setLevel(logging.INFO)
+    core = runtime.LoggingConfig(
+        filter=runtime.LoggingConfig.default.filter,
+        forwarding=runtime.LogForwardingConfig(logging.getLogger("temporalio.core")),
+    )
+    telemetry = runtime.TelemetryConfig(logging=core)
+    runtime.Runtime.set_default(runtime.Runtime(telemetry=telemetry), error_if_already_set=False)
+
+
+def _name_the_run(record: logging.LogRecord) -> bool:
+    record.run = f" [{activity.info().workflow_id}]" if activity.in_activity() else ""
+    return True

@@ -1,0 +1,117 @@
+"""The `serve` and `worker` commands, which run until they are told to stop."""
+
+import asyncio
+import errno
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+import uvicorn
+
+from advisor.errors import AdvisorError, BadInputError
+from advisor.settings import Settings
+from advisor.tools.toolbox import open_toolbox
+from api.access import MAX_BODY, is_loopback
+from api.app import create_app
+from api.errors import EXPECTED
+from api.service import Service
+from cli.logs import start_logging
+from cli.runner import close_abandoned_runs
+from cli.temporal_server import temporal_client
+from worker import build_activities, build_worker
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 10
+# Streams never end by themselves, and their clients resume.
+CLOSING_SECONDS = 2
+
+
+async def serve(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+    if not (settings.auth_secret or is_loopback(host)):
+        raise BadInputError(f"Para atender em {host}, fora desta máquina, defina AUTH_SECRET.")
+    with _listener(host, port) as listener:
+        async with _running(settings, with_worker=with_worker) as (service, stopping):
+            server = _Server(
+                uvicorn.Config(
+                    create_app(service),
+                    log_config=None,
+                    access_log=False,
+                    server_header=False,
+                    ws_max_size=MAX_BODY,
+                    timeout_graceful_shutdown=CLOSING_SECONDS,
+                )
+            )
+            serving = asyncio.create_task(server.serve([listener]))
+            serving.add_done_callback(lambda _: stopping.set())
+            address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            _announce(
+                {"API": address, "Documentação": f"{address}/docs", "Temporal": service.web_ui}
+            )
+            await _sweep_until(stopping, service)
+            server.should_exit = True
+            await serving
+
+
+async def work(settings: Settings) -> None:
+    async with _running(settings, with_worker=True) as (service, stopping):
+        _announce({"Worker na fila": settings.task_queue, "Temporal": service.web_ui})
+        await _sweep_until(stopping, service)
+
+
+@asynccontextmanager
+async def _running(
+    settings: Settings, *, with_worker: bool
+) -> AsyncIterator[tuple[Service, asyncio.Event]]:
+    start_logging()
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    async with AsyncExitStack() as stack:
+        toolbox = stack.enter_context(open_toolbox(settings))
+        activities = build_activities(toolbox) if with_worker else None
+        client, web_ui = await stack.enter_async_context(temporal_client(settings))
+        if activities:
+            await stack.enter_async_context(build_worker(client, settings.task_queue, activities))
+        yield Service(client, toolbox, web_ui), stopping
+
+
+async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
+    async def sweep() -> None:
+        while True:
+            try:
+                await close_abandoned_runs(service.client, service.toolbox)
+                await service.runs.sweep()
+            except EXPECTED as error:
+                logger.warning("Could not look for lost runs: %s", type(error).__name__)
+            await asyncio.sleep(SWEEP_SECONDS)
+
+    sweeping = asyncio.create_task(sweep())
+    await stopping.wait()
+    sweeping.cancel()
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    """Taken first, so that a port in use is told before anything starts."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise AdvisorError(
+                f"A porta {port} já está em uso. Escolha outra com --port."
+            ) from error
+        raise AdvisorError(f"Não foi possível atender em {host}:{port}: {error}") from error
+
+
+def _announce(addresses: dict[str, str | None]) -> None:
+    print("\n".join(f"{name}: {where}" for name, where in addresses.items() if where), flush=True)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Left to the command, which has a worker and servers to stop after this one."""
+        yield

@@ -1,0 +1,108 @@
+"""The real `serve` and `worker` commands, as processes."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+
+ROOT = Path(__file__).parents[1]
+PROGRAM = [sys.executable, "-c", "from cli.main import app; app()"]
+ANALYSES = "/api/v1/analyses"
+# Only a broken test waits this long.
+PATIENCE = 90
+
+
+def eventually(look):
+    """The first true value that `look` returns."""
+    deadline = time.monotonic() + PATIENCE
+    while not (found := look()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def environment(home, temporal=None, **settings):
+    """For a home of its own. With the tests' Temporal client, it uses that server."""
+    own = {"ADVISOR_HOME": str(home), "PYTHONPATH": str(ROOT)}
+    if temporal:
+        address = temporal.service_client.config.target_host
+        own |= {"TEMPORAL_ADDRESS": address, "TASK_QUEUE": f"test-{uuid.uuid4().hex}"}
+    return os.environ | own | settings
+
+
+class Command:
+    """A long-running command, from its first line of output to the end of a `with` block."""
+
+    def __init__(self, env, *arguments):
+        self.env = env
+        self._log = Path(env["ADVISOR_HOME"]).with_name(f"{uuid.uuid4().hex}.log")
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*PROGRAM, *arguments], env=env, stdout=subprocess.PIPE, stderr=log, text=True
+            )
+
+    def __enter__(self):
+        self.first_line = self.process.stdout.readline().strip()
+        assert self.first_line, self.log
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.communicate(timeout=PATIENCE)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Server(Command):
+    def __init__(self, env, *arguments, port=0):
+        super().__init__(env, "serve", "--port", str(port), *arguments)
+
+    def __enter__(self):
+        self.url = super().__enter__().first_line.removeprefix("API: ")
+        secret = self.env.get("AUTH_SECRET")
+        self.headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        self.http = httpx2.Client(
+            base_url=self.url, headers=self.headers, timeout=PATIENCE, trust_env=False
+        )
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        super().__exit__()
+
+    def start(self, question, wait=False, **fields):
+        body = {"question": question, "as_of": "2025-03-14", **fields}
+        response = self.http.post(ANALYSES, json=body, params={"wait": wait})
+        assert response.status_code == (200 if wait else 202), response.text
+        return response.json()
+
+    def read(self, id, wait=False):
+        return self.http.get(f"{ANALYSES}/{id}", params={"wait": wait}).raise_for_status().json()
+
+    def send(self, id, action, **body):
+        return self.http.post(f"{ANALYSES}/{id}/{action}", json=body or None)
+
+    @contextmanager
+    def events(self, id, after=None):
+        """Yields an iterator of (id, event)."""
+        headers = {"Last-Event-ID": str(after)} if after else {}
+        with self.http.stream("GET", f"{ANALYSES}/{id}/events", headers=headers) as response:
+            yield (
+                (int(event.id), json.loads(event.data)) for event in httpx2.EventSource(response)
+            )
+
+    def all_events(self, id, after=None):
+        with self.events(id, after) as events:
+            return list(events)
