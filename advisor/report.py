@@ -1,6 +1,7 @@
 """An analysis as files: Markdown, JSON and a PNG for each chart."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 
 from advisor.language.printing import day, escape_markdown
@@ -22,21 +23,26 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
     return {title: lines for title, lines in sections.items() if lines}
 
 
-def save(analysis: Analysis, folder: Path) -> list[Path]:
-
-    answer = analysis.answer
-    assert answer
-    parts = [f"# {escape_markdown(analysis.question)}", answer.markdown]
-    parts += [_table(table) for table in answer.tables]
-    images = []
-    for number, chart in enumerate(answer.charts, 1):
-        images.append(folder / f"grafico-{number}.png")
-        images[-1].write_bytes(_png(chart))
-        parts.append(f"![{escape_markdown(chart.title)}]({images[-1].name})")
+def markdown(answer: Answer, images: Sequence[str] = ()) -> str:
+    """The whole answer. `images` are the addresses of its charts, if they are to be shown."""
+    parts = [answer.markdown, *map(_table, answer.tables)]
+    for chart, image in zip(answer.charts, images, strict=False):
+        parts.append(f"![{escape_markdown(chart.title)}]({image})")
     for title, lines in endnotes(answer).items():
         parts.append(f"## {title}\n\n" + "\n".join(f"- {escape_markdown(x)}" for x in lines))
+    return "\n\n".join([*parts, f"*{NOTICE}*"]) + "\n"
+
+
+def save(analysis: Analysis, folder: Path) -> list[Path]:
+    answer = analysis.answer
+    assert answer
+    folder.mkdir(parents=True, exist_ok=True)
+    images = [folder / f"grafico-{number + 1}.png" for number in range(len(answer.charts))]
+    for image, chart in zip(images, answer.charts, strict=True):
+        image.write_bytes(_png(chart))
     text, record = folder / "resposta.md", folder / "analise.json"
-    text.write_text("\n\n".join([*parts, f"*{NOTICE}*"]) + "\n", encoding="utf-8")
+    body = markdown(answer, [image.name for image in images])
+    text.write_text(f"# {escape_markdown(analysis.question)}\n\n{body}", encoding="utf-8")
     record.write_text(analysis.model_dump_json(indent=2), encoding="utf-8")
     return [text, record, *images]
 

@@ -17,7 +17,8 @@ from advisor.settings import Settings
 from api.errors import error_response
 
 MAX_BODY = 256 * 1024
-MAX_UPLOAD = 32 * 1024 * 1024
+# A little over what the readers take, so that they name their own limit.
+MAX_UPLOAD = 51 * 1024 * 1024
 UPLOADS = ("/api/v1/prices", "/api/v1/news")
 COOKIE = "advisor_session"
 SESSION_SECONDS = 30 * 86_400

@@ -3,10 +3,13 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.routing import Route
 
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
-from api.routes import analyses, chat, status
+from api.mcp_server import mcp_server
+from api.routes import analyses, chat, data, status
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
@@ -14,17 +17,23 @@ _BEARER = Depends(HTTPBearer(auto_error=False, description="AUTH_SECRET, if the 
 
 
 def create_app(service: Service) -> FastAPI:
+    # Stateless, so that any process can answer any call. `Access` checks Host and Origin.
+    mcp = StreamableHTTPSessionManager(
+        mcp_server(service.toolbox, service.runs.analyse), stateless=True, json_response=True
+    )
     app: FastAPI = FastAPIOffline(
         title="Forex Advisor",
         summary="Research on exchange rates, in which every number is computed and traceable.",
         version=version("forex-advisor"),
         redoc_url=None,
+        lifespan=lambda _: mcp.run(),
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (analyses, status):
+    for routes in (analyses, data, status):
         app.include_router(routes.router, responses=RESPONSES, dependencies=[_BEARER])
     app.include_router(chat.router)
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
     handle_errors(app)
     app.add_middleware(Access, settings=service.settings)
     return app

@@ -12,7 +12,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from advisor.errors import BusyError, ConflictError, NotFoundError
 from advisor.models.analysis import Analysis, Event
-from advisor.models.run import Request
+from advisor.models.run import BUILTIN, Request
 from advisor.tools.toolbox import Toolbox
 from api.relay import Relay
 from workflows import client as workflows
@@ -120,6 +120,9 @@ class Runs:
             analysis = await self.current(await self.stored(analysis_id))
         return analysis
 
+    async def analyse(self, request: Request) -> Analysis:
+        return await self.finished((await self.start(request)).id)
+
     async def signal(self, analysis_id: str, name: Signal, *args: str) -> None:
         ended = ConflictError(f"A análise {analysis_id} já terminou.")
         if (await self.stored(analysis_id)).has_ended:
@@ -137,6 +140,8 @@ class Runs:
         if not (first and analysis.answer and analysis.plan):
             raise ConflictError("Só se refaz uma análise que terminou com um plano e uma resposta.")
         request = self._toolbox.settings.request(first.question, first.as_of, first.source)
+        if not analysis.usage.model_calls:
+            request = request.with_settings(models=dict.fromkeys(request.settings.models, BUILTIN))
         return await self.start(request.model_copy(update={"rerun": analysis.as_rerun()}))
 
     async def events(self, analysis_id: str, after: int = 0) -> AsyncIterator[tuple[int, Event]]:

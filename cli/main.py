@@ -12,6 +12,11 @@ from cli.errors import plain_errors
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
+AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
+Out = Annotated[
+    Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
+]
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(prices.app, name="prices")
 app.add_typer(news.app, name="news")
@@ -31,10 +36,8 @@ def ask(
     ] = None,
     source: Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Não consulta o mercado.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Imprime a análise em JSON.")] = False,
-    out: Annotated[
-        Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
-    ] = None,
+    as_json: AsJson = False,
+    out: Out = None,
 ) -> None:
     """Responde a uma pergunta sobre câmbio."""
     with plain_errors():
@@ -50,6 +53,44 @@ def ask(
 
         analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
     raise typer.Exit(EXIT_CODES[analysis.status])
+
+
+@app.command()
+def history(
+    search: Annotated[str, typer.Option(help="Palavras da pergunta.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="Quantas listar.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Lista as análises, da mais recente à mais antiga."""
+    with plain_errors():
+        from advisor.settings import load_settings
+        from cli.history import list_analyses
+
+        list_analyses(load_settings(), limit, search, as_json=as_json)
+
+
+@app.command()
+def show(
+    id: Annotated[str, typer.Argument(help="O id, como em history.")],
+    as_json: AsJson = False,
+    out: Out = None,
+) -> None:
+    """Mostra uma análise guardada."""
+    with plain_errors():
+        from advisor.settings import load_settings
+        from cli.history import show_analysis
+
+        show_analysis(load_settings(), id, as_json=as_json, out=out)
+
+
+@app.command()
+def mcp() -> None:
+    """Atende por MCP na entrada e na saída padrão."""
+    with plain_errors():
+        from advisor.settings import load_settings
+        from cli.mcp import serve_stdio
+
+        asyncio.run(serve_stdio(load_settings()))
 
 
 @app.command()

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from advisor.errors import BadInputError
 from cli.errors import plain_errors
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def import_file(
         series = read_prices(file, name, asset, Hints(date_order, decimal, column, sheet))
         imports.save(series, replace)
     if as_json:
-        typer.echo(json.dumps(_summary(series), ensure_ascii=False))
+        typer.echo(series.summary.model_dump_json())
         return
     typer.echo(_described(series))
     for warning in series.warnings:
@@ -57,10 +56,12 @@ def import_file(
 @app.command()
 def show(name: Name) -> None:
     """Imprime uma série em CSV, da data mais antiga à mais recente."""
+    from advisor.store.imports import unknown_import
+
     with _imports() as imports:
         series = imports.get(name)
         if series is None:
-            raise _unknown(name)
+            raise unknown_import(name)
     days = series.closes.index.to_numpy().astype("datetime64[D]")
     rows = (f"{day},{close}" for day, close in zip(days, series.closes, strict=True))
     typer.echo("\n".join(["date,close", *rows]))
@@ -72,7 +73,11 @@ def list_all(as_json: AsJson = False) -> None:
     with _imports() as imports:
         found = imports.all()
     if as_json:
-        typer.echo(json.dumps([_summary(series) for series in found], ensure_ascii=False))
+        typer.echo(
+            json.dumps(
+                [series.summary.model_dump(mode="json") for series in found], ensure_ascii=False
+            )
+        )
     else:
         typer.echo("\n".join(map(_described, found)) or "Nenhuma série importada.")
 
@@ -81,8 +86,7 @@ def list_all(as_json: AsJson = False) -> None:
 def remove(name: Name) -> None:
     """Apaga uma série importada."""
     with _imports() as imports:
-        if not imports.remove(name):
-            raise _unknown(name)
+        imports.remove(name)
     typer.echo(f"Série {name} removida.")
 
 
@@ -98,27 +102,6 @@ def _imports() -> Iterator["Imports"]:
             yield Imports(engine)
         finally:
             engine.dispose()
-
-
-def _unknown(name: str) -> BadInputError:
-    return BadInputError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
-
-
-def _summary(series: "ImportedSeries") -> dict[str, Any]:
-    from advisor.analytics.series import at
-
-    first, last = at(series.closes, 0), at(series.closes, -1)
-    return {
-        "name": series.name,
-        "asset": series.asset,
-        "frequency": series.frequency,
-        "rows": len(series.closes),
-        "first_date": first.day.isoformat(),
-        "last_date": last.day.isoformat(),
-        "first_close": first.value,
-        "last_close": last.value,
-        "warnings": series.warnings,
-    }
 
 
 def _described(series: "ImportedSeries") -> str:

@@ -29,7 +29,9 @@ class Runner:
     toolbox: Toolbox
     web_ui: str | None
 
-    async def analyse(self, request: Request, on_event: Callable[[Event], None]) -> Analysis:
+    async def analyse(
+        self, request: Request, on_event: Callable[[Event], None] = lambda _: None
+    ) -> Analysis:
         claim = _claims(self.toolbox) / request.id
         with locked(claim):
             try:

@@ -51,7 +51,7 @@ def request(**changes):
     asked = Settings().request("Qual foi a cotação?", date(2024, 11, 5))
     models = dict.fromkeys(asked.settings.models, MODEL)
     changes = {"timeout": 600, "model_timeout": 600, "models": models, **changes}
-    return asked.model_copy(update={"settings": asked.settings.model_copy(update=changes)})
+    return asked.with_settings(**changes)
 
 
 async def until(condition):

@@ -6,10 +6,14 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mcp import Client, StdioServerParameters
 from prometheus_client.parser import text_string_to_metric_families
+from typer.testing import CliRunner
 from websockets.sync.client import connect
 
-from tests.serving import ANALYSES, PATIENCE, Server, environment, eventually
+from advisor.tools.registry import TOOLS
+from cli.main import app
+from tests.serving import ANALYSES, PATIENCE, PROGRAM, Server, environment, eventually
 from tests.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP, StandIn
 
 PHASES = ["planning", "executing", "step_complete", "step_complete", "verifying", "complete"]
@@ -241,3 +245,61 @@ def test_a_body_of_unstated_length_is_cut_off_too(server):
 def test_without_a_secret_foreign_pages_are_refused(server, header):
     assert server.http.get(ANALYSES, headers=header).status_code == 403
     assert server.http.get(ANALYSES, headers={"Origin": server.url}).status_code == 200
+
+
+def test_a_rerun_ignores_a_later_revision_of_an_uploaded_file(server):
+    def upload(last, **options):
+        rows = f"Data;Fechamento\n12/03/2025;5,80\n13/03/2025;5,81\n14/03/2025;{last}\n"
+        form = {"asset": "USD/BRL", "name": "banco", **options}
+        return server.http.post("/api/v1/prices", data=form, files={"file": ("a.csv", rows)})
+
+    assert upload("5,75").json()["last_close"] == 5.75
+    first = server.start(SIMPLE, wait=True, source="banco")
+    assert upload("5,95").status_code == 409
+    assert upload("5,95", replace=True).status_code == 201
+    assert "5,9500" in server.start(SIMPLE, wait=True, source="banco")["answer"]["markdown"]
+    assert server.http.delete("/api/v1/prices/banco").status_code == 204
+    again = server.http.post(f"{ANALYSES}/{first['id']}/rerun?wait=true").json()
+    assert again["answer"] == first["answer"] and "5,7500" in first["answer"]["markdown"]
+
+
+def test_news_are_uploaded_and_searched(server):
+    item = {"title": "Dólar sobe com leilão", "published": "2024-12-18", "source": "Gazeta"}
+    lines = json.dumps(item) + "\n{quebrada\n"
+    report = server.http.post("/api/v1/news", files={"file": ("n.jsonl", lines)}).json()
+    assert (report["new"], report["broken"][0]["line"]) == (1, 2)
+    for as_of, count in (("2024-12-31", 1), ("2024-12-17", 0)):
+        found = server.http.get("/api/v1/news", params={"q": "leilão", "as_of": as_of})
+        assert len(found.json()) == count
+
+
+def test_the_technical_summary(server):
+    found = server.http.get("/api/v1/forex/usdbrl/technical?as_of=2024-11-05").json()
+    assert found["indicators"]["current_price"] == pytest.approx(5.785, abs=1e-4)
+    assert (found["symbol"], found["source"]) == ("USD/BRL", "ecb")
+    assert found["classification"] in found["explanation"]
+    assert server.http.get("/api/v1/forex/usdxyz/technical").status_code == 404
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+async def test_the_official_mcp_client(server, transport):
+    stdio = StdioServerParameters(command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], env=server.env)
+    async with Client(f"{server.url}/mcp" if transport == "http" else stdio) as client:
+        names = {tool.name for tool in (await client.list_tools()).tools}
+        analysis = await client.call_tool("analyse", {"question": QUESTION})
+        quote = await client.call_tool("quote", {"asset": "USD/BRL", "as_of": "2024-11-05"})
+        wrong = await client.call_tool("quote", {"asset": "dólar"})
+    assert names == {"analyse", *TOOLS} - {"code"}
+    assert server.read(analysis.structured_content["analysis_id"])["status"] == "complete"
+    assert "27,46%" in analysis.content[0].text and "R$ 5,7850" in quote.content[0].text
+    assert wrong.is_error and "asset" in wrong.content[0].text
+
+
+def test_history_and_show_read_what_the_service_stored(server):
+    def run(*arguments):
+        return CliRunner().invoke(app, arguments, env=server.env)
+
+    id = server.start("Qual a cotação da libra hoje?", wait=True)["id"]
+    assert run("history", "--search", "libra").stdout.startswith(id)
+    assert "A libra valia" in run("show", id).stdout
+    assert run("show", "an_0").exit_code == 2

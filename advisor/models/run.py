@@ -52,6 +52,9 @@ class Request(BaseModel, frozen=True):
         shared = self.model_dump(include={"id", "question", "as_of", "thread_id", "schedule_id"})
         return Analysis(**shared, rerun_of=self.rerun.of if self.rerun else None)
 
+    def with_settings(self, **changes: object) -> "Request":
+        return self.model_copy(update={"settings": self.settings.model_copy(update=changes)})
+
     def asks_the_same_as(self, other: "Request") -> bool:
         return self.queued() == other.queued() and self.source == other.source
 

@@ -1,15 +1,29 @@
 """The series that users imported from their own files."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
-from advisor.analytics.series import Series
-from advisor.errors import BadInputError
+from advisor.analytics.series import Series, at
+from advisor.errors import ConflictError, NotFoundError
 from advisor.market.prices import pack, unpack
 from advisor.store.database import insert
 from advisor.store.schema import imports
+
+
+class ImportSummary(BaseModel):
+    name: str
+    asset: str
+    frequency: Literal["daily", "monthly"]
+    rows: int
+    first_date: date
+    last_date: date
+    first_close: float
+    last_close: float
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,25 @@ class ImportedSeries:
     frequency: Literal["daily", "monthly"]
     closes: Series
     warnings: list[str]
+
+    @property
+    def summary(self) -> ImportSummary:
+        first, last = at(self.closes, 0), at(self.closes, -1)
+        return ImportSummary(
+            name=self.name,
+            asset=self.asset,
+            frequency=self.frequency,
+            rows=len(self.closes),
+            first_date=first.day,
+            last_date=last.day,
+            first_close=first.value,
+            last_close=last.value,
+            warnings=self.warnings,
+        )
+
+
+def unknown_import(name: str) -> NotFoundError:
+    return NotFoundError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
 
 
 class Imports:
@@ -57,16 +90,16 @@ class Imports:
         with self.engine.begin() as connection:
             saved = connection.execute(upsert).first()
         if not saved:
-            raise BadInputError(
+            raise ConflictError(
                 f"Já existe uma série chamada {series.name}, com outros dados. "
                 "Escolha outro nome ou use --replace."
             )
 
-    def remove(self, name: str) -> bool:
-        """Whether there was such a series."""
+    def remove(self, name: str) -> None:
         with self.engine.begin() as connection:
             deleted = connection.execute(imports.delete().where(imports.c.id == name.lower()))
-            return deleted.rowcount > 0
+            if not deleted.rowcount:
+                raise unknown_import(name)
 
 
 def _series(row: sa.Row[Any]) -> ImportedSeries:

@@ -56,7 +56,7 @@ async def start_analysis(
     """The same `Idempotency-Key` gives the same analysis; with another question, 409."""
     request = service.settings.request(asked.question, asked.as_of, asked.source, asked.thread_id)
     limits = asked.model_dump(include={"max_iterations", "timeout"}, exclude_none=True)
-    request = request.model_copy(update={"settings": request.settings.model_copy(update=limits)})
+    request = request.with_settings(**limits)
     if idempotency_key:
         # As the id, the key is unique in the store and in Temporal alike.
         digest = hashlib.sha256(idempotency_key.encode()).hexdigest()

@@ -1,0 +1,108 @@
+"""MCP: the verified analysis, and each data tool of the registry."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import date
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from pydantic import BaseModel, Field, ValidationError, create_model
+
+from advisor import report
+from advisor.errors import BadInputError
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer
+from advisor.models.run import Request
+from advisor.tools.registry import TOOLS
+from advisor.tools.toolbox import Toolbox
+from api.errors import EXPECTED, explained, invalid
+from api.fields import Body, Name, Question
+from api.lookups import look_up
+
+ANALYSE = "analyse"
+ANALYSE_DESCRIPTION = (
+    "Responde a uma pergunta sobre câmbio, em português. Todo número é calculado de dados e "
+    "verificado. Não recomenda nem prevê."
+)
+# Code needs the workflow's code writer.
+DATA_TOOLS = {name: tool for name, tool in TOOLS.items() if tool.action != "CODE"}
+
+
+class _Scope(Body):
+    as_of: date | None = Field(None, description="Nada após esta data existe. Padrão: hoje.")
+    source: Name | None = Field(None, description="Usa só esta fonte ou arquivo importado.")
+
+
+class _Asked(_Scope):
+    question: Question
+    thread_id: Name | None = Field(None, description="Repita-o para continuar uma conversa.")
+
+
+def mcp_server(toolbox: Toolbox, analyse: Callable[[Request], Awaitable[Analysis]]) -> Server[Any]:
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=_listing())
+
+    async def call_tool(
+        _: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            return await run(call.name, call.arguments or {})
+        except ValidationError as error:
+            return _failure(invalid(error.errors()))
+        except EXPECTED as error:
+            return _failure(explained(error)[1])
+
+    async def run(name: str, given: dict[str, Any]) -> types.CallToolResult:
+        if name == ANALYSE:
+            asked = _Asked.model_validate(given)
+            analysis = await analyse(toolbox.settings.request(**dict(asked)))
+            if not analysis.answer:
+                return _failure(analysis.reply)
+            return _result(analysis.answer, analysis_id=analysis.id, status=analysis.status)
+        if name not in DATA_TOOLS:
+            raise BadInputError(f"Não existe a ferramenta {name[:40]}.")
+        args = _arguments(name).model_validate(given).model_dump()
+        as_of, source = args.pop("as_of"), args.pop("source")
+        return _result((await asyncio.to_thread(look_up, toolbox, name, args, as_of, source))[1])
+
+    return Server(
+        "forex-advisor",
+        version=version("forex-advisor"),
+        instructions=f"Prefira {ANALYSE}. Cite os valores como vêm, com data e fonte.",
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+@cache
+def _arguments(name: str) -> type[BaseModel]:
+    return create_model(name, __base__=(_Scope, DATA_TOOLS[name].arguments))
+
+
+@cache
+def _listing() -> list[types.Tool]:
+    described: list[tuple[str, str, type[BaseModel]]] = [(ANALYSE, ANALYSE_DESCRIPTION, _Asked)]
+    described += [(name, tool.description, _arguments(name)) for name, tool in DATA_TOOLS.items()]
+    return [
+        types.Tool(
+            name=name,
+            description=description,
+            input_schema=arguments.model_json_schema(),
+            annotations=types.ToolAnnotations(read_only_hint=True),
+        )
+        for name, description, arguments in described
+    ]
+
+
+def _result(answer: Answer, **more: str) -> types.CallToolResult:
+    # A chart's points would fill a model's context.
+    fields = answer.model_dump(mode="json", exclude={"charts"}, exclude_none=True)
+    text = types.TextContent(text=report.markdown(answer))
+    return types.CallToolResult(content=[text], structured_content=more | fields)
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)

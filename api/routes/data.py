@@ -1,0 +1,154 @@
+"""Prices and news, with no analysis."""
+
+import re
+import shutil
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, UploadFile
+from pydantic import BaseModel, Field
+
+from advisor.analytics.indicators import classify
+from advisor.errors import BadInputError
+from advisor.language.currencies import INSTRUMENT_UNITS
+from advisor.market.importing.reader import Hints, read_prices
+from advisor.models.article import Article
+from advisor.news.importing import read_news
+from advisor.settings import today
+from advisor.store.imports import Imports, ImportSummary
+from api.fields import NAME, TEXT, Body, Id, Name
+from api.lookups import look_up
+from api.service import Served
+
+router = APIRouter(prefix="/api/v1", tags=["data"])
+
+AsOf = Annotated[date | None, Query(description="Nothing later exists. By default, today.")]
+
+
+class Indicators(BaseModel):
+    current_price: float
+    sma20: float
+    sma50: float
+    rsi: float
+    bollinger_upper: float
+    bollinger_lower: float
+
+
+class Technical(BaseModel):
+    symbol: str = Field(examples=["USD/BRL"])
+    classification: str = Field(examples=["Neutro"])
+    explanation: str
+    indicators: Indicators
+    day: date = Field(description="The true date of the quote.")
+    source: str
+    limitations: list[str]
+
+
+class PriceFile(Body):
+    file: UploadFile
+    asset: Name = Field(examples=["USD/BRL"])
+    name: Name = Field(description="Afterwards, the `source` that uses it.", examples=["banco"])
+    replace: bool = False
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal[",", "."] | None = None
+    column: Name | None = None
+    sheet: Name | None = None
+
+
+class BrokenLine(BaseModel):
+    line: int
+    reason: str
+
+
+class NewsImport(BaseModel):
+    new: int
+    repeated: int
+    undated: int
+    broken: list[BrokenLine]
+
+
+@router.get("/forex/{pair}/technical")
+def technical_summary(
+    pair: Id,
+    service: Served,
+    as_of: AsOf = None,
+    source: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
+) -> Technical:
+    """`pair` is six letters, as in `usdbrl`."""
+    codes = re.fullmatch(r"([A-Z]{3})[-_]?([A-Z]{3})", pair.upper())
+    if not codes or codes[1] == codes[2] or codes[1] in INSTRUMENT_UNITS:
+        raise BadInputError("Informe um par de duas moedas, como usdbrl.")
+    args = {"asset": f"{codes[1]}/{codes[2]}"}
+    findings, answer = look_up(service.toolbox, "technical_summary", args, as_of, source)
+    values = {fact.id.partition(".")[2]: fact.value for fact in findings.facts}
+    found, quote = Indicators(current_price=values["quote"], **values), findings.facts[0]
+    assert quote.end
+    return Technical(
+        symbol=args["asset"],
+        classification=classify(
+            found.current_price,
+            found.sma50,
+            found.rsi,
+            found.bollinger_lower,
+            found.bollinger_upper,
+        ),
+        explanation=answer.markdown.replace("**", ""),
+        indicators=found,
+        day=quote.end,
+        source=quote.source,
+        limitations=answer.limitations,
+    )
+
+
+@router.post("/prices", status_code=201)
+def import_prices(
+    form: Annotated[PriceFile, Form(media_type="multipart/form-data")], service: Served
+) -> ImportSummary:
+    """A CSV or xlsx file. The other fields are the options of `prices import`."""
+    hints = Hints(form.date_order, form.decimal, form.column, form.sheet)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "enviado")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(form.file.file, copy)
+        series = read_prices(path, form.name, form.asset, hints)
+    Imports(service.store.engine).save(series, form.replace)
+    return series.summary
+
+
+@router.get("/prices")
+def list_prices(service: Served) -> list[ImportSummary]:
+    return [series.summary for series in Imports(service.store.engine).all()]
+
+
+@router.delete("/prices/{name}", status_code=204)
+def remove_prices(name: Id, service: Served) -> None:
+    """Analyses that used the series keep their own copy."""
+    Imports(service.store.engine).remove(name)
+
+
+@router.post("/news")
+def import_news(file: UploadFile, service: Served) -> NewsImport:
+    """JSON Lines. Good lines are stored whatever the others, and embedded in the background."""
+    reading, newsroom = read_news(file.file.read()), service.toolbox.newsroom
+    new = newsroom.add(reading.articles)
+    newsroom.embed_in_background()
+    return NewsImport(
+        new=new,
+        repeated=len(reading.articles) - new,
+        undated=reading.undated,
+        broken=[BrokenLine(line=line, reason=reason) for line, reason in reading.broken],
+    )
+
+
+@router.get("/news")
+def search_news(
+    q: Annotated[str, Query(min_length=1, max_length=500, pattern=TEXT)],
+    service: Served,
+    as_of: AsOf = None,
+    since: date | None = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 5,
+) -> list[Article]:
+    """The best stored articles. Contacts no news service."""
+    return service.toolbox.newsroom.search(q, since, as_of or today(), limit=limit).articles

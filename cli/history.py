@@ -1,0 +1,32 @@
+"""The `history` and `show` commands, which read the store alone."""
+
+import json
+from pathlib import Path
+
+from advisor.errors import NotFoundError
+from advisor.settings import SAO_PAULO, Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from cli.printing import one_line, present
+
+
+def list_analyses(settings: Settings, limit: int, search: str, *, as_json: bool) -> None:
+    found = Store(open_database(settings)).newest(limit, search=search)
+    if as_json:
+        fields = {"id", "created_at", "status", "question", "as_of", "thread_id", "schedule_id"}
+        print(json.dumps([analysis.model_dump(mode="json", include=fields) for analysis in found]))
+        return
+    for analysis in found:
+        assert analysis.created_at
+        when = f"{analysis.created_at.astimezone(SAO_PAULO):%d/%m/%Y %H:%M}"
+        status = analysis.status if analysis.has_ended else "running"
+        print(f"{analysis.id}  {when}  {status:9}  {one_line(analysis.question)[:80]}")
+    if not found:
+        print("Nenhuma análise encontrada.")
+
+
+def show_analysis(settings: Settings, id: str, *, as_json: bool, out: Path | None) -> None:
+    store = Store(open_database(settings))
+    if not (analysis := store.analysis(id)):
+        raise NotFoundError(f"Não existe a análise {id}. Veja: forex-advisor history")
+    present(analysis, as_json=as_json, out=out)

@@ -1,0 +1,56 @@
+"""An analysis on the terminal: the answer on stdout, the rest on stderr."""
+
+import sys
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.table import Column, Table
+from rich.text import Text
+
+from advisor import report
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer
+
+
+def present(analysis: Analysis, *, as_json: bool, out: Path | None) -> None:
+    if as_json:
+        print(analysis.model_dump_json(indent=2))
+    elif analysis.answer:
+        _show(analysis.answer)
+    if not analysis.answer:
+        say(analysis.reason or "A análise ainda não terminou.")
+    elif out:
+        for path in report.save(analysis, out):
+            say(f"{'Gráfico' if path.suffix == '.png' else 'Resposta'}: {path}")
+
+
+def say(line: str) -> None:
+    print(one_line(line), file=sys.stderr, flush=True)
+
+
+def one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _show(answer: Answer) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    console.width = min(console.width, 100) if console.is_terminal else 100
+    console.print()
+    console.print(Markdown(answer.markdown, justify="default", hyperlinks=False))
+    for table in answer.tables:
+        first, *rest = table.columns
+        columns = [Column(first), *(Column(name, justify="right") for name in rest)]
+        for column in columns:
+            column.overflow = "fold"
+        shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
+        for row in table.rows:
+            shown.add_row(*(Text(cell.text) for cell in row))
+        console.print(f"\n{table.title}", style="bold")
+        console.print(shown)
+    for title, lines in report.endnotes(answer).items():
+        console.print(f"\n{title}", style="bold")
+        for line in lines:
+            console.print(f"• {line}", soft_wrap=True)
+    console.print(f"\n{report.NOTICE}", style="dim", soft_wrap=True)
