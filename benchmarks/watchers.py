@@ -26,7 +26,7 @@ def main() -> None:
             median, zip(*[(seconds(0), seconds(WATCHERS)) for _ in range(ROUNDS)], strict=True)
         )
     print(
-        f"{WATCHERS} watchers {watched:.2f} s / none {alone:.2f} s = {watched / alone:.2f} (target: at most 1.3)"
+        f"watched {watched:.2f} s / unwatched {alone:.2f} s = {watched / alone:.2f} (at most 1.3)"
     )
 
 

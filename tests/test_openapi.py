@@ -6,7 +6,10 @@ from pathlib import Path
 
 from tests.serving import Server, environment
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CHECKS = (
+    "not_a_server_error,status_code_conformance,"
+    "content_type_conformance,response_schema_conformance"
+)
 
 
 def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(temporal, tmp_path):
