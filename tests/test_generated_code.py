@@ -7,11 +7,12 @@ from datetime import date
 
 import pytest
 
+from advisor.agent.composition import compose, plain_draft
 from advisor.errors import UnusableReplyError
 from advisor.llm.replies import read_program
 from advisor.market import ecb
 from advisor.models.program import Program
-from advisor.models.run import StepCall
+from advisor.models.run import Brief, StepCall
 from advisor.sandbox.execution import Execution
 from advisor.settings import Settings
 from advisor.tools.code_checks import check_values, check_words
@@ -96,16 +97,35 @@ async def test_code_is_not_offered_where_it_cannot_be_written_or_run(server, ana
     assert "não está disponível" in server.calls[1].user
 
 
-def test_a_typed_value_in_disguise_is_found_by_running_on_other_data(store):
+def tried(store, code):
     settings = Settings(sandbox="local")
     call = StepCall(
         request=settings.request(QUESTION),
         step=plan_of(("code", ARGS | {"indicators": ["rsi14"]})).steps[0],
         inputs=[],
-        program=Program(text="fact('rsi', df['rsi14'].iloc[0] * 0 + 579 / 100, 'RSI')"),
+        program=Program(text=code),
     )
     attempt = try_code(call, Toolbox(settings, store), threading.Event())
+    return attempt, Brief(request=call.request, results=[attempt.result])
+
+
+def test_a_typed_value_in_disguise_is_found_by_running_on_other_data(store):
+    attempt, _ = tried(store, "fact('rsi', df['rsi14'].iloc[255] * 0 + 579 / 100, 'RSI')")
     assert attempt.result.status == "error" and "não muda quando os dados mudam" in attempt.error
+
+
+def test_labels_with_dates_and_whole_numbers_pass_the_gates(store):
+    code = """
+months = df.close.groupby(df.index.to_period("M")).median()
+table("Mediana em 2024", months.head(3), unit="BRL")
+fact("p95", df.change.quantile(0.95), "Percentil 95 da variação", "%")
+fact("january", months.iloc[0], "Mediana", "BRL", start=months.index[0], end=months.index[0])
+"""
+    _, brief = tried(store, code)
+    assert (brief.facts[1].start, brief.facts[1].end) == (date(2024, 1, 2), date(2024, 1, 31))
+    draft = plain_draft(brief) + "\n\nEm março de 2024, a mediana foi de {{s1.t1_3_1}}."
+    assert not compose(draft, brief)[1]
+    assert compose("A variação foi de 95.", brief)[1]
 
 
 def reported(value, unit="", label="Valor"):
@@ -123,10 +143,11 @@ def reported(value, unit="", label="Valor"):
         ("fact('x', df.close.mean())", 5.79, "BRL", 6.3, False),
         ("fact('x', (df.change > 5).sum())", 5, "", 31, False),
         ("fact('x', df.index.month.nunique())", 12, "", 12, False),
+        ("fact('x', (df.close > 8).mean() * 100)", 0, "%", 0, False),
     ],
 )
 def test_a_literal_is_no_fact(code, value, unit, control, refused):
-    other = reported(control, unit) if control else Execution(failure="error")
+    other = reported(control, unit) if control is not None else Execution(failure="error")
     try:
         check_values(reported(value, unit), other, code)
     except UnusableReplyError:
@@ -135,12 +156,20 @@ def test_a_literal_is_no_fact(code, value, unit, control, refused):
         assert not refused
 
 
-@pytest.mark.parametrize("text", ["Meta de R$ 7,10", "Compre dólar agora", "veja x.com", "137"])
+@pytest.mark.parametrize(
+    "text", ["Meta de R$ 7,10", "Compre dólar agora", "veja x.com", "137", "Pico de 6267"]
+)
 def test_a_table_cannot_carry_typed_figures_links_or_advice(text):
     table = {"title": "Dias", "columns": [{"title": "Dia"}], "rows": [[text]]}
     with pytest.raises(UnusableReplyError):
         check_words(Execution(tables=[table]), "Quantos dias subiu mais de 1%?")
     check_words(reported(3, label="Dias com alta acima de 1%"), "Quantos dias subiu mais de 1%?")
+
+
+@pytest.mark.parametrize("cell", ["ago/2023", "2024Q1", "2024-11-25/2024-12-01"])
+def test_a_cell_may_name_a_period(cell):
+    table = {"title": "Melhores", "columns": [{"title": ""}] * 2, "rows": [["dólar", cell]]}
+    check_words(Execution(tables=[table]), "")
 
 
 def test_reading_the_code_writers_reply():

@@ -85,12 +85,48 @@ def test_a_model_cannot_call_the_news_mere_context_when_reasons_were_asked(store
         ("por que o dólar subiu em 18/12/2024?", ["quote", "news_on_moves"]),
         ("explique a alta do dólar em dezembro de 2024", ["period_stats", "news_on_moves"]),
         ("por que o dólar subiu depois do Copom de 11/12/2024?", ["event_study", "news_on_moves"]),
+        ("o que está por trás da alta do dólar em dez/24?", ["period_stats", "news_on_moves"]),
+        ("Quanto estava o dólar em 18/12/2024 e quais as notícias?", ["quote", "news"]),
+        ("notícias do dólar em 18/12/2024, e qual a cotação?", ["quote", "news"]),
     ],
 )
 def test_ways_to_ask(newsy, question, tools):
     asked = Asked(newsy, question)
     assert ([tool for tool, _ in asked.calls], asked.faults) == (tools, [])
     assert asked.status == "complete" and asked.brief.articles
+
+
+@pytest.mark.parametrize(
+    ("question", "query", "start"),
+    [
+        ("notícias sobre o IOF em maio", "IOF", "2025-05-01"),
+        ("notícias sobre a alta da Selic em maio", "alta Selic", "2025-05-01"),
+        ("últimas notícias do Banco Central", "Banco Central", "2025-05-19"),
+        ("notícias sobre a eleição de Trump", "eleição de Trump", None),
+    ],
+)
+def test_the_search_is_for_the_topic_asked(store, question, query, start):
+    [(_, args)] = Asked(store, question).calls
+    assert (args["query"], args["period"].get("start")) == (query, start)
+
+
+@pytest.mark.parametrize("when", ["no carnaval de 2024", "antes de 18/12/2024"])
+def test_a_period_that_was_not_understood_is_reported(newsy, when):
+    assert Asked(newsy, f"notícias do dólar {when}").status == "partial"
+
+
+def test_a_reason_that_the_user_gives_asks_for_no_news(store):
+    assert Asked(store, "Quanto é US$ 100? porque preciso pagar uma conta").status == "complete"
+
+
+def test_the_largest_fall_of_a_rising_month_gets_the_news_of_falls(newsy):
+    asked = Asked(newsy, "motivo da maior queda diária do dólar em dezembro de 2024")
+    assert asked.values["s1.fall_1"] in [asked.values[f"s2.move_{n}"] for n in (1, 2, 3)]
+
+
+def test_news_of_the_dollar_do_not_explain_another_currency(newsy):
+    assert not Asked(newsy, "por que a libra subiu em dezembro de 2024?").brief.articles
+    assert Asked(newsy, "por que o dólar australiano caiu em dez/24?").status == "partial"
 
 
 def test_a_headline_that_code_prints_is_neither_advice_nor_markup(newsy):

@@ -5,7 +5,7 @@ It reads the rendered text, so a figure that code printed is checked like one th
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from advisor.agent.claims import Claim, find_claims
 from advisor.agent.contradictions import contradiction
@@ -31,6 +31,7 @@ _ADDRESS = re.compile(
 )
 _BROKEN_REFERENCE = re.compile(r"\{\{[^{}\n]{0,80}\}?\}?|\}\}|\{?\bs\d+\.[a-z]\w+\}?|\[\^?\d+\]")
 _PARAMETER = re.compile(r"(?<![\d/])\d{1,3}(?![\d/º])")
+_WORD = re.compile(r"\w+")
 _CITED = fold(CITED_ARTICLE)
 _QUOTATION = re.compile(r"[“\"«]([^“”\"«»]+)[”\"»]")
 _ATTRIBUTION = re.compile(
@@ -79,6 +80,8 @@ class _Reader:
         methods = " ".join(f"{fact.label} {fact.method}" for fact in self.facts)
         self.parameters = set(map(float, _PARAMETER.findall(methods)))
         self.parameters |= {fact.window for fact in self.facts if fact.window}
+        labels = [_WORD.findall(fold(fact.label)) for fact in self.facts if fact.generated]
+        self.label_pairs = {pair for label in labels for pair in pairwise(label)}
         self.today = brief.request.as_of
         self.user_text = " ".join(fold(brief.user_text).split())
         self.articles = rendered.articles
@@ -107,7 +110,7 @@ class _Reader:
         for claim in find_claims(passage, self.today, self.parameters):
             offset = len(claim.text) - len(passage.text)
             start, end = claim.figure.start - offset, claim.figure.end - offset
-            if self._is_quoted(passage.text, start):
+            if self._is_quoted(passage.text, start) or self._is_of_a_label(claim):
                 continue
             written = passage.text[start:end]
             verdicts = [
@@ -125,6 +128,17 @@ class _Reader:
     def _wrong(self, claim: Claim, fact: Fact, previous: tuple[Claim, Fact] | None) -> str | None:
         wrong = contradiction(claim, fact, self.facts) or off_topic(fact, self.topic)
         return wrong or (wrong_path(*previous, claim, fact) if previous else None)
+
+    def _is_of_a_label(self, claim: Claim) -> bool:
+        """A whole number beside the word that it has in code's label: "percentil 95"."""
+        number = claim.text[claim.figure.start : claim.figure.end]
+        if not (self.label_pairs and number.isdigit()):
+            return False
+        before = _WORD.findall(claim.text[: claim.figure.start])[-1:]
+        after = _WORD.findall(claim.text[claim.figure.end :])[:1]
+        pairs = [(word, number) for word in before if len(word) > 3]
+        pairs += [(number, word) for word in after if len(word) > 3]
+        return not self.label_pairs.isdisjoint(pairs)
 
     def _is_quoted(self, text: str, position: int) -> bool:
         """Inside a verbatim, attributed quotation of the user or of a cited article."""

@@ -8,7 +8,7 @@ from advisor.agent.refusals import EXAMPLE, refusal
 from advisor.builtin import scope
 from advisor.builtin.clauses import ASSET_KINDS, EVENT_KINDS, Clause, split_clauses
 from advisor.builtin.money_rules import is_money
-from advisor.builtin.news_rules import asks_for_headlines, explain_moves, plan_headlines
+from advisor.builtin.news_rules import explain_moves, headline_request, plan_headlines
 from advisor.builtin.reading import Reading
 from advisor.builtin.rules import plan_clause
 from advisor.builtin.scanner import Token, scan
@@ -33,17 +33,29 @@ def plan_question(brief: Brief) -> Plan:
     elif _ABOUT_THE_FUTURE & refused.keys():
         if question.of(*ASSET_KINDS) or "unknown_asset" not in refused:
             _offer_facts(question, reading)
-    elif asks_for_headlines(question, reading):
-        plan_headlines(question, reading)
-        refused = {}
-    elif scope.has_subject(question, reading, refused):
-        for clause in split_clauses(tokens):
-            plan_clause(clause, reading)
-        scope.report_unread(question, reading)
+    elif about_news := headline_request(question, reading):
+        rest = Clause([token for token in tokens if token not in about_news])
+        refused = scope.refused_parts(rest.tokens, reading.text, reading.today)
+        if any(token.kind != "break" for token in rest.tokens):
+            if not rest.of(*ASSET_KINDS, "official_rate", "figure"):
+                rest.tokens += Clause(about_news).of(*ASSET_KINDS)
+            if not rest.of("span", "latest"):
+                rest.tokens += Clause(about_news).of("span", "latest")
+            _plan_figures(rest, reading, refused)
+        plan_headlines(Clause(about_news), rest, reading)
+    else:
+        _plan_figures(question, reading, refused)
         if "news" in refused and explain_moves(reading):
             del refused["news"]
     reading.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in refused.items()]
     return _finished(reading, brief.request.settings.max_steps)
+
+
+def _plan_figures(question: Clause, reading: Reading, refused: dict[str, list[str]]) -> None:
+    if scope.has_subject(question, reading, refused):
+        for clause in split_clauses(question.tokens):
+            plan_clause(clause, reading)
+        scope.report_unread(question, reading)
 
 
 def _offer_facts(question: Clause, reading: Reading) -> None:

@@ -51,6 +51,8 @@ def fact(
     end: object = None,
 ) -> None:
     style = {"unit": unit, "change": change, "decimals": decimals}
+    # A pandas period, such as a month, stands for its first or last day.
+    start, end = getattr(start, "start_time", start), getattr(end, "end_time", end)
     period = {"start": _day(start), "end": _day(end)}
     _report("facts", name=name, value=float(value), label=label, **style, **period)
 

@@ -1,12 +1,15 @@
 """The tool for what no other covers: a model's code, run in a sandbox on the step's series."""
 
 import base64
+from datetime import date, timedelta
 
 from pydantic import Field
 
 from advisor.agent.vetting import stated_values
 from advisor.errors import CodeFailedError, UnusableReplyError
+from advisor.language.periods import find_spans
 from advisor.language.printing import escape_markdown, listed, rate_decimals
+from advisor.language.text import fold
 from advisor.models.answer import Chart
 from advisor.models.fact import USER, Fact
 from advisor.sandbox.execution import Execution, ReportedFact
@@ -78,10 +81,14 @@ def _checked_run(arguments: CodeArguments, windows: list[Window], bench: Workben
         raise CodeFailedError(_FAILURES["invalid"], "nenhum valor saiu: chame fact() ou table().")
     try:
         code_checks.check_words(execution, bench.call.request.question)
-        control = bench.execute(
-            code_data.control_frames(windows, arguments.indicators),
-            {id: value * 1.1 + 0.1 for id, value in values.items()},
-        )
+        # Code that looks up a day fails without it, and would go unchecked.
+        for all_days in (False, True):
+            control = bench.execute(
+                code_data.control_frames(windows, arguments.indicators, all_days),
+                {id: value * 1.1 + 0.1 for id, value in values.items()},
+            )
+            if control.failure != "error":
+                break
         code_checks.check_values(execution, control, bench.program.text)
     except UnusableReplyError as error:
         raise CodeFailedError("devolveu algo que não vem dos dados", str(error)) from error
@@ -92,16 +99,13 @@ def _record(found: ReportedFact, windows: list[Window], bench: Workbench) -> Fac
     first = min(window.inside.index[0].date() for window in windows)
     last = max(window.final.day for window in windows)
     # Code may say which days a value is about, but only days that it was given.
-    days = [day for day in (found.start, found.end) if day and first <= day <= last] or [
-        first,
-        last,
-    ]
+    days = [min(max(day, first), last) for day in _days(found, first, last)]
     is_rate = found.unit.isupper() and abs(found.value) < 100
     usual = rate_decimals(found.value) if is_rate else 0 if _is_count(found) else 2
     return bench.fact(
         found.name,
         *(window.prices for window in windows),
-        label=found.label,
+        label=found.label.replace("²", " ao quadrado"),
         value=found.value,
         unit=found.unit,
         kind="change" if found.change else "level",
@@ -112,6 +116,32 @@ def _record(found: ReportedFact, windows: list[Window], bench: Workbench) -> Fac
         method=METHOD,
         generated=True,
     )
+
+
+def _days(found: ReportedFact, first: date, last: date) -> list[date]:
+    """The days that the code gave, else those that the label names, as a table's row does."""
+    given = [day for day in (found.start, found.end) if day]
+    if given and min(given) <= last and max(given) >= first:
+        return given
+    # Over several years, "janeiro" is every January.
+    has_one_year = last - first < timedelta(days=366)
+    named = [
+        span
+        for span in find_spans(fold(found.label), last)
+        if (span.has_year or has_one_year) and not span.is_relative
+        if span.first <= last and span.last >= first
+    ]
+    # A title's year holds its row's month; two dates apart are the ends of a stretch.
+    inner = [
+        span
+        for span in named
+        if not any(
+            span.first <= other.first <= other.last <= span.last
+            and other.last - other.first < span.last - span.first
+            for other in named
+        )
+    ]
+    return [day for span in inner for day in (span.first, span.last)] or [first, last]
 
 
 def _is_count(found: ReportedFact) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from math import isclose
 
 from advisor.agent.vetting import is_harmless
@@ -11,7 +12,13 @@ from advisor.sandbox.execution import Execution, ReportedFact, ReportedTable
 _LITERAL = re.compile(r"(?<![\w.])(?:\d[\d_]*\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 _WITH_A_COMMA = re.compile(r"\d+,\d+")
 _NO_LETTERS = re.compile(r"[\W\d]*\d[\W\d]*")
-_DATE = re.compile(r"(?:\d\d/){0,2}(?:19|20)\d\d(?:-\d\d){0,2}")
+_ONE_DATE = r"(?:(?:\d\d/){1,2}|[^\W\d]{3,9}(?:/| de ))?(?:19|20)\d\d(?:(?:-\d\d){1,2}|Q[1-4])?"
+_DATE = re.compile(rf"{_ONE_DATE}(?:(?:/| a ){_ONE_DATE})?")
+# As pandas prints them.
+_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
+_WEEK = re.compile(r"(\d{4})-(\d\d)-(\d\d)/(\d{4})-(\d\d)-(\d\d)")
+# Longer than a window or a percentile, and no year.
+_LARGE_NUMBER = re.compile(r"(?<![\d.,])(?!(?:19|20)\d\d\b)\d{4,}")
 # Days, weeks and months of a year.
 _CALENDAR_NUMBERS = {*range(54), *range(1950, 2100)}
 
@@ -30,9 +37,10 @@ def cells(table: ReportedTable, number: int) -> Iterator[list[str | ReportedFact
     for line, row in enumerate(table.rows, 1):
         shown: list[str | ReportedFact] = []
         for place, (column, value) in enumerate(zip(table.columns, row, strict=True)):
-            is_label = not place and not column.unit and value in _CALENDAR_NUMBERS
+            opens = not place and len(row) > 1
+            is_label = opens and not column.unit and value in _CALENDAR_NUMBERS
             if isinstance(value, float) and not is_label:
-                about = [table.title, *(cell for cell in shown[:1] if isinstance(cell, str))]
+                about = [table.title, *map(str, takewhile(_is_name, shown[:2]))]
                 cell = ReportedFact.model_construct(
                     name=f"t{number}_{line}_{place}",
                     label=", ".join([*about, column.title]),
@@ -40,13 +48,18 @@ def cells(table: ReportedTable, number: int) -> Iterator[list[str | ReportedFact
                     **column.model_dump(exclude={"title"}),
                 )
                 shown.append(cell)
+            elif isinstance(value, str):
+                text = _QUARTER.sub(r"\2º trimestre de \1", value)
+                shown.append(_WEEK.sub(r"\3/\2/\1 a \6/\5/\4", text))
             elif isinstance(value, float):
                 shown.append(f"{value:.0f}")
             else:
-                shown.append(
-                    value if isinstance(value, str) else f"{value:%d/%m/%Y}" if value else "–"
-                )
+                shown.append(f"{value:%d/%m/%Y}" if value else "–")
         yield shown
+
+
+def _is_name(cell: str | ReportedFact) -> bool:
+    return isinstance(cell, str) and cell != "–"
 
 
 def check_words(execution: Execution, user_text: str) -> None:
@@ -68,11 +81,13 @@ def check_words(execution: Execution, user_text: str) -> None:
                 raise UnusableReplyError(
                     f"a célula “{cell}” é texto: passe números e datas como tais."
                 )
-        texts += [cell for _, cell in written]
+        texts += [cell for _, cell in written if not _QUARTER.fullmatch(cell)]
     for text in dict.fromkeys(texts):
-        if not is_harmless(text, user_text):
+        is_typed = any(n not in user_text.replace(".", "") for n in _LARGE_NUMBER.findall(text))
+        if is_typed or not is_harmless(text, user_text):
             raise UnusableReplyError(
-                f"o texto “{text}” traz um valor, um link ou um conselho. Rótulos só descrevem."
+                f"o texto “{text}” traz um valor, um link ou um conselho. Rótulos só descrevem: "
+                "escreva “percentil 95” em vez de “95%”, e nomeie faixas com palavras."
             )
 
 
@@ -88,7 +103,7 @@ def check_values(execution: Execution, control: Execution, code: str) -> None:
         if fact.value.is_integer():
             # Computed counts meet small literals by chance, and the calendar's never change.
             moved = other is not None and not stayed
-            refused = not moved if is_literal and fact.value else stayed and bool(fact.unit)
+            refused = bool(fact.value) and (not moved if is_literal else stayed and bool(fact.unit))
         else:
             refused = is_literal or stayed
         if refused:

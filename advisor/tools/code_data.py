@@ -30,7 +30,7 @@ def frames(windows: list[Window], wanted: Iterable[Indicator]) -> Frames:
     return {w.prices.asset: _frame(w.prices.closes, w, wanted) for w in windows}
 
 
-def control_frames(windows: list[Window], wanted: Iterable[Indicator]) -> Frames:
+def control_frames(windows: list[Window], wanted: Iterable[Indicator], all_days: bool) -> Frames:
     """Other prices on most of the same days. A figure computed from data changes with them."""
     random, altered = np.random.default_rng(0), {}
     for window in windows:
@@ -38,7 +38,7 @@ def control_frames(windows: list[Window], wanted: Iterable[Indicator]) -> Frames
         noisy: Series = closes * np.exp(random.normal(0.1, CONTROL_NOISE, len(closes)))
         # Without some days, a share of days changes even if its count happens not to.
         kept: Series = noisy[np.arange(len(noisy))[::-1] % 11 != 10]
-        altered[window.prices.asset] = _frame(kept, window, wanted)
+        altered[window.prices.asset] = _frame(noisy if all_days else kept, window, wanted)
     return altered
 
 

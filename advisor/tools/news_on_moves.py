@@ -1,10 +1,12 @@
 from datetime import timedelta
+from typing import Literal
 
 from pydantic import Field
 
 from advisor.analytics.series import between
-from advisor.language.currencies import currency_name, of_pair
+from advisor.language.currencies import currency_name, find_currencies, of_pair
 from advisor.language.printing import day
+from advisor.language.text import fold
 from advisor.tools.arguments import Asset, Period
 from advisor.tools.daily_moves import daily_changes, move_on
 from advisor.tools.news import NO_PROOF, AboutNews, bullets
@@ -18,6 +20,9 @@ class NewsOnMovesArguments(AboutNews):
     asset: Asset
     period: Period
     count: int = Field(3, ge=1, le=5, description="Quantos dias examinar.")
+    direction: Literal["rise", "fall"] | None = Field(
+        None, description="Só se a pergunta é sobre as maiores altas ou quedas diárias."
+    )
 
 
 def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
@@ -28,6 +33,7 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
     changes = between(changes, window.base.day + timedelta(days=1), window.last)
     # The days that made the period's move, whichever way the question supposed it went.
     rose = window.final.value >= window.base.value
+    rose = arguments.direction == "rise" if arguments.direction else rose
     largest = (changes if rose else -changes).nlargest(arguments.count).sort_index()
     query = _query(arguments.asset)
     paragraphs = []
@@ -41,22 +47,27 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
         paragraphs.append(f"{text} Noticiou-se então:\n\n{bullets(cited)}" if cited else text)
     if not bench.articles and (cited := bench.headlines(query, window.first, window.last, 5)):
         paragraphs.append(f"Não achei notícias desses dias. De outros:\n\n{bullets(cited)}")
+    missing = bench.gaps if arguments.essential else bench.limitations
     if bench.articles:
         bench.limitations.append(NO_PROOF)
+        told = fold(" | ".join(f"{a.title} | {a.summary}" for a in bench.articles.values()))
+        named = {"USD", "BRL", *(mention.code for mention in find_currencies(told))}
+        if others := [code for code in arguments.asset.split("/") if code not in named]:
+            missing.append(f"As notícias encontradas não citam {currency_name(others[0])}.")
     else:
-        (bench.gaps if arguments.essential else bench.limitations).append(
+        missing.append(
             f"Não encontrei notícias sobre a variação {name} {window.phrase}; "
             "os dados mostram só o que aconteceu."
         )
-    if len(largest) > 1:
+    if len(largest) > 1 and not arguments.direction:
         paragraphs.insert(0, "Estes foram os dias que mais pesaram no período.")
     return ("\n\n" if bench.articles else " ").join(paragraphs)
 
 
 def _query(asset: str) -> str:
-    """Brazilian reports on the real speak of the dollar."""
+    """Brazilian reports on the real speak of the dollar, and so do most that say "câmbio"."""
     foreign = [code for code in asset.split("/") if code != "BRL"]
-    return currency_name(foreign[0]).split(" ", 1)[1] + " câmbio" * ("/" in asset)
+    return currency_name(foreign[0]).split(" ", 1)[1] + " câmbio" * (foreign == ["USD"])
 
 
 TOOL = Tool(
