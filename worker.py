@@ -8,6 +8,7 @@ from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.analysis import AnalysisActivities
+from activities.schedules import ScheduleActivities
 from advisor.agent.model_roles import ModelRoles
 from advisor.agent.roles import Roles
 from advisor.agent.simple_mode import SimpleFirst
@@ -16,6 +17,8 @@ from advisor.llm.connect import open_model
 from advisor.models.run import BUILTIN
 from advisor.tools.toolbox import Toolbox
 from workflows.analysis import AnalysisWorkflow
+from workflows.firing import FiringWorkflow
+from workflows.news import NewsRefreshWorkflow
 
 # Importing the pydantic models again for every run would triple its start-up time.
 WORKFLOW_RUNNER = SandboxedWorkflowRunner(
@@ -39,12 +42,18 @@ def build_activities(toolbox: Toolbox) -> AnalysisActivities:
     return AnalysisActivities(roles, toolbox)
 
 
-def build_worker(client: Client, task_queue: str, activities: AnalysisActivities) -> Worker:
+def build_worker(
+    client: Client,
+    task_queue: str,
+    activities: AnalysisActivities,
+    scheduled: ScheduleActivities | None = None,
+) -> Worker:
+    """Without `scheduled`, it runs analyses alone."""
     return Worker(
         client,
         task_queue=task_queue,
-        workflows=[AnalysisWorkflow],
-        activities=activities.all(),
+        workflows=[AnalysisWorkflow, *([FiringWorkflow, NewsRefreshWorkflow] if scheduled else [])],
+        activities=[*activities.all(), *(scheduled.all() if scheduled else [])],
         workflow_runner=WORKFLOW_RUNNER,
         # Most activities only wait for a model.
         max_concurrent_activities=500,

@@ -14,5 +14,12 @@ ROLE_ACTIVITIES: dict[Role, str] = {
     "verifier": "verify",
 }
 
+PREPARE_FIRING = "prepare_firing"
+CHECK_CONDITION = "check_condition"
+RECORD_READING = "record_reading"
+RECORD_RUN = "record_run"
+NOTIFY = "notify"
+REFRESH_NEWS = "refresh_news"
+
 # The type of a failure whose message was written for users.
 EXPLAINED = "Explained"

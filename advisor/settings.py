@@ -1,3 +1,4 @@
+import re
 import uuid
 from datetime import date, datetime
 from pathlib import Path
@@ -24,7 +25,9 @@ def today() -> date:
 class Settings(BaseSettings):
     """Read from the environment or `.env`. docs/settings.md describes each one."""
 
-    model_config = SettingsConfigDict(env_file=".env", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(
+        env_file=".env", env_ignore_empty=True, extra="ignore", hide_input_in_errors=True
+    )
 
     agent_enabled: bool = True
     agent_max_iterations: int = Field(5, ge=1, le=20)
@@ -68,6 +71,11 @@ class Settings(BaseSettings):
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     news_feeds: Annotated[tuple[str, ...], NoDecode] = (GOOGLE_NEWS + "câmbio+OR+dólar",)
     news_search_url: str = GOOGLE_NEWS
+    news_refresh_minutes: int = Field(30, ge=0, le=10_080)
+
+    max_schedules: int = Field(100, ge=0)
+    notify_channels: Annotated[dict[str, SecretStr], NoDecode] = {}
+    notify_attempts: int = Field(6, ge=1, le=20)
 
     @field_validator("verifier_dimensions", mode="before")
     @classmethod
@@ -83,6 +91,20 @@ class Settings(BaseSettings):
     def _split_addresses(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
         return tuple(value.split() if isinstance(value, str) else value)
 
+    @field_validator("notify_channels", mode="before")
+    @classmethod
+    def _split_channels(cls, value: str | dict[str, str]) -> dict[str, str]:
+        if not isinstance(value, str):
+            return value
+        channels: dict[str, str] = {}
+        for position, entry in enumerate(value.split(), 1):
+            named = re.fullmatch(r"([\w-]{1,40})=(\w+://.*)", entry)
+            # By its position alone, since any part of it may be a secret.
+            if not named or named[1] in channels:
+                raise ValueError(f"o canal {position} deve ser nome=URL, com um nome só dele")
+            channels[named[1]] = named[2]
+        return channels
+
     @field_validator("advisor_home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
@@ -93,6 +115,11 @@ class Settings(BaseSettings):
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{self.advisor_home / 'advisor.db'}"
+
+    @property
+    def refreshes_news(self) -> bool:
+        has_feed = any(feed.lower() != "off" for feed in self.news_feeds)
+        return self.live_data and has_feed and self.news_refresh_minutes > 0
 
     @property
     def language_models(self) -> list[str]:

@@ -8,6 +8,7 @@ from temporalio.client import Client
 
 from advisor.tools.toolbox import Toolbox
 from api.runs import Runs
+from api.schedules import Schedules
 
 
 class Service:
@@ -15,6 +16,7 @@ class Service:
         self.client, self.toolbox, self.web_ui = client, toolbox, web_ui
         self.settings, self.store = toolbox.settings, toolbox.store
         self.runs = Runs(client, toolbox, self.settings.task_queue)
+        self.schedules = Schedules(client, toolbox)
 
 
 async def _of(connection: HTTPConnection) -> Service:

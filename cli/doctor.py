@@ -16,6 +16,7 @@ from advisor.llm.names import resolve
 from advisor.market import ecb
 from advisor.models.run import BUILTIN
 from advisor.sandbox.connect import open_sandbox
+from advisor.schedules.channels import check_channels
 from advisor.settings import Settings, load_settings, today
 from advisor.store.database import open_database
 from advisor.tools.toolbox import open_toolbox
@@ -44,6 +45,7 @@ async def examine() -> bool:
         "Histórico do BCE": _history,
         "Notícias": _news,
         "Execução de código": _sandbox,
+        "Canais de aviso": _channels,
         **{f"Modelo {name}": partial(_model, name) for name in settings.language_models},
     }
     results = [await _run(part, check, settings) for part, check in checks.items()]
@@ -113,6 +115,13 @@ async def _sandbox(settings: Settings) -> str:
     if settings.frozen().models["coder"] == BUILTIN:
         return "desligada, pois o modo embutido não escreve código (veja EXECUTOR_MODEL)"
     return open_sandbox(settings).name
+
+
+async def _channels(settings: Settings) -> str:
+    if not settings.notify_channels:
+        return "nenhum (NOTIFY_CHANNELS)"
+    check_channels(settings.notify_channels)
+    return f"{', '.join(settings.notify_channels)}; as URLs são válidas, e nada foi enviado"
 
 
 async def _model(name: str, settings: Settings) -> str:

@@ -9,7 +9,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import uvicorn
+from temporalio.client import Client
+from temporalio.service import RPCError
 
+from activities.schedules import ScheduleActivities
 from advisor.errors import AdvisorError, BadInputError
 from advisor.settings import Settings
 from advisor.tools.toolbox import open_toolbox
@@ -21,6 +24,7 @@ from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
 from cli.temporal_server import temporal_client
 from worker import build_activities, build_worker
+from workflows.timetable import Timetable
 
 logger = logging.getLogger(__name__)
 
@@ -74,8 +78,22 @@ async def _running(
         activities = build_activities(toolbox) if with_worker else None
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
-            await stack.enter_async_context(build_worker(client, settings.task_queue, activities))
+            await stack.enter_async_context(
+                build_worker(client, settings.task_queue, activities, ScheduleActivities(toolbox))
+            )
+            toolbox.newsroom.embed_in_background()
+            stack.callback(asyncio.create_task(_schedule_news(client, settings)).cancel)
         yield Service(client, toolbox, web_ui), stopping
+
+
+async def _schedule_news(client: Client, settings: Settings) -> None:
+    minutes = settings.news_refresh_minutes if settings.refreshes_news else 0
+    while True:
+        try:
+            return await Timetable(client, settings.task_queue).refresh_news_every(minutes)
+        except RPCError as error:
+            logger.warning("Could not schedule the news: %s", error.status.name)
+            await asyncio.sleep(SWEEP_SECONDS)
 
 
 async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:

@@ -8,16 +8,37 @@ from pathlib import Path
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
+from advisor.models.schedule import Definition
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
 from cli.temporal_server import temporal_client
+from tests.scheduling import Desk
 from tests.scripted import Script, ended, marks, plan, request, run_past_deadline, step
+from tests.standins.webhook import Webhook
 from workflows import client as workflows
+from workflows.news import NewsRefreshWorkflow
 
 FOLDER = Path(__file__).parent / "histories"
 # The default identity is the process id and the host name.
 IDENTITY = "recorder"
+
+
+async def scheduled_runs(client, store):
+    condition = {"kind": "price", "direction": "above", "threshold": 6}
+    fields = {"name": "Teto", "question": "Qual a cotação do dólar?", "cron": "0 0 29 2 *"}
+    with Webhook() as webhook:
+        channels = f"mesa={webhook.channel('mesa')}"
+        desk = Desk(client, store, "scheduled", notify_channels=channels, news_feeds="off")
+        desk.quote(6.1)
+        alert = Definition(**fields, source="mesa", condition=condition, channels=["mesa"])
+        async with desk.worker():
+            alerted = await desk.fire((await desk.schedules.create(alert)).id)
+            news = await client.start_workflow(
+                NewsRefreshWorkflow.run, id="news", task_queue="scheduled"
+            )
+            await ended(news)
+    return {"alerted": alerted, "news_refreshed": news}
 
 
 async def record(settings):
@@ -40,6 +61,7 @@ async def record(settings):
             async with script.worker(client, name, store):
                 handles[name] = await workflows.start(client, request(), name)
                 await ended(handles[name])
+        handles |= await scheduled_runs(client, store)
         FOLDER.mkdir(exist_ok=True)
         for name, handle in handles.items():
             history = (await handle.fetch_history()).to_json_dict()

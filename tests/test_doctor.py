@@ -47,6 +47,13 @@ def test_names_a_bad_setting(doctor):
     assert "AGENT_MIN_SCORE" in fault
 
 
+def test_names_a_channel_whose_url_does_not_parse_but_not_the_url(doctor):
+    output, [fault] = doctor(NOTIFY_CHANNELS="ti=json://127.0.0.1/segredo mesa=nada://segredo")
+    assert "canal mesa" in fault and "segredo" not in output
+    output, [fault] = doctor(NOTIFY_CHANNELS="json://127.0.0.1/?senha=segredo")
+    assert "NOTIFY_CHANNELS" in fault and "segredo" not in output
+
+
 def test_names_a_bad_home_store_and_temporal(doctor, tmp_path):
     (tmp_path / "file").touch()
     with socket.socket() as closed_port:

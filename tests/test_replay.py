@@ -13,8 +13,16 @@ from temporalio.workflow import NondeterminismError
 from tests.record_histories import FOLDER, IDENTITY
 from worker import WORKFLOW_RUNNER
 from workflows.analysis import AnalysisWorkflow
+from workflows.firing import FiringWorkflow
+from workflows.news import NewsRefreshWorkflow
 
-MARKS = {"approved": '"APPROVED"', "replanned": '"replanning"', "timed_out": "prazo da análise"}
+MARKS = {
+    "approved": '"APPROVED"',
+    "replanned": '"replanning"',
+    "timed_out": "prazo da análise",
+    "alerted": '"met":true',
+    "news_refreshed": "Notícias novas",
+}
 
 
 def recorded(name):
@@ -28,7 +36,7 @@ def with_payloads(text):
 
 async def replay(text):
     replayer = Replayer(
-        workflows=[AnalysisWorkflow],
+        workflows=[AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow],
         workflow_runner=WORKFLOW_RUNNER,
         data_converter=pydantic_data_converter,
     )
@@ -49,5 +57,6 @@ async def test_replay_notices_a_different_activity():
 @pytest.mark.parametrize("name", MARKS)
 def test_history_holds_nothing_of_the_machine_that_recorded_it(name):
     text = with_payloads(recorded(name))
-    assert set(re.findall(r'"identity": "([^"]*)"', text)) <= {IDENTITY, "history-service"}
+    identities = re.findall(r'"identity": "(?!temporal-scheduler-)([^"]*)"', text)
+    assert set(identities) <= {IDENTITY, "history-service"}
     assert not re.findall(r'\d@\w|stackTrace|Traceback|\.py\b|[" ]/\w+/', text)

@@ -150,3 +150,26 @@ news_requests = sa.Table(
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("expires", sa.Double, nullable=False),
 )
+
+# Temporal holds each one's clock, and whether it is paused.
+schedules = sa.Table(
+    "schedules",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("definition", sa.JSON, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False),
+    # The analysis of the firing that found the condition true. Null: the alert is armed.
+    sa.Column("met_by", sa.String),
+    sa.Column("condition_state", sa.JSON),
+    sa.Column("last_run", sa.JSON),
+    sa.Column("last_analysis", sa.JSON),
+)
+
+# Notices that a channel has taken.
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    sa.Column("analysis_id", sa.String, primary_key=True),
+    sa.Column("channel", sa.String, primary_key=True),
+)

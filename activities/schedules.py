@@ -1,0 +1,108 @@
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities.attendance import attended
+from activities.names import (
+    CHECK_CONDITION,
+    EXPLAINED,
+    NOTIFY,
+    PREPARE_FIRING,
+    RECORD_READING,
+    RECORD_RUN,
+    REFRESH_NEWS,
+)
+from advisor.errors import UnavailableError
+from advisor.models.schedule import Dispatch, Firing, Reading, RunRecord, Slot
+from advisor.schedules import channels, conditions
+from advisor.schedules.notices import notice_of
+from advisor.settings import SAO_PAULO, today
+from advisor.store.schedules import ScheduleTables
+from advisor.tools.toolbox import Toolbox
+
+T = TypeVar("T")
+
+THREADS = 16
+
+logger = logging.getLogger(__name__)
+
+
+class ScheduleActivities:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox, self._settings, self._store = toolbox, toolbox.settings, toolbox.store
+        self._tables = ScheduleTables(toolbox.store.engine)
+        # A silent channel or feed must not take the threads that store analyses.
+        self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="schedule")
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [
+            self.prepare_firing,
+            self.check_condition,
+            self.record_reading,
+            self.record_run,
+            self.notify,
+            self.refresh_news,
+        ]
+
+    @activity.defn(name=PREPARE_FIRING)
+    async def prepare_firing(self, slot: Slot) -> Firing:
+        definition, revision = await self._in_thread(self._tables.definition, slot.schedule_id)
+        # The product's days are São Paulo's, and Temporal's clock may be a little ahead of ours.
+        as_of = min(slot.scheduled_at.astimezone(SAO_PAULO).date(), today())
+        request = self._settings.request(definition.question, as_of, definition.source)
+        ids = {"id": slot.analysis_id, "schedule_id": slot.schedule_id}
+        return Firing(
+            slot=slot,
+            definition=definition,
+            revision=revision,
+            request=request.model_copy(update=ids),
+            delivery_attempts=self._settings.notify_attempts,
+        )
+
+    @activity.defn(name=CHECK_CONDITION)
+    async def check_condition(self, firing: Firing) -> Reading:
+        return await self._in_thread(conditions.check, firing, self._toolbox)
+
+    @activity.defn(name=RECORD_READING)
+    async def record_reading(self, firing: Firing) -> bool:
+        return await self._in_thread(self._tables.record_reading, firing)
+
+    @activity.defn(name=RECORD_RUN)
+    async def record_run(self, record: RunRecord) -> None:
+        if record.run.analysis_id:
+            await self._in_thread(self._store.create, record.firing.request)
+        await self._in_thread(self._tables.record_run, record.firing.slot.schedule_id, record.run)
+
+    @activity.defn(name=NOTIFY)
+    async def notify(self, dispatch: Dispatch) -> None:
+        await self._in_thread(self._notify, dispatch.firing, dispatch.channel)
+
+    def _notify(self, firing: Firing, channel: str) -> None:
+        analysis_id = firing.request.id
+        if self._tables.was_delivered(analysis_id, channel):
+            return
+        notice = notice_of(firing, self._store.analysis(analysis_id))
+        try:
+            channels.send(notice, channel, self._settings.notify_channels)
+        except UnavailableError as error:
+            # Unlike other explained failures, it is worth a retry.
+            raise ApplicationError(str(error), type=EXPLAINED) from None
+        self._tables.note_delivered(analysis_id, channel)
+
+    @activity.defn(name=REFRESH_NEWS)
+    async def refresh_news(self, _: None = None) -> str:
+        report = await self._in_thread(self._toolbox.newsroom.refresh)
+        for problem in report.problems:
+            logger.warning("%s", problem)
+        self._toolbox.newsroom.embed_in_background()
+        return " ".join([f"Notícias novas: {report.new}.", *report.problems])
+
+    async def _in_thread(self, work: Callable[..., T], *args: object) -> T:
+        async with attended():
+            return await asyncio.wrap_future(self._threads.submit(copy_context().run, work, *args))

@@ -1,0 +1,1 @@
+"""Recurring analyses: their calendar, their conditions and their notices."""

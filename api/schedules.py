@@ -1,0 +1,103 @@
+"""Schedules as clients see them: the store holds what each asks, and Temporal its clock."""
+
+import asyncio
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from temporalio.client import Client
+
+from advisor.errors import BadInputError
+from advisor.models.schedule import Definition, Schedule, StoredSchedule
+from advisor.schedules.conditions import in_words, known_asset
+from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
+from advisor.store.schedules import ScheduleTables
+from advisor.tools.toolbox import Toolbox
+from workflows.timetable import ABSENT, Timetable
+
+NEXT_RUNS = 5
+_IN_TEMPORAL = {"name", "cron", "timezone"}
+
+
+class Schedules:
+    def __init__(self, client: Client, toolbox: Toolbox) -> None:
+        self._settings, self._market = toolbox.settings, toolbox.market
+        self._tables = ScheduleTables(toolbox.store.engine)
+        self._timetable = Timetable(client, toolbox.settings.task_queue)
+
+    async def create(self, definition: Definition) -> Schedule:
+        await asyncio.to_thread(self._vet, definition, set(Definition.model_fields))
+        stored = await asyncio.to_thread(self._tables.add, definition, self._settings.max_schedules)
+        try:
+            await self._timetable.put(stored.id, definition)
+        except Exception:
+            await asyncio.to_thread(self._tables.remove, stored.id)
+            raise
+        return await self._shown(stored)
+
+    async def read(self, id: str) -> Schedule:
+        return await self._shown(await self._stored(id))
+
+    async def newest(self, limit: int | None = None, after: str | None = None) -> list[Schedule]:
+        found = await asyncio.to_thread(self._tables.newest, limit, after)
+        return await asyncio.gather(*map(self._shown, found))
+
+    async def edit(self, id: str, changes: dict[str, Any]) -> Schedule:
+        old, _ = await asyncio.to_thread(self._tables.definition, id)
+        new = Definition.model_validate(old.model_dump() | changes)
+        changed = {field for field in changes if getattr(new, field) != getattr(old, field)}
+        await asyncio.to_thread(self._vet, new, changed)
+        if changed & _IN_TEMPORAL:
+            await self._timetable.put(id, new, paused=True)
+        await asyncio.to_thread(self._tables.edit, id, new.model_dump(mode="json", include=changed))
+        return await self.read(id)
+
+    async def pause(self, id: str) -> Schedule:
+        stored = await self._stored(id)
+        await self._timetable.pause(id, stored)
+        return await self._shown(stored)
+
+    async def resume(self, id: str) -> Schedule:
+        stored = await self._stored(id)
+        await self._timetable.resume(id, stored)
+        return await self._shown(stored)
+
+    async def trigger(self, id: str) -> Schedule:
+        stored = await self._stored(id)
+        await self._timetable.trigger(id)
+        return await self._shown(stored)
+
+    async def remove(self, id: str) -> None:
+        await self._stored(id)
+        await self._timetable.remove(id)
+        await asyncio.to_thread(self._tables.remove, id)
+
+    def _vet(self, definition: Definition, changed: set[str]) -> None:
+        """Refuse what cannot work, and spell the rest one way."""
+        definition.question = self._settings.request(definition.question).question
+        definition.channels = list(dict.fromkeys(definition.channels))
+        check_calendar(definition.cron, definition.timezone)
+        if definition.condition:
+            definition.condition.asset = known_asset(definition.condition.asset)
+        # A source or a channel that has since gone must not stand in the way of another edit.
+        if "source" in changed and definition.source:
+            self._market.check_source(definition.source)
+        known = self._settings.notify_channels
+        if "channels" in changed and not set(definition.channels) <= set(known):
+            # What was sent is not repeated: it may be a URL.
+            choices = f"Há: {', '.join(known)}" if known else "Não há nenhum em NOTIFY_CHANNELS"
+            raise BadInputError(f"Canal desconhecido. {choices}.")
+
+    async def _stored(self, id: str) -> StoredSchedule:
+        return await asyncio.to_thread(self._tables.get, id)
+
+    async def _shown(self, stored: StoredSchedule) -> Schedule:
+        state = await self._timetable.state(stored.id)
+        paused, times = state or (True, [])
+        zone = ZoneInfo(stored.timezone)
+        return Schedule(
+            **dict(stored),
+            paused=paused,
+            next_runs=[] if paused else [time.astimezone(zone) for time in times[:NEXT_RUNS]],
+            condition_text=in_words(stored.condition) if stored.condition else None,
+            notes=[BOTH_DAYS] * read_cron(stored.cron).limits_both_days + [ABSENT] * (not state),
+        )

@@ -1,0 +1,43 @@
+"""A webhook on loopback, for apprise's `json://` channels."""
+
+import json
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TOKEN = "token-secreto-do-canal"
+
+
+class Webhook:
+    """`received[name]` holds every notice posted; `refusals[name]`, the next statuses to give."""
+
+    def __init__(self):
+        self.received, self.refusals = defaultdict(list), defaultdict(list)
+        webhook = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                name = self.path.rpartition("/")[2]
+                body = self.rfile.read(int(self.headers["content-length"]))
+                webhook.received[name].append(json.loads(body))
+                refusals = webhook.refusals[name]
+                self.send_response(refusals.pop(0) if refusals else 200)
+                # urllib3 warns of a malformed header, with the whole address.
+                self.flush_headers()
+                self.wfile.write(b"content-length: 0\r\nmalformed\r\n\r\n")
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+
+    def channel(self, name):
+        return f"json://127.0.0.1:{self._server.server_port}/{TOKEN}/{name}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()

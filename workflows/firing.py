@@ -1,0 +1,119 @@
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy, SearchAttributeKey
+from temporalio.exceptions import ActivityError, CancelledError, ChildWorkflowError, TerminatedError
+
+from activities.names import CHECK_CONDITION, NOTIFY, PREPARE_FIRING, RECORD_READING, RECORD_RUN
+from advisor.models.analysis import FinalStatus
+from advisor.models.schedule import (
+    Delivery,
+    Dispatch,
+    Firing,
+    Reading,
+    RunRecord,
+    ScheduleRun,
+    Silence,
+    Slot,
+)
+from workflows.analysis import AnalysisWorkflow
+from workflows.client import as_summary
+from workflows.failures import explain
+from workflows.policies import STORE, TOOL, Policy
+
+# A morning's report still comes if the machine is switched on that day.
+LATE_LIMIT = timedelta(hours=12)
+SCHEDULED_AT = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
+
+
+@workflow.defn(name="ScheduleFiring", failure_exception_types=[Exception])
+class FiringWorkflow:
+    """Read the schedule, check its condition, run the analysis as a child, and notify.
+
+    Temporal cancels a firing when the next one is due. One that no worker has taken gives way;
+    one that has begun goes on to its end.
+    """
+
+    @workflow.run
+    async def run(self, schedule_id: str) -> ScheduleRun:
+        if workflow.cancellation_reason() is not None:
+            raise asyncio.CancelledError
+        firing = asyncio.create_task(self._fire(schedule_id))
+        while not firing.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.shield(firing)
+        return firing.result()
+
+    async def _fire(self, schedule_id: str) -> ScheduleRun:
+        info = workflow.info()
+        slot = Slot(
+            schedule_id=schedule_id,
+            scheduled_at=info.typed_search_attributes.get(SCHEDULED_AT) or info.workflow_start_time,
+            analysis_id=f"an_{workflow.uuid4().hex[-20:]}",
+        )
+        firing = await STORE.execute(PREPARE_FIRING, slot, Firing, "Ler o agendamento")
+        if silence := await self._reason_for_silence(firing):
+            run = ScheduleRun(scheduled_at=slot.scheduled_at, outcome=silence)
+        else:
+            run = ScheduleRun(
+                scheduled_at=slot.scheduled_at, outcome="running", analysis_id=slot.analysis_id
+            )
+            run.outcome = await self._analyse(firing, run)
+            notices = [self._notify(firing, channel) for channel in firing.definition.channels]
+            run.deliveries = await asyncio.gather(*notices)
+        await self._record(firing, run, "Guardar o resultado")
+        return run
+
+    async def _reason_for_silence(self, firing: Firing) -> Silence | None:
+        scheduled_at = firing.slot.scheduled_at
+        if workflow.now() - scheduled_at > LATE_LIMIT:
+            return "missed"
+        if not firing.definition.condition:
+            return None
+        try:
+            reading = await TOOL.execute(CHECK_CONDITION, firing, Reading, "Conferir a condição")
+        except ActivityError as error:
+            text = explain(error, unforeseen="A condição não pôde ser conferida: {}.")
+            reading = Reading(met=None, text=text, checked_at=scheduled_at)
+        firing.reading = reading
+        workflow.set_current_details(as_summary(reading.text))
+        # Apart from the check, so that a retry stores the same reading.
+        if await STORE.execute(RECORD_READING, firing, bool, "Comparar com a leitura anterior"):
+            return None
+        return "no_data" if reading.met is None else "still_met" if reading.met else "not_met"
+
+    async def _analyse(self, firing: Firing, run: ScheduleRun) -> FinalStatus:
+        analysis = await workflow.start_child_workflow(
+            AnalysisWorkflow.run,
+            firing.request,
+            id=firing.request.id,
+            static_summary=as_summary(firing.request.question),
+            parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+        )
+        # Only now: a record with no workflow is taken for lost.
+        await self._record(firing, run, "Registrar a análise")
+        try:
+            return (await analysis).status
+        except ChildWorkflowError as error:
+            was_stopped = isinstance(error.cause, CancelledError | TerminatedError)
+            return "cancelled" if was_stopped else "failed"
+
+    async def _notify(self, firing: Firing, channel: str) -> Delivery:
+        retries = RetryPolicy(
+            backoff_coefficient=4,
+            maximum_interval=timedelta(minutes=5),
+            maximum_attempts=firing.delivery_attempts,
+        )
+        dispatch = Dispatch(firing=firing, channel=channel)
+        try:
+            await Policy(retries, per_attempt=timedelta(minutes=2)).execute(
+                NOTIFY, dispatch, type(None), f"Avisar {as_summary(channel)}"
+            )
+        except ActivityError as error:
+            return Delivery(channel=channel, error=explain(error, "O envio falhou: {}."))
+        return Delivery(channel=channel)
+
+    async def _record(self, firing: Firing, run: ScheduleRun, summary: str) -> None:
+        await STORE.execute(RECORD_RUN, RunRecord(firing=firing, run=run), type(None), summary)
