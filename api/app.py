@@ -9,7 +9,7 @@ from starlette.routing import Route
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
 from api.mcp_server import mcp_server
-from api.routes import analyses, chat, data, status
+from api.routes import analyses, chat, data, schedules, status
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
@@ -30,8 +30,15 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (analyses, data, status):
-        app.include_router(routes.router, responses=RESPONSES, dependencies=[_BEARER])
+    routers = [
+        analyses.router,
+        schedules.router,
+        schedules.channels_router,
+        data.router,
+        status.router,
+    ]
+    for router in routers:
+        app.include_router(router, responses=RESPONSES, dependencies=[_BEARER])
     app.include_router(chat.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
     handle_errors(app)

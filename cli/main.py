@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cli import news, prices
+from cli import news, prices, schedule
 from cli.errors import plain_errors
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
@@ -20,6 +20,7 @@ Out = Annotated[
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(prices.app, name="prices")
 app.add_typer(news.app, name="news")
+app.add_typer(schedule.app, name="schedule")
 
 
 @app.callback()

@@ -31,7 +31,8 @@ def test_first_ending_stands(store):
 
     store.abort(asked.id, "Tarde demais.")
     store.create(asked)
-    assert (store.analysis(asked.id), store.events(asked.id)) == (complete, events)
+    assert store.analysis(asked.id).model_copy(update={"created_at": None}) == complete
+    assert store.events(asked.id) == events
 
 
 async def test_quotes_behind_a_fact_can_be_read_back(store):
