@@ -1,7 +1,9 @@
 """Wiring: settings → services → Temporal worker."""
 
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import cache
+from functools import lru_cache, partial
+from typing import Any
 
 from temporalio.client import Client
 from temporalio.worker import Worker
@@ -9,6 +11,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 
 from activities.analysis import AnalysisActivities
 from activities.schedules import ScheduleActivities
+from activities.turns import TurnActivities
 from advisor.agent.model_roles import ModelRoles
 from advisor.agent.roles import Roles
 from advisor.agent.simple_mode import SimpleFirst
@@ -19,7 +22,9 @@ from advisor.tools.toolbox import Toolbox
 from workflows.analysis import AnalysisWorkflow
 from workflows.firing import FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
+from workflows.turn import TurnWorkflow
 
+WORKFLOWS: list[type] = [AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow, TurnWorkflow]
 # Importing the pydantic models again for every run would triple its start-up time.
 WORKFLOW_RUNNER = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
@@ -30,7 +35,7 @@ def build_activities(toolbox: Toolbox) -> AnalysisActivities:
     settings = toolbox.settings
     has_sandbox = settings.frozen().models["coder"] != BUILTIN and toolbox.sandbox is not None
 
-    @cache
+    @lru_cache
     def roles(model: str) -> Roles:
         if model == BUILTIN:
             return SimpleFirst(BuiltinRoles())
@@ -42,18 +47,23 @@ def build_activities(toolbox: Toolbox) -> AnalysisActivities:
     return AnalysisActivities(roles, toolbox)
 
 
+def service_activities(toolbox: Toolbox) -> list[Callable[..., Any]]:
+    """What a worker needs for schedules and stored agents, beyond analyses."""
+    models = lru_cache(partial(open_model, settings=toolbox.settings))
+    return [*ScheduleActivities(toolbox).all(), *TurnActivities(models, toolbox).all()]
+
+
 def build_worker(
     client: Client,
     task_queue: str,
     activities: AnalysisActivities,
-    scheduled: ScheduleActivities | None = None,
+    others: Sequence[Callable[..., Any]] = (),
 ) -> Worker:
-    """Without `scheduled`, it runs analyses alone."""
     return Worker(
         client,
         task_queue=task_queue,
-        workflows=[AnalysisWorkflow, *([FiringWorkflow, NewsRefreshWorkflow] if scheduled else [])],
-        activities=[*activities.all(), *(scheduled.all() if scheduled else [])],
+        workflows=WORKFLOWS if others else [AnalysisWorkflow],
+        activities=[*activities.all(), *others],
         workflow_runner=WORKFLOW_RUNNER,
         # Most activities only wait for a model.
         max_concurrent_activities=500,

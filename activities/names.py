@@ -21,5 +21,14 @@ RECORD_RUN = "record_run"
 NOTIFY = "notify"
 REFRESH_NEWS = "refresh_news"
 
+AWAIT_TURN = "await_turn"
+CHAT = "chat"
+PREPARE_ANALYSIS = "prepare_analysis"
+RECORD_ANALYSIS = "record_analysis"
+READ_ANALYSIS = "read_analysis"
+END_TURN = "end_turn"
+TOKENS = "tokens"
+"""The signal by which `chat` streams to its workflow."""
+
 # The type of a failure whose message was written for users.
 EXPLAINED = "Explained"

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
 from api.mcp_server import mcp_server
-from api.routes import analyses, chat, data, schedules, status
+from api.routes import agents, analyses, chat, data, flows, schedules, status
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
@@ -35,6 +35,8 @@ def create_app(service: Service) -> FastAPI:
         schedules.router,
         schedules.channels_router,
         data.router,
+        flows.router,
+        agents.router,
         status.router,
     ]
     for router in routers:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
@@ -56,7 +57,7 @@ class Runs:
             self._toolbox.market.check_source(request.source)
         limit = self._toolbox.settings.max_runs_in_flight
         is_new = self._store.create(request)
-        if is_new and len(self._store.open_ids()) > limit:
+        if is_new and self._store.in_flight() > limit:
             self._store.discard(request.id)
             raise BusyError(f"Já há {limit} análises em andamento, que é o limite.")
         first = None if is_new else self._store.request(request.id)
@@ -141,8 +142,10 @@ class Runs:
             raise ConflictError("Só se refaz uma análise que terminou com um plano e uma resposta.")
         request = self._toolbox.settings.request(first.question, first.as_of, first.source)
         if not analysis.usage.model_calls:
-            request = request.with_settings(models=dict.fromkeys(request.settings.models, BUILTIN))
-        return await self.start(request.model_copy(update={"rerun": analysis.as_rerun()}))
+            request = request.with_model(BUILTIN)
+        return await self.start(
+            request.model_copy(update={"rerun": analysis.as_rerun(), "style": first.style})
+        )
 
     async def events(self, analysis_id: str, after: int = 0) -> AsyncIterator[tuple[int, Event]]:
         """Each event past the first `after`, with its number, until the run ends."""
@@ -156,7 +159,9 @@ class Runs:
         if not (await self.stored(analysis_id)).has_ended:
             ending = asyncio.create_task(self.finished(analysis_id))
             try:
-                async for event in workflows.follow(self._handle(analysis_id), until=ending):
+                async for event in workflows.follow(
+                    partial(self._events_so_far, analysis_id), ending
+                ):
                     seen += 1
                     yield seen, event
                 await ending
@@ -166,6 +171,12 @@ class Runs:
         for number, event in enumerate(stored, 1 if len(stored) > 1 else ABRUPT_END):
             if number > seen:
                 yield number, event
+
+    async def _events_so_far(self, analysis_id: str, after: int) -> list[Event]:
+        progress = await self._handle(analysis_id).query(
+            AnalysisWorkflow.progress, after, rpc_timeout=workflows.QUERY_TIMEOUT
+        )
+        return progress.events
 
     async def sweep(self) -> None:
         """Close the records of runs that were terminated or lost while nobody looked."""

@@ -9,6 +9,7 @@ from temporalio.client import Client
 from advisor.tools.toolbox import Toolbox
 from api.runs import Runs
 from api.schedules import Schedules
+from api.turns import Turns
 
 
 class Service:
@@ -16,6 +17,7 @@ class Service:
         self.client, self.toolbox, self.web_ui = client, toolbox, web_ui
         self.settings, self.store = toolbox.settings, toolbox.store
         self.runs = Runs(client, toolbox, self.settings.task_queue)
+        self.turns = Turns(client, toolbox)
         self.schedules = Schedules(client, toolbox)
 
 

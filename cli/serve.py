@@ -12,7 +12,6 @@ import uvicorn
 from temporalio.client import Client
 from temporalio.service import RPCError
 
-from activities.schedules import ScheduleActivities
 from advisor.errors import AdvisorError, BadInputError
 from advisor.settings import Settings
 from advisor.tools.toolbox import open_toolbox
@@ -23,7 +22,7 @@ from api.service import Service
 from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
 from cli.temporal_server import temporal_client
-from worker import build_activities, build_worker
+from worker import build_activities, build_worker, service_activities
 from workflows.timetable import Timetable
 
 logger = logging.getLogger(__name__)
@@ -79,7 +78,7 @@ async def _running(
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
             await stack.enter_async_context(
-                build_worker(client, settings.task_queue, activities, ScheduleActivities(toolbox))
+                build_worker(client, settings.task_queue, activities, service_activities(toolbox))
             )
             toolbox.newsroom.embed_in_background()
             stack.callback(asyncio.create_task(_schedule_news(client, settings)).cancel)
@@ -102,6 +101,7 @@ async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
             try:
                 await close_abandoned_runs(service.client, service.toolbox)
                 await service.runs.sweep()
+                await service.turns.sweep()
             except EXPECTED as error:
                 logger.warning("Could not look for lost runs: %s", type(error).__name__)
             await asyncio.sleep(SWEEP_SECONDS)

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
 from temporalio.client import Client
@@ -11,11 +13,18 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from advisor.models.schedule import Definition
 from advisor.settings import Settings
 from advisor.store.database import open_database
+from advisor.store.flows import Flows
 from advisor.store.records import Store
+from advisor.tools.toolbox import Toolbox
+from api.turns import Turns
 from cli.temporal_server import temporal_client
 from tests.scheduling import Desk
 from tests.scripted import Script, ended, marks, plan, request, run_past_deadline, step
+from tests.standins.models import StandIn, Streamed
 from tests.standins.webhook import Webhook
+from tests.test_agents import Agent
+from tests.test_generated_code import CODE_PLAN
+from worker import build_activities, build_worker, service_activities
 from workflows import client as workflows
 from workflows.news import NewsRefreshWorkflow
 
@@ -41,6 +50,32 @@ async def scheduled_runs(client, store):
     return {"alerted": alerted, "news_refreshed": news}
 
 
+async def agent_runs(client, store):
+    """A turn with an analysis that repairs its code, and then a streamed chat."""
+    with StandIn() as vendor:
+        program = "fact('mean', df['change'].mean(), 'Variação média', '%', change=True)"
+        vendor.script(
+            [Streamed(["Um ", partial(time.sleep, 0.3), "resumo."])],
+            planner=[CODE_PLAN],
+            coder=["```sh\nexit 1\n```", program],
+            writer=["A média foi de {{s1.mean}}."],
+        )
+        toolbox = Toolbox(vendor.settings("openai", task_queue="agents", live_data=False), store)
+        nodes = Agent.flow({"type": "analysis"}, {"type": "agent"})
+        flow = Flows(store.engine).create({"name": "A", "flow_data": nodes, "is_active": True})
+        turns = Turns(client, toolbox)
+        async with build_worker(
+            client, "agents", build_activities(toolbox), service_activities(toolbox)
+        ):
+            id = await turns.start(flow.id, "conversa", "Média em 2024?", None, streams=True)
+            await turns.finished(id)
+    child = f"an_{id.removeprefix('run_')}_1"
+    return {
+        "agent_turn": client.get_workflow_handle(id),
+        "coded": client.get_workflow_handle(child),
+    }
+
+
 async def record(settings):
     store = Store(open_database(settings))
     scripts = {
@@ -61,7 +96,7 @@ async def record(settings):
             async with script.worker(client, name, store):
                 handles[name] = await workflows.start(client, request(), name)
                 await ended(handles[name])
-        handles |= await scheduled_runs(client, store)
+        handles |= await scheduled_runs(client, store) | await agent_runs(client, store)
         FOLDER.mkdir(exist_ok=True)
         for name, handle in handles.items():
             history = (await handle.fetch_history()).to_json_dict()

@@ -32,7 +32,7 @@ class Desk:
 
     def worker(self):
         return build_worker(
-            self.client, self.queue, build_activities(self.toolbox), self.activities
+            self.client, self.queue, build_activities(self.toolbox), self.activities.all()
         )
 
     def quote(self, *closes, days_ago=0):

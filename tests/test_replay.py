@@ -11,15 +11,14 @@ from temporalio.worker import Replayer
 from temporalio.workflow import NondeterminismError
 
 from tests.record_histories import FOLDER, IDENTITY
-from worker import WORKFLOW_RUNNER
-from workflows.analysis import AnalysisWorkflow
-from workflows.firing import FiringWorkflow
-from workflows.news import NewsRefreshWorkflow
+from worker import WORKFLOW_RUNNER, WORKFLOWS
 
 MARKS = {
     "approved": '"APPROVED"',
     "replanned": '"replanning"',
     "timed_out": "prazo da análise",
+    "coded": "run_code",
+    "agent_turn": "end_turn",
     "alerted": '"met":true',
     "news_refreshed": "Notícias novas",
 }
@@ -36,7 +35,7 @@ def with_payloads(text):
 
 async def replay(text):
     replayer = Replayer(
-        workflows=[AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow],
+        workflows=WORKFLOWS,
         workflow_runner=WORKFLOW_RUNNER,
         data_converter=pydantic_data_converter,
     )

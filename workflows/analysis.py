@@ -40,7 +40,7 @@ class AnalysisWorkflow:
         self._events: list[Event] = []
         self._last_stage: Event | None = None
         self._feedback_planned = 0
-        self._awaits_turn = bool(request.thread_id)
+        self._awaits_turn = bool(request.thread_id or request.within_turn)
         self._paused = False
         self._cancelled = False
         self._closing = False

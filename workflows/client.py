@@ -1,10 +1,10 @@
 """Starts an analysis and follows it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio.client import Client, WorkflowHandle
 from temporalio.common import WorkflowIDReusePolicy
@@ -12,10 +12,10 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from advisor.errors import UnavailableError
-from advisor.models.analysis import Event
 from advisor.models.run import Outcome, Request
 from workflows.analysis import AnalysisWorkflow
 
+T = TypeVar("T")
 Handle = WorkflowHandle[AnalysisWorkflow, Outcome]
 
 POLL_SECONDS = 0.15
@@ -53,20 +53,20 @@ def as_summary(text: str) -> str:
     return f"`{' '.join(text.replace('`', ' ').split())[:90]}`"
 
 
-async def follow(handle: Handle, until: asyncio.Future[Any]) -> AsyncIterator[Event]:
-    """Events once each, in order, while the run lasts. The store has them all afterwards."""
+async def follow(
+    query: Callable[[int], Awaitable[list[T]]], until: asyncio.Future[Any]
+) -> AsyncIterator[T]:
+    """Polls for the items past those seen, while a run lasts. The last ones may come after."""
     seen = 0
     while not until.done():
-        asking = asyncio.ensure_future(
-            handle.query(AnalysisWorkflow.progress, seen, rpc_timeout=QUERY_TIMEOUT)
-        )
+        asking = asyncio.ensure_future(query(seen))
         try:
             await asyncio.wait([asking, until], return_when=asyncio.FIRST_COMPLETED)
         finally:
             asking.cancel()
         # With no worker, or no Temporal, the query fails and the next one is tried.
         if asking.done() and not asking.exception():
-            for event in asking.result().events:
+            for item in asking.result():
                 seen += 1
-                yield event
+                yield item
         await asyncio.wait([until], timeout=POLL_SECONDS)

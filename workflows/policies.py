@@ -67,3 +67,10 @@ def model_policy(call_timeout: float) -> Policy:
 def code_policy(code_timeout: float) -> Policy:
     """Code runs twice, on the data and on a control, and may wait its turn for each."""
     return Policy(TOOL.retries, per_attempt=timedelta(seconds=2 * code_timeout + 120))
+
+
+def chat_policy(call_timeout: float) -> Policy:
+    """No `builtin` can take over a chat, so it outlasts any wait for a worker."""
+    return Policy(
+        model_policy(call_timeout).retries, per_attempt=timedelta(seconds=call_timeout + 20)
+    )

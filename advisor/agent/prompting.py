@@ -70,6 +70,7 @@ def for_writer(brief: Brief) -> Prompt:
         tabelas=_lines(table.title for found in findings for table in found.tables),
         limitacoes=_lines([*(brief.plan.assumptions if brief.plan else []), *notes]),
         avisos=_lines(gaps(brief)),
+        estilo_da_casa=brief.request.style,
         rascunho_anterior=brief.draft or "",
         critica=_lines(brief.critique),
     )

@@ -1,9 +1,14 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import anthropic
+import httpx2
 from anthropic.types import OutputConfigParam
 from pydantic import BaseModel, NonNegativeInt
 
 from advisor.llm import failures
-from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Model, Prompt
+from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.pricing import usage_of
 from advisor.models.run import Reply
 
@@ -47,7 +52,7 @@ class AnthropicModel(Model):
         output: OutputConfigParam | anthropic.Omit = anthropic.omit
         if prompt.schema:
             output = {"format": {"type": "json_schema", "schema": prompt.schema}}
-        try:
+        with _translated():
             # Not parse(), which hides the stop reason behind a validation error.
             response = await self._messages.create(
                 model=self._name,
@@ -58,14 +63,24 @@ class AnthropicModel(Model):
                 messages=[{"role": "user", "content": prompt.user}],
                 output_config=output,
             )
-        except anthropic.APITimeoutError:
-            raise failures.timed_out() from None
-        except anthropic.APIConnectionError:
-            raise failures.unreachable() from None
-        except anthropic.APIStatusError as error:
-            headers = error.response.headers
-            raise failures.from_status(error.status_code, error.body, headers) from None
         return self._read(_Message.model_validate(response, from_attributes=True))
+
+    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+        messages: list[Any] = [message._asdict() for message in chat.messages]
+        request = self._messages.stream(
+            model=self._name,
+            max_tokens=self._max_tokens,
+            system=chat.system or anthropic.omit,
+            messages=messages,
+        )
+        with _translated():
+            async with request as stream:
+                async for text in stream.text_stream:
+                    on_text(text)
+                message = await stream.get_final_message()
+        if not message.stop_reason:
+            raise failures.interrupted()
+        return self._read(_Message.model_validate(message, from_attributes=True))
 
     def _read(self, message: _Message) -> Reply[str]:
         tokens = message.usage or _Tokens()
@@ -83,3 +98,20 @@ class AnthropicModel(Model):
                 cache_written=cache_written,
             ),
         )
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except anthropic.APITimeoutError:
+        raise failures.timed_out() from None
+    except anthropic.APIConnectionError:
+        raise failures.unreachable() from None
+    except anthropic.APIStatusError as error:
+        # An error in the middle of a stream comes with the status of its start.
+        if error.status_code == 200:
+            raise failures.interrupted() from None
+        raise failures.from_status(error.status_code, error.body, error.response.headers) from None
+    except httpx2.TransportError:
+        raise failures.interrupted() from None

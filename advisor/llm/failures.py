@@ -31,6 +31,10 @@ def unreachable() -> ModelUnavailableError:
     return ModelUnavailableError("sem conexão com o servidor do modelo")
 
 
+def interrupted() -> ModelUnavailableError:
+    return ModelUnavailableError("a resposta foi interrompida")
+
+
 def from_status(status: int, body: object, headers: Mapping[str, str]) -> ModelUnavailableError:
     said = str(body).lower()
     if cause := _lasting_cause(status, said):

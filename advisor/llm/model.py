@@ -1,7 +1,8 @@
 import asyncio
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from advisor.errors import ModelUnavailableError
 from advisor.llm import failures
@@ -25,6 +26,18 @@ class Prompt:
     """A request, not a guarantee: local servers may ignore it."""
 
 
+class Message(NamedTuple):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Chat:
+    system: str
+    messages: list[Message]
+    temperature: float | None = None
+
+
 class Model(ABC):
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
@@ -36,17 +49,25 @@ class Model(ABC):
         Raises:
             ModelUnavailableError: no reply came.
         """
+        return await self._checked(self._negotiate(prompt))
+
+    async def converse(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+        """As `complete`, streamed. A reply that was cut short keeps its text beside the problem."""
+        return await self._checked(self._stream(chat, on_text), keep_text=True)
+
+    async def _checked(self, call: Awaitable[Reply[str]], *, keep_text: bool = False) -> Reply[str]:
         try:
             # An SDK's own timeout restarts with every byte received.
             async with asyncio.timeout(self._timeout):
-                reply = await self._negotiate(prompt)
+                reply = await call
         except TimeoutError:
             raise failures.timed_out() from None
         except ValueError:
             # A body that is not JSON, or not of the vendor's shape.
             return Reply(problem=MALFORMED, usage=Usage(model_calls=1))
         if reply.problem or not (reply.value or "").strip():
-            return Reply(problem=reply.problem or EMPTY, usage=reply.usage)
+            text = reply.value if keep_text else None
+            return Reply(value=text, problem=reply.problem or EMPTY, usage=reply.usage)
         return reply
 
     async def _negotiate(self, prompt: Prompt) -> Reply[str]:
@@ -65,6 +86,10 @@ class Model(ABC):
     async def _send(self, prompt: Prompt) -> Reply[str]:
         """One request."""
 
+    @abstractmethod
+    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+        """One streamed request."""
+
 
 class UnusableModel(Model):
     """Stands for a model that cannot be called, so that each run says why and falls back."""
@@ -74,4 +99,7 @@ class UnusableModel(Model):
         self._cause = cause
 
     async def _send(self, prompt: Prompt) -> Reply[str]:
+        raise ModelUnavailableError(self._cause, permanent=True)
+
+    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
         raise ModelUnavailableError(self._cause, permanent=True)

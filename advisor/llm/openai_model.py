@@ -1,12 +1,15 @@
 """Chat completions, which Ollama, llama.cpp and vLLM serve too."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import httpx2
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from advisor.llm import failures
-from advisor.llm.model import REFUSED, TRUNCATED, Model, Prompt
+from advisor.llm.model import REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.pricing import usage_of
 from advisor.models.run import Reply
 
@@ -40,6 +43,16 @@ class _Completion(BaseModel):
     usage: _Tokens | None = None
 
 
+class _Delta(BaseModel):
+    delta: _Message | None = None
+    finish_reason: str | None = None
+
+
+class _Chunk(BaseModel):
+    choices: list[_Delta] | None = None
+    usage: _Tokens | None = None
+
+
 class OpenAIModel(Model):
     def __init__(
         self, name: str, key: str, url: str, timeout: float, limit: dict[str, int]
@@ -57,7 +70,7 @@ class OpenAIModel(Model):
                 "type": "json_schema",
                 "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
             }
-        try:
+        with _translated():
             response = await self._completions.create(
                 model=self._name,
                 messages=[
@@ -66,14 +79,37 @@ class OpenAIModel(Model):
                 ],
                 **options,
             )
-        except openai.APITimeoutError:
-            raise failures.timed_out() from None
-        except openai.APIConnectionError:
-            raise failures.unreachable() from None
-        except openai.APIStatusError as error:
-            headers = error.response.headers
-            raise failures.from_status(error.status_code, error.body, headers) from None
         return self._read(_Completion.model_validate(response, from_attributes=True))
+
+    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+        messages: list[Any] = [{"role": "system", "content": chat.system}] * bool(chat.system)
+        messages += [message._asdict() for message in chat.messages]
+        options: dict[str, Any] = dict(self._limit)
+        pieces, refusal, finish, usage = [], None, None, None
+        with _translated():
+            async with await self._completions.create(
+                model=self._name,
+                messages=messages,
+                temperature=openai.omit if chat.temperature is None else chat.temperature,
+                stream=True,
+                stream_options={"include_usage": True},
+                **options,
+            ) as stream:
+                async for raw in stream:
+                    chunk = _Chunk.model_validate(raw, from_attributes=True)
+                    usage = chunk.usage or usage
+                    for choice in (chunk.choices or [])[:1]:
+                        finish, delta = choice.finish_reason or finish, choice.delta or _Message()
+                        refusal = delta.refusal or refusal
+                        if delta.content:
+                            pieces.append(delta.content)
+                            on_text(delta.content)
+        if not finish:
+            raise failures.interrupted()
+        whole = _Choice(
+            message=_Message(content="".join(pieces), refusal=refusal), finish_reason=finish
+        )
+        return self._read(_Completion(choices=[whole], usage=usage))
 
     def _read(self, completion: _Completion) -> Reply[str]:
         choice, tokens = completion.choices[0], completion.usage or _Tokens()
@@ -89,3 +125,17 @@ class OpenAIModel(Model):
                 cache_read=(tokens.prompt_tokens_details or _Details()).cached_tokens or 0,
             ),
         )
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except openai.APITimeoutError:
+        raise failures.timed_out() from None
+    except openai.APIConnectionError:
+        raise failures.unreachable() from None
+    except openai.APIStatusError as error:
+        raise failures.from_status(error.status_code, error.body, error.response.headers) from None
+    except (openai.APIError, httpx2.TransportError):
+        raise failures.interrupted() from None

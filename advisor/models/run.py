@@ -14,6 +14,7 @@ from advisor.models.thread import Exchange
 from advisor.models.verdict import Verification
 
 BUILTIN = "builtin"
+REMEMBERED_TURNS = 4
 
 Role = Literal["planner", "coder", "writer", "verifier"]
 Ending = Literal["approved", "cut_short", "cancelled", "failed"]
@@ -47,6 +48,11 @@ class Request(BaseModel, frozen=True):
     thread_id: str | None = None
     schedule_id: str | None = None
     rerun: Rerun | None = None
+    style: str = ""
+    """A stored workflow's instructions to the writer."""
+    within_turn: str | None = None
+    """The turn of that workflow, whose thread this run reads."""
+    remembered_turns: int = REMEMBERED_TURNS
 
     def queued(self) -> Analysis:
         shared = self.model_dump(include={"id", "question", "as_of", "thread_id", "schedule_id"})
@@ -54,6 +60,9 @@ class Request(BaseModel, frozen=True):
 
     def with_settings(self, **changes: object) -> "Request":
         return self.model_copy(update={"settings": self.settings.model_copy(update=changes)})
+
+    def with_model(self, model: str) -> "Request":
+        return self.with_settings(models=dict.fromkeys(self.settings.models, model))
 
     def asks_the_same_as(self, other: "Request") -> bool:
         return self.queued() == other.queued() and self.source == other.source

@@ -99,12 +99,12 @@ class Store:
             query = query.where(field == value) if value else query
         return self._analyses(query)
 
-    def open_ids(self, created_before: datetime | None = None) -> list[str]:
-        query = sa.select(analyses.c.id).where(_IS_OPEN)
-        if created_before:
-            query = query.where(analyses.c.created_at < created_before)
+    def open_ids(self) -> list[str]:
         with self.engine.connect() as connection:
-            return list(connection.scalars(query))
+            return list(connection.scalars(sa.select(analyses.c.id).where(_IS_OPEN)))
+
+    def in_flight(self) -> int:
+        return len(self.open_ids()) + len(self.threads.open_agent_runs())
 
     def request(self, analysis_id: str) -> Request | None:
         found = self._field(analysis_id, analyses.c.request)

@@ -173,3 +173,24 @@ deliveries = sa.Table(
     sa.Column("analysis_id", sa.String, primary_key=True),
     sa.Column("channel", sa.String, primary_key=True),
 )
+
+flows = sa.Table(
+    "flows",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("name", sa.String, nullable=False),
+    sa.Column("description", sa.String),
+    sa.Column("flow_data", sa.JSON, nullable=False),
+    sa.Column("is_active", sa.Boolean, nullable=False),
+    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+)
+
+# What /feedback was told about a run.
+scores = sa.Table(
+    "scores",
+    metadata,
+    sa.Column("run_id", sa.String, primary_key=True),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("score", sa.Double, nullable=False),
+)

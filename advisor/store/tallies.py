@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import sqlalchemy as sa
 
-from advisor.models.analysis import Analysis
+from advisor.models.analysis import Analysis, Usage
 from advisor.store.database import insert
 from advisor.store.schema import tallies
 
@@ -24,11 +24,17 @@ def of_ending(analysis: Analysis) -> Amounts:
         ("approved_within_three", ""): any(check.can_deliver for check in checks[:3]),
         ("durations", str(bound)): 1,
         ("seconds", ""): seconds,
+        **of_usage(usage),
+        **{("gate_failures", gate): count for gate, count in failed.items()},
+    }
+
+
+def of_usage(usage: Usage) -> Amounts:
+    return {
         ("model_calls", ""): usage.model_calls,
         ("tokens", "input"): usage.input_tokens,
         ("tokens", "output"): usage.output_tokens,
         ("cost_usd", ""): usage.cost_usd,
-        **{("gate_failures", gate): count for gate, count in failed.items()},
     }
 
 

@@ -6,11 +6,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from advisor.models.flow import TurnEnding
 from advisor.models.thread import Turn
+from advisor.store import tallies
 from advisor.store.database import insert
-from advisor.store.schema import threads, turns
+from advisor.store.schema import scores, threads, turns
 
 PAGE = 64
+# Starts the run id of a stored workflow's turn; the other turns are analyses.
+AGENT_RUN = "run_"
 
 
 def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: str) -> None:
@@ -36,15 +40,47 @@ def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: st
 
 def end_turn(
     connection: sa.Connection, run_id: str, reply: str | None, details: dict[str, Any]
-) -> None:
-    """The first ending stands."""
+) -> bool:
+    """The first ending stands. Returns whether this is it."""
     update = turns.update().where(turns.c.run_id == run_id, turns.c.is_open == sa.true())
-    connection.execute(update.values(is_open=False, reply=reply, details=details))
+    # PostgreSQL stores no NUL.
+    values = {"is_open": False, "reply": reply and reply.replace("\0", ""), "details": details}
+    return connection.execute(update.values(values)).rowcount > 0
 
 
 class Threads:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
+
+    def add(self, thread_id: str, run_id: str, message: str) -> None:
+        with self._engine.begin() as connection:
+            add_turn(connection, thread_id, run_id, message)
+
+    def discard(self, run_id: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(turns.delete().where(turns.c.run_id == run_id))
+
+    def end(self, ending: TurnEnding) -> bool:
+        with self._engine.begin() as connection:
+            is_first = end_turn(connection, ending.turn_id, ending.reply, ending.details)
+            if is_first and ending.usage.model_calls:
+                tallies.add(connection, tallies.of_usage(ending.usage))
+        return is_first
+
+    def score(self, run_id: str, key: str, score: float) -> None:
+        row = insert(self._engine, scores).values(run_id=run_id, key=key, score=score)
+        with self._engine.begin() as connection:
+            connection.execute(
+                row.on_conflict_do_update(index_elements=["run_id", "key"], set_={"score": score})
+            )
+
+    def open_agent_runs(self, created_before: datetime | None = None) -> list[str]:
+        query = turns.select().where(turns.c.is_open == sa.true())
+        if created_before:
+            query = query.where(turns.c.created_at < created_before)
+        with self._engine.connect() as connection:
+            ids = connection.scalars(query.with_only_columns(turns.c.run_id))
+            return [id for id in ids if id.startswith(AGENT_RUN)]
 
     def turn(self, run_id: str) -> Turn | None:
         return next(iter(self._read(turns.select().where(turns.c.run_id == run_id))), None)

@@ -68,8 +68,10 @@ class _Figures:
             for value in values:
                 counter.add_metric([value], totals[name][value])
             yield counter
-        in_flight = len(self._store.open_ids())
-        yield GaugeMetricFamily(PREFIX + "runs_in_flight", "Analyses not yet ended", in_flight)
+        in_flight = self._store.in_flight()
+        yield GaugeMetricFamily(
+            PREFIX + "runs_in_flight", "Analyses and agent turns not yet ended", in_flight
+        )
         ratings = GaugeMetricFamily(
             PREFIX + "ratings", "Analyses by their rating", labels=["stars"]
         )

@@ -52,6 +52,14 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Streamed:
+    """A reply in pieces. A callable among them is called; `ends=False` stops the stream early."""
+
+    pieces: list
+    ends: bool = True
+
+
 class Silence:
     """No response until the server stops."""
 
@@ -114,6 +122,7 @@ class StandIn:
     def script(self, other=None, **replies):
         """Replies by role; `other` is for a call of no role."""
         self._replies |= replies | ({"": other} if other else {})
+        self._asked.clear()
 
     def environment(self, vendor):
         return {
@@ -134,7 +143,8 @@ class StandIn:
 
     def _respond(self, path, headers, body, connection):
         shape = {"/v1/messages": _message, "/v1/chat/completions": _completion}[path]
-        system = body["system"][0]["text"] if "system" in body else body["messages"][0]["content"]
+        system = body.get("system") or body["messages"][0]["content"]
+        system = system if isinstance(system, str) else system[0]["text"]
         role = next((role for role in ROLES if system[:40] == instructions(role)[:40]), "")
         call = Call(role, body, headers, connection)
         self.calls.append(call)
@@ -147,6 +157,9 @@ class StandIn:
         reply = reply(call) if callable(reply) else reply
         if isinstance(reply, Raw):
             return reply
+        if body.get("stream"):
+            reply = reply if isinstance(reply, Streamed) else Streamed([reply])
+            return (_message_events if shape is _message else _chunks)(reply)
         if not isinstance(reply, Stopped):
             reply = Stopped("", reply if isinstance(reply, str) else json.dumps(reply))
         return Raw(200, {"id": "standin", "model": body["model"], **shape(reply)})
@@ -188,11 +201,56 @@ def _completion(reply):
     return {"object": "chat.completion", "created": 0, "choices": [choice], "usage": usage}
 
 
+def _texts(reply):
+    for piece in reply.pieces:
+        if callable(piece):
+            piece()
+        else:
+            yield piece
+
+
+def _message_events(reply):
+    def event(type, **fields):
+        return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n"
+
+    yield event(
+        "message_start", message=_message(Stopped("")) | {"content": [], "stop_reason": None}
+    )
+    yield event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+    for text in _texts(reply):
+        yield event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
+    if reply.ends:
+        yield event("content_block_stop", index=0)
+        usage = {"output_tokens": OUTPUT_TOKENS}
+        yield event("message_delta", delta={"stop_reason": "end_turn"}, usage=usage)
+        yield event("message_stop")
+
+
+def _chunks(reply):
+    def chunk(**fields):
+        return f"data: {json.dumps({'object': 'chat.completion.chunk', **fields})}\n\n"
+
+    for text in _texts(reply):
+        yield chunk(choices=[{"index": 0, "delta": {"content": text}}])
+    if reply.ends:
+        yield chunk(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
+        yield chunk(choices=[], usage=_completion(Stopped(""))["usage"])
+        yield "data: [DONE]\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         raw = self.server.respond(self.path, headers, body, self.connection)
+        if not isinstance(raw, Raw):
+            with suppress(ConnectionError):
+                self.send_response(200)
+                self.send_header("content-type", "text/event-stream")
+                self.end_headers()
+                for event in raw:
+                    self.wfile.write(event.encode())
+            return
         content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         sent = {"content-type": "application/json", "content-length": len(content), **raw.headers}
         # A client that timed out has gone.

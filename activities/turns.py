@@ -1,0 +1,119 @@
+"""The activities of a stored workflow's turn."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from temporalio import activity
+from temporalio.service import RPCError
+
+from activities.attendance import attended, when_due
+from activities.names import (
+    AWAIT_TURN,
+    CHAT,
+    END_TURN,
+    PREPARE_ANALYSIS,
+    READ_ANALYSIS,
+    RECORD_ANALYSIS,
+    TOKENS,
+)
+from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.flows.turns import analysis_for, chat_for
+from advisor.llm.model import TRUNCATED, Model
+from advisor.models.flow import Said, StageCall, Tokens, TurnEnding
+from advisor.models.run import Request
+from advisor.tools.toolbox import Toolbox
+
+# Each batch is a signal, and so costs a few events of history.
+BATCH_SECONDS = 0.2
+
+
+class TurnActivities:
+    def __init__(self, models: Callable[[str], Model], toolbox: Toolbox) -> None:
+        self._models = models
+        self._settings, self._store = toolbox.settings, toolbox.store
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [
+            self.await_turn,
+            self.chat,
+            self.prepare_analysis,
+            self.record_analysis,
+            self.read_analysis,
+            self.end_turn,
+        ]
+
+    @activity.defn(name=AWAIT_TURN)
+    async def await_turn(self, turn_id: str) -> bool:
+        def look() -> bool | None:
+            turn = self._store.threads.turn(turn_id)
+            return not turn or self._store.threads.is_due(turn) or None
+
+        return await when_due(look)
+
+    @activity.defn(name=CHAT)
+    async def chat(self, call: StageCall) -> Said:
+        async with attended(), _published(call.streams) as publish:
+            assert call.stage.model
+            # A first use imports the vendor's SDK.
+            model = await asyncio.to_thread(self._models, call.stage.model)
+            chat = await asyncio.to_thread(chat_for, call, self._store.threads)
+            reply = await model.converse(chat, publish)
+            is_cut = reply.problem == TRUNCATED
+            if not reply.value or (reply.problem and not is_cut):
+                raise ModelUnavailableError((reply.problem or "").partition(":")[0])
+        details = {"verified": False, "model": call.stage.model, "truncated": is_cut}
+        attempt = activity.info().attempt
+        return Said(text=reply.value, attempt=attempt, usage=reply.usage, details=details)
+
+    @activity.defn(name=PREPARE_ANALYSIS)
+    async def prepare_analysis(self, call: StageCall) -> Request:
+        async with attended():
+            return await asyncio.to_thread(analysis_for, call, self._store.threads, self._settings)
+
+    @activity.defn(name=RECORD_ANALYSIS)
+    async def record_analysis(self, request: Request) -> bool:
+        async with attended():
+            return await asyncio.to_thread(self._store.create, request)
+
+    @activity.defn(name=READ_ANALYSIS)
+    async def read_analysis(self, analysis_id: str) -> Said:
+        async with attended():
+            analysis = await asyncio.to_thread(self._store.analysis, analysis_id)
+            if not (analysis and analysis.answer):
+                raise AdvisorError((analysis and analysis.reason) or "A análise foi interrompida.")
+            return Said(text=analysis.reply, details=analysis.reply_details)
+
+    @activity.defn(name=END_TURN)
+    async def end_turn(self, ending: TurnEnding) -> bool:
+        async with attended():
+            return await asyncio.to_thread(self._store.threads.end, ending)
+
+
+@asynccontextmanager
+async def _published(wanted: bool) -> AsyncIterator[Callable[[str], None]]:
+    """Sends text to the workflow as it comes. What is left unsent goes with the result."""
+    pieces: list[str] = []
+    arrived = asyncio.Event()
+
+    def publish(text: str) -> None:
+        pieces.append(text)
+        arrived.set()
+
+    async def send_batches() -> None:
+        info, sent = activity.info(), 0
+        handle = activity.client().get_workflow_handle(info.workflow_id or "")
+        while await arrived.wait():
+            arrived.clear()
+            batch = Tokens(attempt=info.attempt, offset=sent, text="".join(pieces)[sent:])
+            with suppress(RPCError):
+                await handle.signal(TOKENS, batch)
+                sent += len(batch.text)
+            await asyncio.sleep(BATCH_SECONDS)
+
+    sender = asyncio.create_task(send_batches() if wanted else asyncio.sleep(0))
+    try:
+        yield publish
+    finally:
+        sender.cancel()

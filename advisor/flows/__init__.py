@@ -1,0 +1,1 @@
+"""Stored workflow agents: their validation, prompts and memory."""

@@ -1,0 +1,95 @@
+from contextlib import suppress
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, ChildWorkflowError
+
+from activities.names import (
+    AWAIT_TURN,
+    CHAT,
+    END_TURN,
+    PREPARE_ANALYSIS,
+    READ_ANALYSIS,
+    RECORD_ANALYSIS,
+    TOKENS,
+)
+from advisor.models.analysis import Usage
+from advisor.models.flow import Frame, Said, StageCall, Tokens, TurnEnding, TurnRequest
+from advisor.models.run import Request
+from workflows.analysis import AnalysisWorkflow
+from workflows.client import as_summary
+from workflows.failures import explain
+from workflows.policies import STORE, TURN, chat_policy
+
+
+@workflow.defn(name="AgentTurn", failure_exception_types=[Exception])
+class TurnWorkflow:
+    """One message to a stored workflow: wait for its turn, run each stage, save the reply.
+
+    Signal: `tokens`, from the model's activity. Query: `frames(after)`, which the result repeats.
+    """
+
+    def __init__(self) -> None:
+        self._frames: list[Frame] = []
+        self._attempt, self._streamed = 0, 0
+
+    @workflow.run
+    async def run(self, request: TurnRequest) -> list[Frame]:
+        await TURN.execute(AWAIT_TURN, request.id, bool, "Aguardar a vez na conversa")
+        said, usage = Said(text=request.message), Usage()
+        reply: str | None = None
+        try:
+            for number, stage in enumerate(request.stages, 1):
+                self._frames.append(Frame(kind="stage", text=stage.name))
+                call = StageCall(
+                    turn_id=request.id,
+                    thread_id=request.thread_id,
+                    number=number,
+                    stage=stage,
+                    text=said.text,
+                    streams=request.streams and number == len(request.stages),
+                    settings=request.settings,
+                    now=workflow.now(),
+                )
+                said = await (self._chat(call) if stage.kind == "agent" else self._analyse(call))
+                usage += said.usage
+                if call.streams:
+                    self.tokens(Tokens(attempt=said.attempt, offset=0, text=said.text))
+            reply, details = said.text, said.details
+        except ActivityError as error:
+            details = {"error": f"O nó “{stage.name}” falhou: {explain(error).rstrip('.')}."}
+        details = {"workflow_id": request.workflow_id, **details}
+        ending = TurnEnding(turn_id=request.id, reply=reply, details=details, usage=usage)
+        await STORE.execute(END_TURN, ending, bool, "Guardar a resposta")
+        return self._frames
+
+    async def _chat(self, call: StageCall) -> Said:
+        policy = chat_policy(call.settings.model_timeout)
+        return await policy.execute(CHAT, call, Said, as_summary(call.stage.name))
+
+    async def _analyse(self, call: StageCall) -> Said:
+        request = await STORE.execute(PREPARE_ANALYSIS, call, Request, "Preparar a análise")
+        child = await workflow.start_child_workflow(
+            AnalysisWorkflow.run, request, id=request.id, static_summary=as_summary(call.text)
+        )
+        # Only now: a record with no workflow is taken for lost.
+        await STORE.execute(RECORD_ANALYSIS, request, bool, "Registrar a análise")
+        self._frames.append(Frame(kind="analysis", text=request.id))
+        # The store says why it failed.
+        with suppress(ChildWorkflowError):
+            await child
+        return await STORE.execute(READ_ANALYSIS, request.id, Said, "Ler a análise")
+
+    @workflow.signal(name=TOKENS)
+    def tokens(self, batch: Tokens) -> None:
+        if batch.attempt < self._attempt:
+            return
+        if batch.attempt > self._attempt:
+            self._frames += [Frame(kind="reset")] * bool(self._streamed)
+            self._attempt, self._streamed = batch.attempt, 0
+        if batch.offset <= self._streamed and (new := batch.text[self._streamed - batch.offset :]):
+            self._frames.append(Frame(kind="token", text=new))
+            self._streamed += len(new)
+
+    @workflow.query
+    def frames(self, after: int) -> list[Frame]:
+        return self._frames[after:]
