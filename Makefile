@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-.PHONY: help install demo serve test lint format docs histories lock
+.PHONY: help install demo serve test test-browser lint format docs histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -19,6 +19,9 @@ serve: .venv/.runtime ## Start the API, a worker and Temporal
 
 test: .venv/.dev ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-browser: .venv/.dev ## Test the web page in Chromium
+	$(BIN)/pytest -q tests/browser
 
 lint: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -40,6 +40,13 @@ def session_token(secret: str, expires: int) -> str:
     return f"{expires}.{signature.hexdigest()}"
 
 
+def has_session(call: HTTPConnection, secret: str) -> bool:
+    token = call.cookies.get(COOKIE, "")
+    expires = token.partition(".")[0]
+    is_current = expires.isdecimal() and len(expires) < 12 and int(expires) > time.time()
+    return is_current and _same(token, session_token(secret, int(expires)))
+
+
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -65,7 +72,7 @@ class Access:
             return None
         if not self._limiter.hit(self._rate, client):
             return self._too_many(self._rate, client)
-        if self._secret and not self._has_session(call, self._secret):
+        if self._secret and not has_session(call, self._secret):
             # Past the limit not even the right secret is compared, or guessing would go on.
             if not self._limiter.test(WRONG_SECRETS, "wrong", client):
                 return self._too_many(WRONG_SECRETS, "wrong", client)
@@ -85,12 +92,6 @@ class Access:
         except ValueError:
             return "Host"
         return "Origin" if origin and origin.lower().partition("://")[2] != host else None
-
-    def _has_session(self, call: HTTPConnection, secret: str) -> bool:
-        token = call.cookies.get(COOKIE, "")
-        expires = token.partition(".")[0]
-        is_current = expires.isdecimal() and len(expires) < 12 and int(expires) > time.time()
-        return is_current and _same(token, session_token(secret, int(expires)))
 
     def _too_many(self, rate: RateLimitItemPerMinute, *key: str) -> Response:
         wait = max(self._limiter.get_window_stats(rate, *key).reset_time - time.time(), 0) + 1

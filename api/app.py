@@ -9,7 +9,7 @@ from starlette.routing import Route
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
 from api.mcp_server import mcp_server
-from api.routes import agents, analyses, chat, data, flows, schedules, status
+from api.routes import agents, analyses, chat, data, flows, page, reports, schedules, status
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
@@ -35,6 +35,7 @@ def create_app(service: Service) -> FastAPI:
         schedules.router,
         schedules.channels_router,
         data.router,
+        reports.router,
         flows.router,
         agents.router,
         status.router,
@@ -42,6 +43,7 @@ def create_app(service: Service) -> FastAPI:
     for router in routers:
         app.include_router(router, responses=RESPONSES, dependencies=[_BEARER])
     app.include_router(chat.router)
+    app.include_router(page.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
     handle_errors(app)
     app.add_middleware(Access, settings=service.settings)

@@ -11,11 +11,11 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from pydantic import BaseModel, Field, ValidationError, create_model
 
-from advisor import report
 from advisor.errors import BadInputError
 from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer
 from advisor.models.run import Request
+from advisor.reports.markdown import answer_text
 from advisor.tools.registry import TOOLS
 from advisor.tools.toolbox import Toolbox
 from api.errors import EXPECTED, explained, invalid
@@ -99,8 +99,8 @@ def _listing() -> list[types.Tool]:
 
 def _result(answer: Answer, **more: str) -> types.CallToolResult:
     # A chart's points would fill a model's context.
-    fields = answer.model_dump(mode="json", exclude={"charts"}, exclude_none=True)
-    text = types.TextContent(text=report.markdown(answer))
+    fields = answer.model_dump(mode="json", exclude={"charts", "mentions"}, exclude_none=True)
+    text = types.TextContent(text=answer_text(answer))
     return types.CallToolResult(content=[text], structured_content=more | fields)
 
 

@@ -63,15 +63,10 @@ class Runs:
         first = None if is_new else self._store.request(request.id)
         if first and not first.asks_the_same_as(request):
             raise ConflictError("Essa Idempotency-Key já foi usada com outro pedido.")
-        return is_new, self._stored(request.id)
+        return is_new, self._store.existing(request.id)
 
     async def stored(self, analysis_id: str) -> Analysis:
-        return await asyncio.to_thread(self._stored, analysis_id)
-
-    def _stored(self, analysis_id: str) -> Analysis:
-        if not (analysis := self._store.analysis(analysis_id)):
-            raise NotFoundError(f"Não existe a análise {analysis_id}.")
-        return analysis
+        return await asyncio.to_thread(self._store.existing, analysis_id)
 
     async def current(self, analysis: Analysis, *, in_detail: bool = False) -> Analysis:
         """A stored analysis brought up to date: its status, and in detail what it has so far."""

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.service import RPCError, RPCStatusCode
 
-from advisor.errors import BadInputError, BusyError, ConflictError
+from advisor.errors import BadInputError, BusyError, ConflictError, NotFoundError
 from advisor.flows.stages import check_model, known_model, stages_of
 from advisor.models.analysis import Usage
 from advisor.models.flow import Frame, Stage, TurnEnding, TurnRequest
@@ -98,16 +98,16 @@ class Turns:
 
     async def finished(self, run_id: str) -> Turn:
         """Waits for the end, through an outage of Temporal too."""
-        while True:
+        while turn := await asyncio.to_thread(self._store.threads.turn, run_id):
+            if not turn.is_open:
+                return turn
             try:
                 with suppress(WorkflowFailureError):
                     await self._handle(run_id).result()
                 await asyncio.to_thread(self._close_if_open, run_id)
             except RPCError:
                 await asyncio.sleep(RETRY_SECONDS)
-            turn = await asyncio.to_thread(self._store.threads.turn, run_id)
-            if turn and not turn.is_open:
-                return turn
+        raise NotFoundError(f"Não existe a execução {run_id}.")
 
     async def sweep(self) -> None:
         """End the turns that were terminated or lost, which would hold up their threads."""

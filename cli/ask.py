@@ -4,6 +4,7 @@ from pathlib import Path
 
 from advisor.models.analysis import Analysis, Event
 from advisor.models.run import Request
+from advisor.reports.markdown import STATUSES
 from advisor.settings import Settings
 from advisor.tools.toolbox import open_toolbox
 from cli.logs import start_logging
@@ -11,13 +12,6 @@ from cli.printing import present, say
 from cli.runner import on_interrupt, open_runner
 
 _STEP_MARKS = {"success": "✓", "partial": "◐", "error": "✗", "skipped": "–"}
-_ENDINGS = {
-    "complete": "Análise completa!",
-    "partial": "Resposta parcial.",
-    "declined": "Pergunta não respondida.",
-    "failed": "A análise falhou.",
-    "cancelled": "Análise cancelada.",
-}
 _STAGES = {
     "planning": "Planejando análise...",
     "verifying": "Verificando qualidade...",
@@ -40,7 +34,7 @@ async def answer(
                 say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
             async with on_interrupt(lambda: runner.runs.signal(request.id, "cancel")):
                 analysis = await runner.analyse(request, lambda event: say(_describe(event)))
-    present(analysis, as_json=as_json, out=out)
+    present(analysis, toolbox.store, as_json=as_json, out=out)
     return analysis
 
 
@@ -53,6 +47,6 @@ def _describe(event: Event) -> str:
             step = event.data["step"]
             return f"  {_STEP_MARKS[step['status']]} {step['description']}"
         case "complete":
-            return _ENDINGS[event.data["status"]]
+            return STATUSES[event.data["status"]]
         case stage:
             return " ".join([_STAGES[stage], *event.data.get("issues", [])[:1]])

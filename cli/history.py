@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from advisor.errors import NotFoundError
 from advisor.settings import SAO_PAULO, Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
@@ -27,6 +26,4 @@ def list_analyses(settings: Settings, limit: int, search: str, *, as_json: bool)
 
 def show_analysis(settings: Settings, id: str, *, as_json: bool, out: Path | None) -> None:
     store = Store(open_database(settings))
-    if not (analysis := store.analysis(id)):
-        raise NotFoundError(f"Não existe a análise {id}. Veja: forex-advisor history")
-    present(analysis, as_json=as_json, out=out)
+    present(store.existing(id), store, as_json=as_json, out=out)

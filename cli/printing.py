@@ -9,12 +9,13 @@ from rich.markdown import Markdown
 from rich.table import Column, Table
 from rich.text import Text
 
-from advisor import report
 from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer
+from advisor.reports.markdown import NOTICE, endnotes
+from advisor.store.records import Store
 
 
-def present(analysis: Analysis, *, as_json: bool, out: Path | None) -> None:
+def present(analysis: Analysis, store: Store, *, as_json: bool, out: Path | None) -> None:
     if as_json:
         print(analysis.model_dump_json(indent=2))
     elif analysis.answer:
@@ -22,7 +23,9 @@ def present(analysis: Analysis, *, as_json: bool, out: Path | None) -> None:
     if not analysis.answer:
         say(analysis.reason or "A análise ainda não terminou.")
     elif out:
-        for path in report.save(analysis, out):
+        from advisor.reports.files import save
+
+        for path in save(analysis, store, out):
             say(f"{'Gráfico' if path.suffix == '.png' else 'Resposta'}: {path}")
 
 
@@ -49,8 +52,8 @@ def _show(answer: Answer) -> None:
             shown.add_row(*(Text(cell.text) for cell in row))
         console.print(f"\n{table.title}", style="bold")
         console.print(shown)
-    for title, lines in report.endnotes(answer).items():
+    for title, lines in endnotes(answer).items():
         console.print(f"\n{title}", style="bold")
         for line in lines:
             console.print(f"• {line}", soft_wrap=True)
-    console.print(f"\n{report.NOTICE}", style="dim", soft_wrap=True)
+    console.print(f"\n{NOTICE}", style="dim", soft_wrap=True)

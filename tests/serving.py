@@ -72,7 +72,7 @@ class Server(Command):
     def __enter__(self):
         self.url = super().__enter__().first_line.removeprefix("API: ")
         secret = self.env.get("AUTH_SECRET")
-        self.headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        self.headers = {"Authorization": f"Bearer {secret}".encode()} if secret else {}
         self.http = httpx2.Client(
             base_url=self.url, headers=self.headers, timeout=PATIENCE, trust_env=False
         )

@@ -37,7 +37,7 @@ def test_everything_but_health_needs_the_secret(server):
     address = f"ws{server.url[4:]}/ws/chat/a"
     with pytest.raises(InvalidStatus, match="401"):
         connect(address, proxy=None)
-    connect(address, proxy=None, additional_headers=server.headers).close()
+    connect(address, proxy=None, additional_headers={"Authorization": f"Bearer {SECRET}"}).close()
 
 
 def test_runs_wait_for_a_worker_without_using_up_their_deadline(server):

@@ -32,7 +32,11 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
     rendered = render(draft, brief.facts, brief.articles)
     sources = _distinct(source for findings in brief.findings for source in findings.sources)
     sources += map(_as_source, rendered.articles)
-    typed, faults = grounding.check(rendered, brief, sources)
+    mentions, faults = grounding.check(rendered, brief, sources)
+    known = {fact.id: fact for fact in brief.facts}
+    typed = {
+        m.fact_id: known[m.fact_id].model_copy(update={"text": m.text}) for m in mentions[::-1]
+    }
     faults += compliance.check(rendered.own_words)
 
     tables = [table for findings in brief.findings for table in findings.tables]
@@ -45,6 +49,7 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
         limitations=_distinct(
             [*missing, *(brief.plan.assumptions if brief.plan else []), *caveats]
         ),
+        mentions=mentions,
         tables=tables,
         sources=sources,
         facts=[

@@ -16,11 +16,12 @@ from advisor.agent.movement_checks import currencies_named, off_topic, wrong_pat
 from advisor.agent.rendering import CITED_ARTICLE, Rendered
 from advisor.language.printing import fact_dates, fact_text
 from advisor.language.text import fold
-from advisor.models.answer import Source
+from advisor.models.answer import Mention, Source
 from advisor.models.fact import Fact
 from advisor.models.run import Brief
 from advisor.models.verdict import Fault
 
+CONTEXT = 24
 MAX_FAULTS = 20
 MAX_SENTENCE = 1000
 """In characters. Each figure is read against its whole sentence, so this bounds the time."""
@@ -41,15 +42,15 @@ _ATTRIBUTION = re.compile(
 
 def check(
     rendered: Rendered, brief: Brief, sources: list[Source]
-) -> tuple[dict[str, Fact], list[Fault]]:
-    """The facts that the text shows, each as it is written there, and the faults."""
+) -> tuple[list[Mention], list[Fault]]:
+    """Where the text shows each fact, and the faults."""
     document = parse(rendered.own_words)
     reader = _Reader(rendered, brief, sources)
     faults = chain(
         _markup_faults(rendered.own_words, document, sources),
         chain.from_iterable(map(reader.faults, document.passages)),
     )
-    return reader.shown, list(dict.fromkeys(islice(faults, MAX_FAULTS)))
+    return reader.mentions, list(dict.fromkeys(islice(faults, MAX_FAULTS)))
 
 
 def describe(fact: Fact) -> str:
@@ -87,7 +88,7 @@ class _Reader:
         self.articles = rendered.articles
         self.sources = [source.name for source in sources if source.kind == "prices"]
         self.topic: set[str] = set()
-        self.shown: dict[str, Fact] = {}
+        self.mentions: list[Mention] = []
 
     def faults(self, passage: Passage) -> Iterator[Fault]:
         if len(passage.row + passage.header + passage.text) > MAX_SENTENCE:
@@ -121,7 +122,11 @@ class _Reader:
             fact = next((fact for fact, wrong in verdicts if not wrong), None)
             previous = (claim, fact) if fact else None
             if fact:
-                self.shown.setdefault(fact.id, fact.model_copy(update={"text": written}))
+                before = passage.text[:start].rpartition(CITED_ARTICLE)[2][-CONTEXT:]
+                after = passage.text[end:].partition(CITED_ARTICLE)[0][:CONTEXT]
+                self.mentions.append(
+                    Mention(fact_id=fact.id, before=before, text=written, after=after)
+                )
             else:
                 yield self._figure_fault(passage, written, claim, verdicts)
 

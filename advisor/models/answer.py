@@ -38,6 +38,15 @@ class Source(BaseModel, frozen=True):
     dataset: str | None = None
 
 
+class Mention(BaseModel, frozen=True):
+    """A figure in the text, and the fact that it shows. Its surroundings tell it from its twins."""
+
+    fact_id: str
+    before: str
+    text: str
+    after: str
+
+
 class Answer(BaseModel):
     markdown: str
     limitations: list[str] = []
@@ -45,3 +54,4 @@ class Answer(BaseModel):
     charts: list[Chart] = []
     sources: list[Source] = []
     facts: list[Fact] = []
+    mentions: list[Mention] = []

@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from advisor.errors import NotFoundError
 from advisor.language.text import fold
 from advisor.models.analysis import Analysis, Event, FinalStatus
 from advisor.models.run import Request
@@ -76,6 +77,11 @@ class Store:
 
     def analysis(self, analysis_id: str) -> Analysis | None:
         return next(iter(self._analyses(_WHOLE.where(analyses.c.id == analysis_id))), None)
+
+    def existing(self, analysis_id: str) -> Analysis:
+        if not (analysis := self.analysis(analysis_id)):
+            raise NotFoundError(f"Não existe a análise {analysis_id}.")
+        return analysis
 
     def newest(
         self,

@@ -1,0 +1,1 @@
+"""An analysis as Markdown, HTML and a workbook."""

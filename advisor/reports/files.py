@@ -1,0 +1,36 @@
+"""Every form of an analysis, saved in a folder."""
+
+import base64
+from pathlib import Path
+
+import vl_convert
+
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Chart
+from advisor.reports import html, markdown
+from advisor.reports.origin import all_quotes
+from advisor.reports.workbook import workbook
+from advisor.store.records import Store
+
+
+def save(analysis: Analysis, store: Store, folder: Path) -> list[Path]:
+    assert analysis.answer
+    quotes = all_quotes(analysis.answer, store)
+    images = {f"grafico-{n}.png": _png(chart) for n, chart in enumerate(analysis.answer.charts, 1)}
+    contents = {
+        "relatorio.html": html.report(analysis, quotes).encode(),
+        "relatorio.xlsx": workbook(analysis, quotes),
+        "resposta.md": markdown.report(analysis, list(images)).encode(),
+        "analise.json": analysis.model_dump_json(indent=2).encode(),
+        **images,
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in contents.items():
+        (folder / name).write_bytes(content)
+    return [folder / name for name in contents]
+
+
+def _png(chart: Chart) -> bytes:
+    if chart.spec:
+        return vl_convert.vegalite_to_png(chart.spec, scale=2)
+    return base64.b64decode(chart.png or "")

@@ -1,0 +1,82 @@
+"""An analysis as HTML: the fragments of the web page, and the report that stands alone."""
+
+import base64
+import json
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from advisor.language.printing import day, fact_dates, number, rate_decimals
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer, Chart
+from advisor.models.fact import Fact
+from advisor.reports.markdown import NOTICE, STATUSES, unsaid_limitations
+from advisor.reports.origin import Quotes
+from advisor.reports.prose import to_html
+from advisor.settings import SAO_PAULO
+
+FIGURE_BUTTON = Markup('<button type="button" class="figure" data-fact="{}">{}</button>')
+FIGURE_LINK = Markup('<a class="figure" href="#{}">{}</a>')
+
+
+def answer_fragment(analysis: Analysis, run_url: str | None) -> str:
+    """Each figure is a button, for the page to open its origin."""
+    return _render("answer.html", analysis=analysis, run_url=run_url, mark=FIGURE_BUTTON.format)
+
+
+def origin_fragment(fact: Fact, quotes: list[Quotes]) -> str:
+    return _render("origin.html", fact=fact, quotes=quotes)
+
+
+def report(analysis: Analysis, quotes: list[Quotes]) -> str:
+    """One file with no script, in which each figure links to its row in the table of facts."""
+    return _render("report.html", analysis=analysis, quotes=quotes, mark=FIGURE_LINK.format)
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("advisor.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"NOTICE": NOTICE, "STATUSES": STATUSES, "prose": _prose}
+    templates.filters |= {
+        "day": day,
+        "dates": fact_dates,
+        "moment": _moment,
+        "number": number,
+        "rate": lambda value: number(value, rate_decimals(value) + 2 * (value < 1000)),
+        "exact": lambda value: f"{value:.12g}".replace(".", ",").replace("-", "−"),
+        "image": _image,
+        "arguments": lambda args: json.dumps(args, ensure_ascii=False),
+        "unsaid": unsaid_limitations,
+    }
+    return templates
+
+
+def _prose(answer: Answer, mark: Any) -> Markup:
+    return to_html(answer.markdown, answer.mentions, mark)
+
+
+def _moment(value: datetime) -> str:
+    return f"{value.astimezone(SAO_PAULO):%d/%m/%Y %H:%M}"
+
+
+def _image(chart: Chart) -> str:
+    """As an image, an SVG can neither run a script nor fetch anything."""
+    if not chart.spec:
+        return f"data:image/png;base64,{chart.png}"
+    import vl_convert
+
+    svg = vl_convert.vegalite_to_svg(chart.spec).encode()
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

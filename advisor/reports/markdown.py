@@ -1,0 +1,68 @@
+from collections.abc import Iterable, Sequence
+
+from advisor.language.printing import day, escape_markdown, fact_dates
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer
+
+NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
+STATUSES = {
+    "complete": "Análise completa!",
+    "partial": "Resposta parcial.",
+    "declined": "Pergunta não respondida.",
+    "failed": "A análise falhou.",
+    "cancelled": "Análise cancelada.",
+}
+
+
+def unsaid_limitations(answer: Answer) -> list[str]:
+    return [note for note in answer.limitations if escape_markdown(note) not in answer.markdown]
+
+
+def endnotes(answer: Answer) -> dict[str, list[str]]:
+    sources = [
+        f"{source.title}: {source.asset}, de {day(source.start)} a {day(source.end)}"
+        for source in answer.sources
+        # The text names each article where it cites it.
+        if source.kind == "prices"
+    ]
+    sections = {"Limitações": unsaid_limitations(answer), "Fontes": list(dict.fromkeys(sources))}
+    return {title: lines for title, lines in sections.items() if lines}
+
+
+def answer_text(answer: Answer, images: Sequence[str] = ()) -> str:
+    """`images` are the addresses of its charts, if they are to be shown."""
+    parts = [answer.markdown]
+    for table in answer.tables:
+        rows = ([cell.text for cell in row] for row in table.rows)
+        parts.append(_table(table.title, table.columns, rows, align="--:"))
+    for chart, image in zip(answer.charts, images, strict=False):
+        parts.append(f"![{escape_markdown(chart.title)}]({image})")
+    for title, lines in endnotes(answer).items():
+        parts.append(f"## {title}\n\n" + "\n".join(f"- {escape_markdown(x)}" for x in lines))
+    return "\n\n".join([*parts, f"*{NOTICE}*"]) + "\n"
+
+
+def report(analysis: Analysis, images: Sequence[str] = ()) -> str:
+    answer = analysis.answer
+    assert answer
+    parts = [
+        f"# {escape_markdown(analysis.question)}",
+        f"{STATUSES[analysis.status]} Dados até {day(analysis.as_of)}. Análise `{analysis.id}`.",
+        answer_text(answer, images).strip(),
+    ]
+    if answer.facts:
+        columns = ["Número", "O que é", "Datas", "Fonte", "Método"]
+        rows = ([f.text, f.label, fact_dates(f), f.source, f.method] for f in answer.facts)
+        parts.append(_table("Origem dos números", columns, rows, align="---"))
+    for code in dict.fromkeys(fact.code for fact in answer.facts if fact.code):
+        # Indented, since code could close a fence.
+        parts += ["## Código gerado", "\n".join(f"    {line}" for line in code.splitlines())]
+    return "\n\n".join(parts) + "\n"
+
+
+def _table(title: str, columns: list[str], rows: Iterable[list[str]], align: str) -> str:
+    header, *body = [
+        "| " + " | ".join(map(escape_markdown, row)) + " |" for row in [columns, *rows]
+    ]
+    rule = "|---" + f"|{align}" * (len(columns) - 1) + "|"
+    return "\n".join([f"## {escape_markdown(title)}", "", header, rule, *body])

@@ -1,0 +1,34 @@
+"""The stored quotes behind an answer's facts."""
+
+from dataclasses import dataclass
+
+from advisor.analytics.series import Series, position_on
+from advisor.market.prices import unpack
+from advisor.models.answer import Answer, Source
+from advisor.models.fact import Fact
+from advisor.store.records import Store
+
+
+@dataclass(frozen=True)
+class Quotes:
+    source: Source
+    closes: Series
+
+
+def all_quotes(answer: Answer, store: Store) -> list[Quotes]:
+    sources = {source.dataset: source for source in answer.sources if source.dataset}
+    return [Quotes(source, unpack(store.artifact(id))) for id, source in sources.items()]
+
+
+def quotes_behind(fact: Fact, answer: Answer, store: Store) -> list[Quotes]:
+    """Those of the fact's dates. A day's change or indicator also has the quotes before it."""
+    found = []
+    for quotes in all_quotes(answer, store):
+        if quotes.source.dataset in fact.datasets:
+            closes = quotes.closes
+            first = position_on(closes, fact.start) if fact.start else 0
+            last = position_on(closes, fact.end) if fact.end else len(closes) - 1
+            if first == last:
+                first -= fact.window - 1 if fact.window else fact.kind == "change"
+            found.append(Quotes(quotes.source, closes.iloc[max(first, 0) : last + 1]))
+    return found

@@ -1,0 +1,103 @@
+"""An analysis as an xlsx file, with numbers and dates that a spreadsheet can compute on."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from io import BytesIO
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
+
+from advisor.agent.document import parse
+from advisor.models.analysis import Analysis
+from advisor.models.answer import Answer, Cell
+from advisor.reports.markdown import NOTICE, STATUSES
+from advisor.reports.origin import Quotes
+
+Value = str | float | date | None
+
+
+def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
+    answer = analysis.answer
+    assert answer
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    summary: list[list[Value]] = [
+        ["Pergunta", analysis.question],
+        ["Análise", analysis.id],
+        ["Situação", STATUSES[analysis.status]],
+        ["Dados até", analysis.as_of],
+        ["Resposta", " ".join(passage.text for passage in parse(answer.markdown).passages)],
+        *(["Limitação", note] for note in answer.limitations),
+        ["Aviso", NOTICE],
+    ]
+    _sheet(book, "Resumo", {"Campo": 14, "Valor": 110}, summary)
+    columns = {"Id": 18, "O que é": 55, "Valor": 16, "Unidade": 9, "Como aparece": 16, "Ativo": 11}
+    columns |= {"Início": 12, "Fim": 12, "Fonte": 10, "Método": 55, "Séries": 35, "Código": 60}
+    facts = (
+        [
+            *(f.id, f.label, f.value, f.unit, f.text, f.asset, f.start, f.end, f.source, f.method),
+            *(" ".join(f.datasets), f.code),
+        ]
+        for f in answer.facts
+    )
+    _sheet(book, "Fatos", columns, facts)
+    rows = (
+        [moment.date(), close, series.source.asset, series.source.title, series.source.dataset]
+        for series in quotes
+        for moment, close in zip(series.closes.index, series.closes.tolist(), strict=True)
+    )
+    _sheet(
+        book, "Cotações", {"Data": 12, "Cotação": 14, "Ativo": 11, "Fonte": 55, "Série": 35}, rows
+    )
+    for place, table in enumerate(answer.tables, 1):
+        cells = ([_value(cell, answer) for cell in row] for row in table.rows)
+        _sheet(
+            book,
+            f"Tabela {place}",
+            [(name, 26) for name in table.columns],
+            [*cells, [], [table.title]],
+        )
+    if articles := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
+        _sheet(book, "Notícias", {"Data": 12, "Veículo": 24, "Manchete": 90, "Link": 50}, articles)
+    file = BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _value(cell: Cell, answer: Answer) -> Value:
+    with suppress(ValueError):
+        return datetime.strptime(cell.text, "%d/%m/%Y").date()  # noqa: DTZ007
+    return next((fact.value for fact in answer.facts if fact.id == cell.fact_id), cell.text)
+
+
+def _sheet(
+    book: Workbook,
+    title: str,
+    widths: dict[str, int] | list[tuple[str, int]],
+    rows: Iterable[Sequence[Value]],
+) -> None:
+    sheet = book.create_sheet(title)
+    columns = list(widths.items()) if isinstance(widths, dict) else widths
+    for place, (_, width) in enumerate(columns, 1):
+        sheet.column_dimensions[get_column_letter(place)].width = width
+    sheet.freeze_panes = "A2"
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for line, row in enumerate([[name for name, _ in columns], *rows], 1):
+        for place, value in enumerate(row, 1):
+            if isinstance(value, str):
+                cell = sheet.cell(line, place, ILLEGAL_CHARACTERS_RE.sub("", value))
+                # Or a text that starts with "=" would be a formula, now or once edited.
+                cell.data_type = "s"
+                if value.startswith(("=", "+", "-", "@")):
+                    cell.quotePrefix = True
+                if len(value) > 55:
+                    cell.alignment = wrapped
+            elif isinstance(value, date):
+                sheet.cell(line, place, value).number_format = "dd/mm/yyyy"
+            else:
+                sheet.cell(line, place, value)
+    for heading in sheet[1]:
+        heading.font = Font(bold=True)

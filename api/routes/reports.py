@@ -1,0 +1,49 @@
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from advisor.errors import ConflictError
+from advisor.models.analysis import Analysis
+from advisor.reports import html, markdown
+from advisor.reports.origin import Quotes, all_quotes
+from advisor.reports.workbook import workbook
+from api.fields import Id
+from api.service import Served, Service
+
+router = APIRouter(prefix="/api/v1/analyses/{id}", tags=["reports"])
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def _as(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+@router.get("/report.html", **_as("text/html"))
+def html_report(id: Id, service: Served) -> Response:
+    """One self-contained file, made to be printed."""
+    return _file(html.report(*_answered(id, service)), "text/html", f"inline; filename={id}.html")
+
+
+@router.get("/report.md", **_as("text/markdown"))
+def markdown_report(id: Id, service: Served) -> Response:
+    text = markdown.report(_answered(id, service)[0])
+    return _file(text, "text/markdown", f"attachment; filename={id}.md")
+
+
+@router.get("/report.xlsx", **_as(XLSX))
+def xlsx_report(id: Id, service: Served) -> Response:
+    """Facts, tables and every quote used, as numbers and dates."""
+    return _file(workbook(*_answered(id, service)), XLSX, f"attachment; filename={id}.xlsx")
+
+
+def _answered(id: str, service: Service) -> tuple[Analysis, list[Quotes]]:
+    analysis = service.store.existing(id)
+    if not analysis.answer:
+        raise ConflictError("Só há relatório de uma análise que terminou com uma resposta.")
+    return analysis, all_quotes(analysis.answer, service.store)
+
+
+def _file(content: str | bytes, media_type: str, disposition: str) -> Response:
+    headers = {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
+    return Response(content, media_type=media_type, headers=headers)
