@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     coingecko_plan: Literal["demo", "pro"] = "demo"
     database_url: SecretStr | None = None
     temporal_address: str | None = None
+    temporal_ui_url: str | None = None
     task_queue: str = "forex-advisor"
 
     auth_secret: SecretStr | None = None

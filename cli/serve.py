@@ -51,7 +51,12 @@ async def serve(settings: Settings, host: str, port: int, *, with_worker: bool) 
             serving.add_done_callback(lambda _: stopping.set())
             address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             _announce(
-                {"API": address, "Documentação": f"{address}/docs", "Temporal": service.web_ui}
+                {
+                    "API": address,
+                    "Página": f"{address}/",
+                    "Documentação": f"{address}/docs",
+                    "Temporal": service.web_ui,
+                }
             )
             await _sweep_until(stopping, service)
             server.should_exit = True

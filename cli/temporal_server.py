@@ -29,9 +29,9 @@ TUNING = [
 
 @asynccontextmanager
 async def temporal_client(settings: Settings) -> AsyncIterator[tuple[Client, str | None]]:
-    """A client of the configured or the embedded server, and the latter's Web UI address."""
+    """A client of the configured or the embedded server, and the address of its Web UI."""
     if settings.temporal_address:
-        yield await connect(settings.temporal_address), None
+        yield await connect(settings.temporal_address), settings.temporal_ui_url
         return
     folder = settings.advisor_home / "temporal"
     with shared_server(folder, partial(_start, temporal_binary(), folder)) as ports:

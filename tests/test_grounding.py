@@ -160,7 +160,7 @@ def test_feedback_names_the_sentence_and_the_right_value(election, sentence):
 
 def test_a_typed_fact_is_kept_as_written(election):
     shown, _ = check("A volatilidade foi a quase 28%.", election)
-    assert {name: fact.text for name, fact in shown.items()} == {"s1.volatility_after": "28%"}
+    assert [(found.fact_id, found.text) for found in shown] == [("s1.volatility_after", "28%")]
 
 
 def test_words_that_are_no_single_number():

@@ -42,10 +42,11 @@ def test_every_fact_that_a_text_cites_can_be_clicked(store):
 
 
 def test_typed_emphasised_and_tabled_figures_are_marked_and_dates_are_not(store):
-    draft = "Em 05/11/2024 valia R$ **5,79**; em 5 pregões *caiu 0,47%*.\n\n|a|b|\n|-|-:|\n|Depois|{{s1.after}}|"
+    draft = "Em 05/11/2024 valia R$ **5,785**; em 5 pregões *caiu 0,47%*.\n\n"
+    draft += "|a|b|\n|-|-:|\n|Depois|{{s1.after}}|"
     answer, faults = compose(draft, Asked(store, ELECTION).brief)
     assert not faults
-    assert [text for _, text in marked(answer)] == ["R$ ", "5,79", "0,47%", "−0,47%"]
+    assert [text for _, text in marked(answer)] == ["R$ ", "5,785", "0,47%", "−0,47%"]
 
 
 def test_the_quotes_behind_a_change_give_its_value(store):

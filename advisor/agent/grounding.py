@@ -76,7 +76,7 @@ class _Reader:
     """Reads passages against the facts, and keeps those that it finds shown."""
 
     def __init__(self, rendered: Rendered, brief: Brief, sources: list[Source]) -> None:
-        # Where two facts have one value, the figure is the cited one's.
+        self.unmet = list(rendered.order)
         self.facts = sorted(brief.facts, key=lambda fact: fact.id not in rendered.cited)
         methods = " ".join(f"{fact.label} {fact.method}" for fact in self.facts)
         self.parameters = set(map(float, _PARAMETER.findall(methods)))
@@ -119,7 +119,7 @@ class _Reader:
                 for fact in self.facts
                 if shows(claim, fact)
             ]
-            fact = next((fact for fact, wrong in verdicts if not wrong), None)
+            fact = self._meant([fact for fact, wrong in verdicts if not wrong])
             previous = (claim, fact) if fact else None
             if fact:
                 before = passage.text[:start].rpartition(CITED_ARTICLE)[2][-CONTEXT:]
@@ -129,6 +129,14 @@ class _Reader:
                 )
             else:
                 yield self._figure_fault(passage, written, claim, verdicts)
+
+    def _meant(self, fitting: list[Fact]) -> Fact | None:
+        """Where two facts have one value, the figure is that of the next reference to either."""
+        by_id = {fact.id: fact for fact in fitting}
+        if id := next((id for id in self.unmet if id in by_id), None):
+            self.unmet.remove(id)
+            return by_id[id]
+        return next(iter(fitting), None)
 
     def _wrong(self, claim: Claim, fact: Fact, previous: tuple[Claim, Fact] | None) -> str | None:
         wrong = contradiction(claim, fact, self.facts) or off_topic(fact, self.topic)

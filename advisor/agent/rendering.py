@@ -53,6 +53,8 @@ class Rendered:
     """A reference to no fact is left as it was, for the grounding gate to find."""
     cited: dict[str, Fact]
     """By id, each with the text that it was printed as."""
+    order: list[str]
+    """The ids of those facts, once for each time that one is printed."""
     articles: list[Article]
     own_words: str
     """What the gates read: `markdown` less the headlines, which are their outlets' words."""
@@ -61,6 +63,7 @@ class Rendered:
 def render(draft: str, facts: list[Fact], articles: Mapping[str, Article] = {}) -> Rendered:
     known = {fact.id: fact for fact in facts}
     cited: dict[str, Fact] = {}
+    order: list[str] = []
     form: Form = "signed"
 
     def printed(reference: re.Match[str]) -> str:
@@ -74,6 +77,7 @@ def render(draft: str, facts: list[Fact], articles: Mapping[str, Article] = {}) 
         if fact.kind == "change":
             form = _form(draft, *reference.span(), previous=form)
         text = fact_text(fact, form)
+        order.append(fact.id)
         cited.setdefault(fact.id, fact.model_copy(update={"text": text}))
         # Writers often type the unit as well. A wrong one stays, for the gate to find.
         if fact.is_money and symbol.strip() == currency_symbol(fact.unit):
@@ -89,6 +93,7 @@ def render(draft: str, facts: list[Fact], articles: Mapping[str, Article] = {}) 
     return Rendered(
         markdown=with_articles(_citation),
         cited=cited,
+        order=order,
         articles=list(dict.fromkeys(quoted)),
         own_words=with_articles(lambda _: CITED_ARTICLE),
     )

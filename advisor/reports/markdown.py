@@ -47,7 +47,7 @@ def report(analysis: Analysis, images: Sequence[str] = ()) -> str:
     assert answer
     parts = [
         f"# {escape_markdown(analysis.question)}",
-        f"{STATUSES[analysis.status]} Dados até {day(analysis.as_of)}. Análise `{analysis.id}`.",
+        f"{STATUSES[analysis.status]} Referência: {day(analysis.as_of)}. Análise `{analysis.id}`.",
         answer_text(answer, images).strip(),
     ]
     if answer.facts:

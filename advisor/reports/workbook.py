@@ -24,11 +24,11 @@ def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
     assert answer
     book = Workbook()
     book.remove(book.worksheets[0])
-    summary: list[list[Value]] = [
+    summary: list[Sequence[Value]] = [
         ["Pergunta", analysis.question],
         ["Análise", analysis.id],
         ["Situação", STATUSES[analysis.status]],
-        ["Dados até", analysis.as_of],
+        ["Referência", analysis.as_of],
         ["Resposta", " ".join(passage.text for passage in parse(answer.markdown).passages)],
         *(["Limitação", note] for note in answer.limitations),
         ["Aviso", NOTICE],

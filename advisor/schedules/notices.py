@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from advisor.language.printing import day
 from advisor.models.analysis import Analysis
 from advisor.models.schedule import Firing
-from advisor.report import NOTICE, endnotes
+from advisor.reports.markdown import NOTICE, endnotes
 from advisor.schedules.conditions import in_words
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")

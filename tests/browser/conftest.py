@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import PATIENCE, Server, environment
+from tests.serving import Server, environment
 from tests.standins.models import StandIn
 
 SECRET = "senha-de-teste-é"
@@ -43,7 +43,7 @@ def guarded(_isolated, vendor, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser):
-    """Opens a server's page. Any console error, dialog or request to another host fails the test."""
+    """Opens a server's page. A console error, dialog or request to another host fails the test."""
     contexts, faults = [], []
 
     def visit(server, *, expected_statuses=(), **options):

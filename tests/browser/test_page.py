@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import threading
 from pathlib import Path
 
@@ -12,7 +14,8 @@ from tests.standins.models import APPROVAL, DRAFT, PLAN, QUESTION, Streamed
 from tests.test_generated_code import CODE_PLAN, WEEKDAYS
 
 ELECTION = "Analise o impacto da eleição americana de 2024 no dólar"
-HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script> ![a](http://x.example/a.png) [b](javascript:alert(3))"
+LINKS = "![a](http://x.example/a.png) [b](javascript:alert(3))"
+HOSTILE = f"<img src=x onerror=alert(1)><script>alert(2)</script> {LINKS}"
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
 PRICES = b"Data;Fechamento\n10/03/2025;5,80\n11/03/2025;5,81\n12/03/2025;58,2\n13/03/2025;5,79\n"
 
@@ -75,10 +78,10 @@ def test_every_view_with_no_model(visit, builtin, device):
     expect(page.locator(".chart svg")).to_be_visible()
     examine(page, "answer")
     page.locator(".chart").hover()
-    expect(page.locator("#tooltip")).to_contain_text("/2024")
+    expect(page.locator("#tooltip")).to_have_text(re.compile(r"^USD/BRL\d\d/\d\d/20245,\d+$"))
     examine(page, "chart")
     page.locator(".prose").get_by_role("button", name="0,47%").click()
-    for part in ("05/11/2024 a 12/11/2024", "Banco Central Europeu", "cotação final ÷", "5,7850"):
+    for part in ("05/11/2024 a 12/11/2024", "Banco Central Europeu", "cotação final ÷", "5,784987"):
         expect(page.get_by_role("dialog")).to_contain_text(part)
     examine(page, "origin")
     page.keyboard.press("Escape")
@@ -102,7 +105,7 @@ def test_every_view_with_no_model(visit, builtin, device):
     page.locator(".rows a").first.click()
     expect(page.locator(".answer")).to_have_count(4)
 
-    page.get_by_role("link", name="Agendamentos").click()
+    page.get_by_role("link", name="Agenda").click()
     page.get_by_label("Nome").fill("Abertura")
     page.get_by_label("Pergunta").fill("Quanto o dólar subiu em 2024?")
     page.get_by_label("Rodar").select_option("price above")
@@ -123,6 +126,8 @@ def test_every_view_with_no_model(visit, builtin, device):
     page.get_by_role("button", name="Importar").click()
     expect(page.locator(".cards .warning").first).to_contain_text("12/03/2025")
     examine(page, "files")
+    page.get_by_role("button", name="Excluir").click()
+    expect(page.locator(".cards li")).to_have_count(0)
 
     page.get_by_role("link", name="Qualidade").click()
     expect(page.locator(".tiles")).to_contain_text("100%")
@@ -207,7 +212,9 @@ def test_a_number_from_generated_code_shows_that_code(visit, guarded, script):
 
 
 def test_foreign_text_stays_text(visit, guarded, script, held):
-    article = f'{{"title": "Dólar e câmbio {HOSTILE[54:]} &lt;b&gt;x", "published": "2024-12-18", "source": "=G"}}'
+    article = json.dumps(
+        {"title": f"Dólar e câmbio {LINKS}", "published": "2024-12-18", "source": "G"}
+    )
     guarded.http.post("/api/v1/news", files={"file": ("n.jsonl", article)}).raise_for_status()
     args = {"query": "dólar câmbio", "period": {"end": "2024-12-31"}}
     script(

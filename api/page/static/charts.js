@@ -7,6 +7,7 @@ const ON_DARK = {
   "#6d28d9": "#b69bff", "#0e7490": "#5fcde4", "#57534e": "#b8b2ab", "#374151": "#d3dcda",
   "#6b7280": "#a2b0ad", "#eef0f3": "#2a3533", white: "#18211f",
 };
+const VALUES = { x: "", open: "Abertura: ", high: "Máxima: ", low: "Mínima: ", close: "Fechamento: ", valor: "" };
 const tooltip = document.getElementById("tooltip");
 let library;
 
@@ -32,15 +33,16 @@ function adapted(json, width) {
   const spec = JSON.parse(json, (_, value) => colour(value));
   const ink = colour("#374151");
   const { title, axis, legend } = spec.config;
-  Object.assign(title, { color: ink, limit: width - 8, frame: "bounds", fontSize: width < 480 ? 13 : 15 });
-  Object.assign(axis, { titleColor: ink, labelOverlap: "greedy", labelSeparation: 6, labelLimit: width / 3 });
+  Object.assign(title, { color: ink, limit: width - 16, frame: "bounds", fontSize: width < 480 ? 13 : 15 });
+  Object.assign(axis, { titleColor: ink, labelLimit: width / 3 });
+  spec.config.axisX = { labelOverlap: "parity", labelSeparation: 8 };
   Object.assign(legend, { labelColor: ink, columns: width < 600 ? 1 : 3 });
-  spec.config.mark = { tooltip: false };
   spec.config.font = getComputedStyle(document.body).fontFamily;
   const lines = spec.layer.find((layer) => layer.mark.type === "line");
   if (lines) spec.layer.push(explorer(lines));
-  else spec.layer[0].mark = { ...(spec.layer[0].mark.type ? spec.layer[0].mark : { type: spec.layer[0].mark }), tooltip: true };
-  return { ...spec, width, height: 260, padding: 0, background: null, autosize: { type: "fit-x", contains: "padding" } };
+  else spec.config.mark = { tooltip: true };
+  const bars = spec.layer[0].encoding.y?.type === "nominal" ? spec.layer[0].data.values.length : 0;
+  return { ...spec, width, height: Math.max(260, bars * 17), padding: { right: 12 }, background: null, autosize: { type: "fit-x", contains: "padding" } };
 }
 
 // The point nearest the pointer shows its values; Shift and the wheel zoom, and dragging pans.
@@ -55,10 +57,18 @@ function explorer({ data, encoding }) {
   };
 }
 
-function showValues(_handler, event, _item, values) {
-  tooltip.hidden = !values;
-  if (!values) return;
-  tooltip.replaceChildren(...Object.values(values).map((value) => element("div", {}, String(value))));
+function showValues(_handler, event, item, isShown) {
+  tooltip.hidden = !isShown;
+  if (!isShown) return;
+  // The cell around a point carries that point's own item.
+  const row = item.datum.datum ?? item.datum;
+  const shown = (value) => value.toLocaleString("pt-BR", { maximumSignificantDigits: value < 1000 ? 5 : 8 });
+  const lines = [
+    row.série ?? row.item,
+    row.data && new Date(row.data).toLocaleDateString("pt-BR", { timeZone: "UTC" }),
+    ...Object.entries(VALUES).filter(([field]) => field in row).map(([field, label]) => row.texto ?? label + shown(row[field])),
+  ];
+  tooltip.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, line)));
   tooltip.style.left = `${Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 8)}px`;
   tooltip.style.top = `${event.clientY + 14}px`;
 }

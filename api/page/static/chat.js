@@ -6,7 +6,7 @@ import { follow } from "./progress.js";
 
 export async function showChat(view, thread, signal) {
   const chat = new Chat(view, thread, signal);
-  if (!thread) return chat.form.question.focus();
+  if (!thread) return chat.form.question.focus({ preventScroll: true });
   const turns = await get(`/ui/threads/${encodeURIComponent(thread)}`, signal);
   const shown = turns.map((turn) => {
     const place = chat.addTurn(turn.message);

@@ -33,6 +33,8 @@ export function follow(place, id, signal) {
   function show({ phase, data }) {
     if (!seen) phases.replaceChildren();
     if (phase === "step_complete") return tick(phases, data.step);
+    // A step kept from an earlier plan is not run, or announced, again.
+    if (phase === "verifying") for (const step of phases.querySelectorAll(".steps li:not([class])")) step.className = "success";
     if (isPaused) phases.lastElementChild.remove();
     isPaused = phase === "paused";
     form.pause.textContent = isPaused ? "Retomar" : "Pausar";
