@@ -1,10 +1,31 @@
-"""Shares one upstream reader of a run among all its watchers."""
+"""Shares one upstream reader of a run among its watchers, and drops those who leave."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from typing import Generic, TypeVar
 
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
 T = TypeVar("T")
+
+
+async def while_connected(request: Request, wait: Awaitable[T]) -> T:
+    """The server never cancels a handler, so a wait would last as long as its run."""
+
+    async def left() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    waiting, leaving = asyncio.ensure_future(wait), asyncio.create_task(left())
+    try:
+        await asyncio.wait([waiting, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not waiting.done():
+            raise HTTPException(400)
+        return waiting.result()
+    finally:
+        waiting.cancel()
+        leaving.cancel()
 
 
 class _Feed(Generic[T]):

@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.service import RPCError, RPCStatusCode
@@ -21,6 +21,7 @@ from workflows.analysis import AnalysisWorkflow
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Signal = Literal["pause", "resume", "cancel", "feedback"]
 # A record is written a moment before its workflow starts.
 START_GRACE = timedelta(seconds=30)
@@ -30,6 +31,14 @@ LIVE_TIMEOUT = timedelta(seconds=1)
 RETRY_SECONDS = 0.5
 TERMINATED = "A execução foi encerrada no Temporal."
 LOST = "A execução terminou no Temporal sem guardar um resultado."
+
+
+async def promptly(call: Awaitable[T], limit: timedelta = workflows.RPC_TIMEOUT) -> T:
+    """`rpc_timeout` bounds one attempt, and the SDK retries a refused one for ten seconds."""
+    try:
+        return await asyncio.wait_for(call, limit.total_seconds())
+    except TimeoutError:
+        raise RPCError("No reply in time", RPCStatusCode.DEADLINE_EXCEEDED, b"") from None
 
 
 class Runs:
@@ -44,7 +53,7 @@ class Runs:
         if analysis.has_ended:
             return analysis
         try:
-            await workflows.start(self._client, request, self._task_queue)
+            await promptly(workflows.start(self._client, request, self._task_queue))
         except RPCError:
             if is_new:
                 await asyncio.to_thread(self._store.discard, request.id)
@@ -87,7 +96,7 @@ class Runs:
     async def _with_status(self, analysis: Analysis) -> Analysis:
         """Asks Temporal, and closes the record of a run that it no longer runs."""
         try:
-            run = await self._handle(analysis.id).describe(rpc_timeout=LIVE_TIMEOUT)
+            run = await promptly(self._handle(analysis.id).describe(), LIVE_TIMEOUT)
         except RPCError as error:
             assert analysis.created_at
             is_recent = datetime.now(UTC) - analysis.created_at < START_GRACE
@@ -124,9 +133,7 @@ class Runs:
         if (await self.stored(analysis_id)).has_ended:
             raise ended
         try:
-            await self._handle(analysis_id).signal(
-                name, args=args, rpc_timeout=workflows.RPC_TIMEOUT
-            )
+            await promptly(self._handle(analysis_id).signal(name, args=args))
         except RPCError as error:
             raise (ended if error.status == RPCStatusCode.NOT_FOUND else error) from None
 
@@ -135,7 +142,10 @@ class Runs:
         first = await asyncio.to_thread(self._store.request, analysis_id)
         if not (first and analysis.answer and analysis.plan):
             raise ConflictError("Só se refaz uma análise que terminou com um plano e uma resposta.")
-        request = self._toolbox.settings.request(first.question, first.as_of, first.source)
+        # A follow-up's source and amounts may stand only in the question before it.
+        turn = await asyncio.to_thread(self._store.threads.turn, first.within_turn or first.id)
+        question = turn.reading if turn and turn.reading else first.question
+        request = self._toolbox.settings.request(question, first.as_of, first.source)
         if not analysis.usage.model_calls:
             request = request.with_model(BUILTIN)
         return await self.start(

@@ -1,31 +1,35 @@
 """Schedules as clients see them: the store holds what each asks, and Temporal its clock."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from temporalio.client import Client
 
 from advisor.errors import BadInputError
-from advisor.models.schedule import Definition, Schedule, StoredSchedule
+from advisor.models.analysis import FinalStatus
+from advisor.models.schedule import Definition, Delivery, Schedule, StoredSchedule
 from advisor.schedules.conditions import in_words, known_asset
 from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
 from advisor.store.schedules import ScheduleTables
 from advisor.tools.toolbox import Toolbox
-from workflows.timetable import ABSENT, Timetable
+from workflows.timetable import ABSENT, State, Timetable
 
 NEXT_RUNS = 5
+INTERRUPTED = "O disparo foi encerrado no Temporal antes do envio."
 _IN_TEMPORAL = {"name", "cron", "timezone"}
 
 
 class Schedules:
     def __init__(self, client: Client, toolbox: Toolbox) -> None:
         self._settings, self._market = toolbox.settings, toolbox.market
+        self._store = toolbox.store
         self._tables = ScheduleTables(toolbox.store.engine)
         self._timetable = Timetable(client, toolbox.settings.task_queue)
 
     async def create(self, definition: Definition) -> Schedule:
         await asyncio.to_thread(self._vet, definition, set(Definition.model_fields))
+        await self._timetable.check()
         stored = await asyncio.to_thread(self._tables.add, definition, self._settings.max_schedules)
         try:
             await self._timetable.put(stored.id, definition)
@@ -39,6 +43,8 @@ class Schedules:
 
     async def newest(self, limit: int | None = None, after: str | None = None) -> list[Schedule]:
         found = await asyncio.to_thread(self._tables.newest, limit, after)
+        if found:
+            await self._timetable.check()
         return await asyncio.gather(*map(self._shown, found))
 
     async def edit(self, id: str, changes: dict[str, Any]) -> Schedule:
@@ -46,6 +52,7 @@ class Schedules:
         new = Definition.model_validate(old.model_dump() | changes)
         changed = {field for field in changes if getattr(new, field) != getattr(old, field)}
         await asyncio.to_thread(self._vet, new, changed)
+        await self._timetable.check()
         if changed & _IN_TEMPORAL:
             await self._timetable.put(id, new, paused=True)
         await asyncio.to_thread(self._tables.edit, id, new.model_dump(mode="json", include=changed))
@@ -88,11 +95,30 @@ class Schedules:
             raise BadInputError(f"Canal desconhecido. {choices}.")
 
     async def _stored(self, id: str) -> StoredSchedule:
-        return await asyncio.to_thread(self._tables.get, id)
+        stored = await asyncio.to_thread(self._tables.get, id)
+        await self._timetable.check()
+        return stored
+
+    def _settled(self, id: str) -> StoredSchedule:
+        """A terminated firing records no ending, but its analysis goes on to one."""
+        stored = self._tables.get(id)
+        for run in (stored.last_run, stored.last_analysis):
+            if not (run and run.outcome == "running" and run.analysis_id):
+                continue
+            analysis = self._store.analysis(run.analysis_id)
+            if analysis and analysis.has_ended:
+                run.outcome = cast(FinalStatus, analysis.status)
+                for channel in stored.channels:
+                    was_sent = self._tables.was_delivered(analysis.id, channel)
+                    error = None if was_sent else INTERRUPTED
+                    run.deliveries.append(Delivery(channel=channel, error=error))
+        return stored
 
     async def _shown(self, stored: StoredSchedule) -> Schedule:
         state = await self._timetable.state(stored.id)
-        paused, times = state or (True, [])
+        paused, times, is_firing = state or State(True, [], False)
+        if stored.last_analysis and stored.last_analysis.outcome == "running" and not is_firing:
+            stored = await asyncio.to_thread(self._settled, stored.id)
         zone = ZoneInfo(stored.timezone)
         return Schedule(
             **dict(stored),

@@ -17,7 +17,7 @@ from advisor.models.thread import Turn
 from advisor.store.flows import Flows
 from advisor.store.threads import AGENT_RUN
 from advisor.tools.toolbox import Toolbox
-from api.runs import LOST, RETRY_SECONDS, START_GRACE
+from api.runs import LOST, RETRY_SECONDS, START_GRACE, promptly
 from workflows import client as workflows
 from workflows.turn import TurnWorkflow
 
@@ -41,15 +41,15 @@ class Turns:
         )
         await asyncio.to_thread(self._admit, request)
         try:
-            await self._client.start_workflow(
+            starting = self._client.start_workflow(
                 TurnWorkflow.run,
                 request,
                 id=request.id,
                 task_queue=self._settings.task_queue,
                 request_eager_start=True,
                 static_summary=workflows.as_summary(message),
-                rpc_timeout=workflows.RPC_TIMEOUT,
             )
+            await promptly(starting)
         except RPCError:
             await asyncio.to_thread(self._store.threads.discard, request.id)
             raise

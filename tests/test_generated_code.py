@@ -3,7 +3,8 @@
 import base64
 import threading
 import uuid
-from datetime import date
+from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,12 +12,13 @@ from advisor.agent.composition import compose, plain_draft
 from advisor.errors import UnusableReplyError
 from advisor.llm.replies import read_program
 from advisor.market import ecb
+from advisor.models.article import Article
 from advisor.models.program import Program
 from advisor.models.run import Brief, StepCall
 from advisor.sandbox.execution import Execution
 from advisor.settings import Settings
 from advisor.tools.code_checks import check_values, check_words
-from advisor.tools.registry import try_code
+from advisor.tools.registry import run_tool, try_code
 from advisor.tools.toolbox import Toolbox
 from tests.answers import plan_of
 from tests.standins.models import PLAN, StandIn
@@ -126,6 +128,32 @@ fact("january", months.iloc[0], "Mediana", "BRL", start=months.index[0], end=mon
     draft = plain_draft(brief) + "\n\nEm março de 2024, a mediana foi de {{s1.t1_3_1}}."
     assert not compose(draft, brief)[1]
     assert compose("A variação foi de 95.", brief)[1]
+
+
+def test_a_rerun_runs_the_same_code_on_the_same_quotes_and_cites_the_same_news(fresh_store):
+    def run(program, frames, *_):
+        return reported(float(next(iter(frames.values())).close.mean()) + len(program.text), "BRL")
+
+    def publish(title):
+        published = datetime(2024, 12, 18, tzinfo=UTC)
+        toolbox.newsroom.add([Article(title=title, published=published, source="Gazeta")])
+
+    def results(request, **given):
+        calls = [StepCall(request=request, step=s, inputs=[], **given) for s in plan.tool_steps]
+        return [run_tool(call, toolbox) for call in calls]
+
+    plan = plan_of(("code", ARGS), ("news", {"query": "dólar", "period": ARGS["period"]}))
+    with Toolbox(Settings(), fresh_store) as toolbox:
+        toolbox.sandbox, request = SimpleNamespace(run=run), toolbox.settings.request(QUESTION)
+        publish("Dólar dispara apesar de leilão")
+        first = results(request, program=Program(text="media()"))
+        ended = {"status": "complete", "plan": plan, "executions": first}
+        analysis = request.queued().model_copy(update=ended)
+        fresh_store.close(request, analysis, [])
+        publish("Dólar recua depois do Copom")
+        toolbox.market.load = lambda *_, **__: pytest.fail("a rerun asked for quotes")
+        assert results(request.model_copy(update={"rerun": analysis.as_rerun()})) == first
+    assert first[0].result.facts and "leilão" in first[1].model_dump_json()
 
 
 def reported(value, unit="", label="Valor"):

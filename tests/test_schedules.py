@@ -9,13 +9,15 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 import pytest
 from temporalio.client import ScheduleBackfill, ScheduleRange, ScheduleUpdate
+from temporalio.service import RPCError, RPCStatusCode
 from temporalio.testing import ActivityEnvironment
 from typer.testing import CliRunner
 
 from advisor.agent import compliance
 from advisor.language.printing import day
-from advisor.models.schedule import Dispatch, Slot
+from advisor.models.schedule import Dispatch, ScheduleRun, Slot
 from advisor.settings import SAO_PAULO, Settings, today
+from advisor.store.schedules import ScheduleTables
 from api.app import create_app
 from api.service import Service
 from cli.main import app
@@ -91,6 +93,29 @@ async def fire_each_second(handle, first, count):
 
 def in_seconds(seconds):
     return datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=seconds)
+
+
+async def test_a_firing_that_recorded_no_ending_shows_that_of_its_analysis(http, desk):
+    id, store = await create(http, channels=["ti"]), desk.toolbox.store
+    request = desk.toolbox.settings.request(QUESTION)
+    store.create(request)
+    run = ScheduleRun(scheduled_at=in_seconds(0), outcome="running", analysis_id=request.id)
+    ScheduleTables(store.engine).record_run(id, run)
+    assert (await read(http, id))["last_run"]["outcome"] == "running"
+    store.abort(request.id, "Encerrada.", "cancelled")
+    last = (await read(http, id))["last_run"]
+    assert last["outcome"] == "cancelled" and "antes do envio" in last["deliveries"][0]["error"]
+
+
+async def test_an_outage_is_told_before_any_slow_call(http, desk, monkeypatch):
+    async def down(**_):
+        raise RPCError("down", RPCStatusCode.UNAVAILABLE, b"")
+
+    one = f"{SCHEDULES}/{await create(http)}"
+    monkeypatch.setattr(desk.client.service_client, "check_health", down)
+    calls = [http.post(SCHEDULES, json=BODY), http.get(SCHEDULES), http.get(one)]
+    calls += [http.patch(one, json={"name": "a"}), http.post(f"{one}/pause"), http.delete(one)]
+    assert {reply.status_code for reply in await asyncio.gather(*calls)} == {503}
 
 
 async def test_a_schedule_is_shown_edited_paused_listed_and_removed(http, desk):

@@ -1,17 +1,24 @@
 """A real `serve`, with a stand-in model, over HTTP, SSE and WebSocket."""
 
+import asyncio
 import json
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from mcp import Client, StdioServerParameters
 from prometheus_client.parser import text_string_to_metric_families
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from temporalio.service import RPCError
 from typer.testing import CliRunner
 from websockets.sync.client import connect
 
 from advisor.tools.registry import TOOLS
+from api.relay import while_connected
+from api.runs import promptly
 from cli.main import app
 from tests.serving import ANALYSES, PATIENCE, PROGRAM, Server, environment, eventually
 from tests.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP, StandIn
@@ -196,6 +203,30 @@ def test_a_rerun_plans_nothing(server, vendor):
     again = server.http.post(f"{ANALYSES}/{first['id']}/rerun?wait=true").json()
     assert (again["rerun_of"], again["answer"]) == (first["id"], first["answer"])
     assert vendor.roles.count("planner") == 1
+
+
+def test_a_rerun_of_a_follow_up_asks_the_whole_question(server):
+    thread = uuid.uuid4().hex
+    server.start(SIMPLE, wait=True, thread_id=thread)
+    first = server.start("euro", wait=True, thread_id=thread)
+    again = server.http.post(f"{ANALYSES}/{first['id']}/rerun").json()
+    assert again["question"] == SIMPLE.replace("dólar", "euro")
+    assert server.read(again["id"], wait=True)["answer"]["facts"] == first["answer"]["facts"]
+
+
+async def test_a_wait_ends_when_its_client_leaves():
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    run = asyncio.Future()
+    with pytest.raises(HTTPException):
+        await while_connected(Request({"type": "http"}, receive), run)
+    assert run.cancelled()
+
+
+async def test_a_call_that_the_sdk_keeps_retrying_is_given_up():
+    with pytest.raises(RPCError):
+        await promptly(asyncio.Future(), timedelta(milliseconds=1))
 
 
 def test_the_chat_survives_bad_frames_and_a_reconnection(server, vendor, writer_waits):

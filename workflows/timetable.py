@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from temporalio.client import (
     Client,
@@ -26,6 +27,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from advisor.errors import BadInputError, ConflictError
 from advisor.models.schedule import Definition
 from advisor.schedules.cron import read_cron
+from workflows.client import RPC_TIMEOUT as HEALTH_TIMEOUT
 from workflows.client import as_summary
 from workflows.firing import LATE_LIMIT, FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
@@ -36,6 +38,12 @@ NEWS = "news"
 ABSENT = "O Temporal não tem mais este agendamento. Retome-o para recriá-lo."
 
 
+class State(NamedTuple):
+    paused: bool
+    next_times: list[datetime]
+    is_firing: bool
+
+
 class Timetable:
     def __init__(self, client: Client, task_queue: str) -> None:
         self._client, self._task_queue = client, task_queue
@@ -43,6 +51,10 @@ class Timetable:
     def handle(self, id: str) -> ScheduleHandle:
         # Homes that share a server differ in their queues.
         return self._client.get_schedule_handle(f"{self._task_queue}:{id}")
+
+    async def check(self) -> None:
+        """Tells an outage at once, where the other calls would wait out their timeout."""
+        await self._client.service_client.check_health(timeout=HEALTH_TIMEOUT)
 
     async def put(self, id: str, definition: Definition, *, paused: bool = False) -> None:
         """One that exists stays paused or running, as it was."""
@@ -92,11 +104,12 @@ class Timetable:
         policy = SchedulePolicy(ScheduleOverlapPolicy.SKIP, catchup_window=every)
         return await self._put(NEWS, Schedule(action, spec, policy), run_if_new=True)
 
-    async def state(self, id: str) -> tuple[bool, list[datetime]] | None:
-        """Whether it is paused, and its next times; None if Temporal has no such schedule."""
+    async def state(self, id: str) -> State | None:
+        """None if Temporal has no such schedule."""
         with _if_present():
             found = await self.handle(id).describe(rpc_timeout=RPC_TIMEOUT)
-            return found.schedule.state.paused, list(found.info.next_action_times)
+            times, firings = list(found.info.next_action_times), found.info.running_actions
+            return State(found.schedule.state.paused, times, bool(firings))
         return None
 
     async def pause(self, id: str, definition: Definition) -> None:

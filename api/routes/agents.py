@@ -5,7 +5,7 @@ import uuid
 from collections.abc import AsyncIterator
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
@@ -17,6 +17,7 @@ from advisor.store.threads import AGENT_RUN
 from api import toolkit
 from api.errors import EXPECTED, explained
 from api.fields import Id, Name
+from api.relay import while_connected
 from api.service import Served, Service
 from api.toolkit import AgentConfig, ChatMessage, StreamInput, UserInput
 
@@ -73,15 +74,15 @@ async def info(service: Served) -> Info:
 
 
 @router.post("/invoke")
-async def invoke_default(asked: UserInput, service: Served) -> ChatMessage:
-    return await invoke(ADVISOR, asked, service)
+async def invoke_default(asked: UserInput, service: Served, http: Request) -> ChatMessage:
+    return await invoke(ADVISOR, asked, service, http)
 
 
 @router.post("/{agent}/invoke")
-async def invoke(agent: Id, asked: UserInput, service: Served) -> ChatMessage:
+async def invoke(agent: Id, asked: UserInput, service: Served, http: Request) -> ChatMessage:
     """`response_metadata` has the `thread_id`, and whether the reply is `verified`."""
     run_id = await _start(agent, asked, service, streams=False)
-    return toolkit.reply_of(await _answered(run_id, service))
+    return toolkit.reply_of(await while_connected(http, _answered(run_id, service)))
 
 
 @router.post("/stream", response_class=Response, responses={200: _STREAM})

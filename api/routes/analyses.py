@@ -4,13 +4,14 @@ from collections.abc import AsyncIterator
 from datetime import date
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictInt
 from sse_starlette import EventSourceResponse
 
 from advisor.errors import ConflictError
 from advisor.models.analysis import Analysis
 from api.fields import NAME, TEXT, Body, Id, Name, Question
+from api.relay import while_connected
 from api.service import Served, Service
 
 router = APIRouter(prefix="/api/v1/analyses", tags=["analyses"])
@@ -49,6 +50,7 @@ class Accepted(BaseModel):
 async def start_analysis(
     asked: NewAnalysis,
     service: Served,
+    http: Request,
     response: Response,
     wait: Wait = False,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
@@ -64,7 +66,7 @@ async def start_analysis(
         first = await asyncio.to_thread(service.store.request, request.id)
         if first and not asked.as_of:
             request = request.model_copy(update={"as_of": first.as_of})
-    return await _reply(await service.runs.start(request), service, response, wait)
+    return await _reply(await service.runs.start(request), service, http, response, wait)
 
 
 @router.get("")
@@ -92,9 +94,9 @@ async def list_analyses(
 
 
 @router.get("/{id}")
-async def read_analysis(id: Id, service: Served, wait: Wait = False) -> Analysis:
+async def read_analysis(id: Id, service: Served, http: Request, wait: Wait = False) -> Analysis:
     if wait:
-        return await service.runs.finished(id)
+        return await while_connected(http, service.runs.finished(id))
     return await service.runs.current(await service.runs.stored(id), in_detail=True)
 
 
@@ -153,15 +155,17 @@ async def rate_analysis(id: Id, rating: Rating, service: Served) -> Analysis:
 
 @router.post("/{id}/rerun", status_code=202, responses={200: {"model": Analysis}})
 async def rerun_analysis(
-    id: Id, service: Served, response: Response, wait: Wait = False
+    id: Id, service: Served, http: Request, response: Response, wait: Wait = False
 ) -> Analysis:
     """The same plan on the stored quotes and articles, as a new analysis."""
-    return await _reply(await service.runs.rerun(id), service, response, wait)
+    return await _reply(await service.runs.rerun(id), service, http, response, wait)
 
 
-async def _reply(analysis: Analysis, service: Service, response: Response, wait: bool) -> Analysis:
+async def _reply(
+    analysis: Analysis, service: Service, http: Request, response: Response, wait: bool
+) -> Analysis:
     response.headers["Location"] = f"{router.prefix}/{analysis.id}"
     if not wait:
         return analysis
     response.status_code = 200
-    return await service.runs.finished(analysis.id)
+    return await while_connected(http, service.runs.finished(analysis.id))
