@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-.PHONY: help install demo serve test test-browser lint format docs histories lock
+ON_THE_CLUSTER := tests/cluster/test_*.py \
+	$(patsubst %,tests/test_%.py,store market news_search workflow service agents schedule_rules)
+
+.PHONY: help install demo serve test test-browser test-cluster lint format docs histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -22,6 +25,9 @@ test: .venv/.dev ## Run the tests
 
 test-browser: .venv/.dev ## Test the web page in Chromium
 	$(BIN)/pytest -q tests/browser
+
+test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
+	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
 
 lint: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

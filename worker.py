@@ -58,6 +58,7 @@ def build_worker(
     task_queue: str,
     activities: AnalysisActivities,
     others: Sequence[Callable[..., Any]] = (),
+    drain_seconds: float = 0,
 ) -> Worker:
     return Worker(
         client,
@@ -67,6 +68,7 @@ def build_worker(
         workflow_runner=WORKFLOW_RUNNER,
         # Most activities only wait for a model.
         max_concurrent_activities=500,
+        graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
         # Cancellation reaches an activity only through its heartbeats.
         max_heartbeat_throttle_interval=timedelta(seconds=1),
         # After a crash, another worker takes the run this soon.

@@ -1,20 +1,26 @@
 """What every activity does around its work."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import TypeVar
 
+from sqlalchemy.exc import OperationalError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.names import EXPLAINED
 from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.store.database import cause_of
 
 T = TypeVar("T")
 
+logger = logging.getLogger(__name__)
+
 HEARTBEAT_SECONDS = 1
+LONGEST_DATABASE_WAIT = 20
 LOOKS_PER_ATTEMPT = 40
 LOOK_SECONDS = 0.05
 
@@ -27,6 +33,13 @@ async def attended() -> AsyncIterator[None]:
         yield
     except AdvisorError as error:
         raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
+    except OperationalError as error:
+        # Longer waits than a step's own, so that its few attempts outlast a database's restart.
+        wait = timedelta(seconds=min(2 * activity.info().attempt ** 2, LONGEST_DATABASE_WAIT))
+        logger.warning("The database failed: %s", cause_of(error))
+        raise ApplicationError(
+            "O banco de dados não respondeu.", type=EXPLAINED, next_retry_delay=wait
+        ) from None
     except ModelUnavailableError as error:
         # `from None` keeps the vendor's reply, which may echo a key, out of the history.
         raise ApplicationError(

@@ -63,6 +63,7 @@ class Settings(BaseSettings):
     temporal_address: str | None = None
     temporal_ui_url: str | None = None
     task_queue: str = "forex-advisor"
+    worker_drain_seconds: float = Field(45, ge=0, le=3600)
 
     auth_secret: SecretStr | None = None
     max_runs_in_flight: int = Field(200, ge=1)

@@ -1,6 +1,7 @@
 """The one shape of every error: `{"error": {"code", "message"}}`."""
 
 import logging
+import sqlite3
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -19,6 +20,7 @@ from advisor.errors import (
     NotFoundError,
     UnavailableError,
 )
+from advisor.store.database import cause_of
 
 logger = logging.getLogger(__name__)
 
@@ -82,8 +84,10 @@ def explained(error: Exception) -> tuple[int, str]:
             logger.warning("Temporal failed: %s", error.message)
             return 503, f"O Temporal não responde ({error.status.name})."
         case OperationalError():
-            logger.warning("The database failed: %s", error.orig)
-            return 503, "O banco de dados não responde."
+            logger.warning("The database failed: %s", cause := cause_of(error))
+            # PostgreSQL's reasons name hosts and users; SQLite's name nothing.
+            is_local = isinstance(error.orig, sqlite3.Error)
+            return 503, f"O banco de dados falhou: {cause if is_local else 'não responde'}."
     return 500, _KINDS[500][1]
 
 

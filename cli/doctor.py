@@ -1,14 +1,11 @@
 """The `doctor` command: checks each configured part, and names what is wrong."""
 
-import tempfile
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
 
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.service import RPCError
-
 from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.home import check_home, check_room
 from advisor.language.printing import day
 from advisor.llm.connect import open_model
 from advisor.llm.model import TRUNCATED, Prompt
@@ -24,7 +21,6 @@ from cli.temporal_server import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
 PING_TOKENS = 256
-TEMPORAL_TIMEOUT = timedelta(seconds=10)
 STALE_AFTER = timedelta(days=5)
 
 Check = Callable[[Settings], Awaitable[str]]
@@ -69,13 +65,9 @@ def _report(part: str, finding: str, *, sound: bool) -> bool:
 
 
 async def _home(settings: Settings) -> str:
-    home = settings.advisor_home
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        raise AdvisorError(f"não é possível gravar em {home}; confira ADVISOR_HOME.") from error
-    return str(home)
+    check_home(settings.advisor_home)
+    check_room(settings.advisor_home)
+    return str(settings.advisor_home)
 
 
 async def _store(settings: Settings) -> str:
@@ -85,16 +77,10 @@ async def _store(settings: Settings) -> str:
 
 
 async def _temporal(settings: Settings) -> str:
-    async with temporal_client(settings) as (client, _):
-        try:
-            await client.workflow_service.describe_namespace(
-                DescribeNamespaceRequest(namespace=client.namespace), timeout=TEMPORAL_TIMEOUT
-            )
-        except RPCError as error:
-            raise AdvisorError(
-                f"o namespace {client.namespace} não responde ({error.status.name})."
-            ) from error
-    return f"responde em {settings.temporal_address}" if settings.temporal_address else "embutido"
+    async with temporal_client(settings):
+        return (
+            f"responde em {settings.temporal_address}" if settings.temporal_address else "embutido"
+        )
 
 
 async def _history(_settings: Settings) -> str:

@@ -6,15 +6,33 @@ from contextlib import contextmanager
 import typer
 
 from advisor.errors import AdvisorError, BadInputError
+from advisor.home import file_cause
 
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except AdvisorError as error:
-        typer.echo(f"Erro: {error}", err=True)
+    except Exception as error:
+        if not (message := _message(error)):
+            raise
+        typer.echo(message, err=True)
         raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
-    except OSError as error:
-        typer.echo(f"Erro de acesso a arquivo: {error}", err=True)
-        raise typer.Exit(1) from None
+
+
+def _message(error: Exception) -> str | None:
+    if isinstance(error, AdvisorError):
+        return f"Erro: {error}"
+    if isinstance(error, OSError):
+        return f"Erro de acesso a arquivo: {file_cause(error)} ({error.filename or 'ao gravar'})."
+    # Not at the top, so that --help stays quick.
+    from sqlalchemy.exc import OperationalError
+    from temporalio.service import RPCError
+
+    from advisor.store.database import cause_of
+
+    if isinstance(error, OperationalError):
+        return f"Erro no banco de dados: {cause_of(error)}."
+    if isinstance(error, RPCError):
+        return f"Erro: O Temporal não responde ({error.status.name}): {error.message}"
+    return None

@@ -1,5 +1,6 @@
 """Where log lines go. Those of a run carry its id."""
 
+import asyncio
 import logging
 from pathlib import Path
 
@@ -14,7 +15,7 @@ def start_logging(file: Path | None = None) -> None:
     if file:
         file.parent.mkdir(parents=True, exist_ok=True)
     handler = logging.FileHandler(file) if file else logging.StreamHandler()
-    handler.addFilter(_name_the_run)
+    handler.addFilter(_prepare)
     # Libraries log addresses, which may hold keys, below this level.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, format=FORMAT)
     for name in OURS:
@@ -27,6 +28,7 @@ def start_logging(file: Path | None = None) -> None:
     runtime.Runtime.set_default(runtime.Runtime(telemetry=telemetry), error_if_already_set=False)
 
 
-def _name_the_run(record: logging.LogRecord) -> bool:
+def _prepare(record: logging.LogRecord) -> bool:
     record.run = f" [{activity.info().workflow_id}]" if activity.in_activity() else ""
-    return True
+    # Cancelling an activity is no fault, though the SDK logs it as one.
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

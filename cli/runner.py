@@ -6,12 +6,13 @@ import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from temporalio.client import Client
 from temporalio.service import RPCError
 
-from advisor.errors import UnavailableError
+from advisor.home import check_room
 from advisor.locks import is_held, locked
 from advisor.models.analysis import Analysis, Event
 from advisor.models.run import Request
@@ -20,11 +21,14 @@ from api.runs import Runs
 from cli.temporal_server import temporal_client
 from worker import build_activities, build_worker
 
+CHECK_SECONDS = 5
+PATIENCE = timedelta(seconds=20)
 ABANDONED = "O comando que conduzia a análise foi interrompido."
 
 
 @dataclass
 class Runner:
+    client: Client
     runs: Runs
     toolbox: Toolbox
     web_ui: str | None
@@ -34,14 +38,22 @@ class Runner:
     ) -> Analysis:
         claim = _claims(self.toolbox) / request.id
         with locked(claim):
+            await self.runs.start(request)
+            following = asyncio.create_task(self._follow(request.id, on_event))
             try:
-                await self.runs.start(request)
-            except RPCError as error:
-                raise UnavailableError(f"O Temporal não aceitou a análise: {error}") from error
-            async for _, event in self.runs.events(request.id):
-                on_event(event)
+                while not (await asyncio.wait([following], timeout=CHECK_SECONDS))[0]:
+                    # A service waits out a full disk or an outage; a command says so and ends.
+                    check_room(self.toolbox.settings.advisor_home)
+                    await self.client.service_client.check_health(retry=True, timeout=PATIENCE)
+                await following
+            finally:
+                following.cancel()
             claim.unlink()
         return await self.runs.stored(request.id)
+
+    async def _follow(self, analysis_id: str, on_event: Callable[[Event], None]) -> None:
+        async for _, event in self.runs.events(analysis_id):
+            on_event(event)
 
 
 @asynccontextmanager
@@ -54,7 +66,7 @@ async def open_runner(toolbox: Toolbox) -> AsyncIterator[Runner]:
         build_worker(client, task_queue, activities),
     ):
         await close_abandoned_runs(client, toolbox)
-        yield Runner(Runs(client, toolbox, task_queue), toolbox, web_ui)
+        yield Runner(client, Runs(client, toolbox, task_queue), toolbox, web_ui)
 
 
 async def close_abandoned_runs(client: Client, toolbox: Toolbox) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from advisor.errors import BadInputError, UnavailableError
+from advisor.errors import BadInputError
 from cli.errors import plain_errors
 
 if TYPE_CHECKING:
@@ -120,7 +120,6 @@ def remove(id: Id) -> None:
 
 
 def _with_schedules(act: Callable[["Schedules"], Awaitable[T]]) -> T:
-    from temporalio.service import RPCError
 
     from advisor.settings import load_settings
     from advisor.tools.toolbox import open_toolbox
@@ -130,11 +129,7 @@ def _with_schedules(act: Callable[["Schedules"], Awaitable[T]]) -> T:
     async def connected() -> T:
         with open_toolbox(load_settings()) as toolbox:
             async with temporal_client(toolbox.settings) as (client, _):
-                try:
-                    return await act(Schedules(client, toolbox))
-                except RPCError as error:
-                    cause = error.status.name
-                    raise UnavailableError(f"O Temporal não responde ({cause}).") from error
+                return await act(Schedules(client, toolbox))
 
     with plain_errors():
         return asyncio.run(connected())

@@ -23,6 +23,7 @@ from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
 from cli.temporal_server import temporal_client
 from worker import build_activities, build_worker, service_activities
+from workflows.client import RPC_TIMEOUT
 from workflows.timetable import Timetable
 
 logger = logging.getLogger(__name__)
@@ -75,15 +76,27 @@ async def _running(
 ) -> AsyncIterator[tuple[Service, asyncio.Event]]:
     start_logging()
     stopping = asyncio.Event()
+
+    def stop() -> None:
+        stopping.set()
+        # A second Ctrl-C doesn't wait for the drain, and loses nothing that a crash wouldn't.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     async with AsyncExitStack() as stack:
         toolbox = stack.enter_context(open_toolbox(settings))
         activities = build_activities(toolbox) if with_worker else None
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
             await stack.enter_async_context(
-                build_worker(client, settings.task_queue, activities, service_activities(toolbox))
+                build_worker(
+                    client,
+                    settings.task_queue,
+                    activities,
+                    service_activities(toolbox),
+                    settings.worker_drain_seconds,
+                )
             )
             toolbox.newsroom.embed_in_background()
             stack.callback(asyncio.create_task(_schedule_news(client, settings)).cancel)
@@ -104,10 +117,13 @@ async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
     async def sweep() -> None:
         while True:
             try:
+                await service.client.service_client.check_health(timeout=RPC_TIMEOUT)
+                # For a container's health check.
+                (service.settings.advisor_home / "run" / "alive").touch()
                 await close_abandoned_runs(service.client, service.toolbox)
                 await service.runs.sweep()
                 await service.turns.sweep()
-            except EXPECTED as error:
+            except (*EXPECTED, OSError) as error:
                 logger.warning("Could not look for lost runs: %s", type(error).__name__)
             await asyncio.sleep(SWEEP_SECONDS)
 

@@ -1,5 +1,6 @@
 """The embedded Temporal server: the development server, on a file in the home."""
 
+import os
 import subprocess
 import time
 from collections.abc import AsyncIterator
@@ -7,13 +8,18 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
+from dotenv import dotenv_values
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
+from temporalio.envconfig import ClientConfig
+from temporalio.service import RPCError
 
-from advisor.errors import AdvisorError
+from advisor.errors import AdvisorError, BadInputError, UnavailableError
+from advisor.home import check_home, check_room
 from advisor.local.programs import find_program
 from advisor.local.shared_server import HOST, Launch, free_ports, shared_server
 from advisor.settings import Settings
-from workflows.client import connect
+from workflows.client import RPC_TIMEOUT, connect
 
 PACKAGE = "temporalio-cli >=1.7,<2"
 START_SECONDS = 60
@@ -31,11 +37,34 @@ TUNING = [
 async def temporal_client(settings: Settings) -> AsyncIterator[tuple[Client, str | None]]:
     """A client of the configured or the embedded server, and the address of its Web UI."""
     if settings.temporal_address:
-        yield await connect(settings.temporal_address), settings.temporal_ui_url
+        yield await _outside(settings.temporal_address), settings.temporal_ui_url
         return
+    check_home(settings.advisor_home)
+    check_room(settings.advisor_home)
     folder = settings.advisor_home / "temporal"
     with shared_server(folder, partial(_start, temporal_binary(), folder)) as ports:
         yield await connect(f"{HOST}:{ports['port']}"), f"http://{HOST}:{ports['ui-port']}"
+
+
+async def _outside(address: str) -> Client:
+    """Namespace, TLS and API key come from the SDK's own settings, which `.env` may hold too."""
+    variables = {
+        name: value for name, value in (dotenv_values(".env") | os.environ).items() if value
+    }
+    try:
+        options = dict(ClientConfig.load_client_connect_config(override_env_vars=variables))
+    except RuntimeError as error:
+        raise BadInputError(f"Configuração do Temporal inválida: {error}") from error
+    options.pop("target_host", None)
+    client = await connect(address, **options)
+    try:
+        request = DescribeNamespaceRequest(namespace=client.namespace)
+        await client.workflow_service.describe_namespace(request, retry=True, timeout=RPC_TIMEOUT)
+    except RPCError as error:
+        raise UnavailableError(
+            f"O Temporal em {address} recusou o namespace {client.namespace} ({error.status.name})."
+        ) from error
+    return client
 
 
 def _start(binary: Path, folder: Path, launch: Launch) -> None:

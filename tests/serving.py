@@ -6,7 +6,8 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import httpx2
@@ -106,3 +107,44 @@ class Server(Command):
     def all_events(self, id, after=None):
         with self.events(id, after) as events:
             return list(events)
+
+
+class Deployment(Server):
+    """API processes that take requests in turn, and workers. With none, the API has its own."""
+
+    def __init__(self, env, apis, workers):
+        self._role = ["--no-worker"] * bool(workers)
+        self._stack = ExitStack()
+        super().__init__(env, *self._role)
+        self._others = [Server(self._machine(), *self._role) for _ in range(apis - 1)]
+        self.workers = [Command(self._machine(), "worker") for _ in range(workers)]
+
+    def __enter__(self):
+        super().__enter__()
+        for command in [*self._others, *self.workers]:
+            self._stack.enter_context(command)
+        ports = cycle(api.http.base_url.port for api in [self, *self._others])
+
+        def balance(request):
+            request.url = request.url.copy_with(port=next(ports))
+
+        self.http.event_hooks = {"request": [balance]}
+        return self
+
+    def __exit__(self, *_):
+        for command in [self, *self._others, *self.workers]:
+            command.process.terminate()
+        self._stack.close()
+        super().__exit__()
+
+    @property
+    def log(self):
+        return "".join([super().log, *(command.log for command in [*self._others, *self.workers])])
+
+    def add_worker(self):
+        self.workers.append(self._stack.enter_context(Command(self._machine(), "worker")))
+
+    def _machine(self):
+        """Processes that share a database server share no home."""
+        home = f"{self.env['ADVISOR_HOME']}-{uuid.uuid4().hex[:6]}"
+        return self.env | ({"ADVISOR_HOME": home} if "DATABASE_URL" in self.env else {})

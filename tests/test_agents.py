@@ -4,12 +4,12 @@ import json
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
 
-from tests.serving import PATIENCE, Command, Server, environment, eventually
+from tests.serving import PATIENCE, eventually
 from tests.standins.models import DRAFT, QUESTION, StandIn, Streamed, error
 
 STORED = "/workflow-agent"
@@ -22,14 +22,9 @@ def vendor():
 
 
 @pytest.fixture(scope="module")
-def server(vendor, temporal, tmp_path_factory):
-    env = environment(
-        tmp_path_factory.mktemp("agents") / "home", temporal, **vendor.environment("openai")
-    )
-    api, worker = Server(env, "--no-worker"), Command(env, "worker")
-    with api, worker, ExitStack() as api.stack:
-        api.worker = worker
-        yield api
+def server(vendor, deploy):
+    with deploy(apart=True, **vendor.environment("openai")) as server:
+        yield server
 
 
 @pytest.fixture(autouse=True)
@@ -191,9 +186,10 @@ def test_tokens_come_as_written_and_a_killed_worker_leaves_one_answer(server, ve
     vendor.script([Streamed(["Primeira ", partial(go_on.wait, PATIENCE), "tentativa"])])
     with agent.stream("Oi") as frames:
         assert [next(frames)[0], next(frames)] == ["node", ("token", "Primeira ")]
-        server.worker.kill()
+        for worker in server.workers:
+            worker.kill()
         vendor.script([Streamed(["Segunda ", "vez"])])
-        server.stack.enter_context(Command(server.env, "worker"))
+        server.add_worker()
         (reset, _), *tokens, (_, reply) = frames
     go_on.set()
     assert reset == "reset" and "".join(text for _, text in tokens) == reply["content"]

@@ -30,7 +30,7 @@ def analysis(store):
         Chart.model_validate_json(store.artifact(id)) for id in asked.brief.results[0].artifacts
     ]
     ended = {"status": "partial", "answer": asked.answer, "created_at": datetime.now(UTC)}
-    question = '=HYPERLINK("http://x.example")\x07 <script>alert(1)</script>'
+    question = '=HYPERLINK("http://x.example")\x07\ufffe <script>alert(1)</script>'
     return asked.brief.request.queued().model_copy(update={"question": question, **ended})
 
 

@@ -20,7 +20,7 @@ from advisor.tools.registry import TOOLS
 from api.relay import while_connected
 from api.runs import promptly
 from cli.main import app
-from tests.serving import ANALYSES, PATIENCE, PROGRAM, Server, environment, eventually
+from tests.serving import ANALYSES, PATIENCE, PROGRAM, eventually
 from tests.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP, StandIn
 
 PHASES = ["planning", "executing", "step_complete", "step_complete", "verifying", "complete"]
@@ -34,9 +34,8 @@ def vendor():
 
 
 @pytest.fixture(scope="module")
-def server(vendor, temporal, tmp_path_factory):
-    home = tmp_path_factory.mktemp("service") / "home"
-    with Server(environment(home, temporal, **vendor.environment("openai"))) as server:
+def server(vendor, deploy):
+    with deploy(**vendor.environment("openai")) as server:
         yield server
 
 

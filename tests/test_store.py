@@ -1,3 +1,4 @@
+import socket
 from datetime import date
 
 import pytest
@@ -60,3 +61,22 @@ def test_file_that_is_no_database_is_refused_with_its_place(tmp_path):
     (tmp_path / "advisor.db").write_text("not a database " * 100)
     with pytest.raises(AdvisorError, match=f"abrir o banco de dados.*{tmp_path.name}"):
         open_database(Settings(advisor_home=tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("banco", "deve ser postgresql://"),
+        ("mysql://ana:segredo@127.0.0.1/x", "deve ser postgresql://"),
+        ("postgresql://ana:segredo@127.0.0.1:porta/x", "deve ser postgresql://"),
+        ("postgres://ana:segredo@127.0.0.1:{closed}/x", "refused"),
+        ("sqlite:///{folder}/falta/x.db", "unable to open"),
+    ],
+)
+def test_a_wrong_database_url_names_its_cause_and_no_password(url, cause, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = url.format(closed=closed.getsockname()[1], folder=tmp_path)
+        with pytest.raises(AdvisorError, match=f"DATABASE_URL.*{cause}") as raised:
+            open_database(Settings(database_url=url))
+    assert "segredo" not in str(raised.value)

@@ -25,11 +25,13 @@ RPC_TIMEOUT = timedelta(seconds=3)
 QUERY_TIMEOUT = timedelta(seconds=5)
 
 
-async def connect(address: str) -> Client:
+async def connect(address: str, **options: Any) -> Client:
     try:
-        return await Client.connect(address, data_converter=pydantic_data_converter)
+        return await Client.connect(address, data_converter=pydantic_data_converter, **options)
     except (RuntimeError, ValueError) as error:
-        raise UnavailableError(f"O Temporal não responde em {address}.") from error
+        # The SDK's own text is a chain of Rust errors.
+        hint = " Confira o certificado." if "certificate" in str(error).lower() else ""
+        raise UnavailableError(f"O Temporal não responde em {address}.{hint}") from error
 
 
 async def start(client: Client, request: Request, task_queue: str) -> Handle:

@@ -38,7 +38,7 @@ TOOL = Policy(
     per_attempt=timedelta(seconds=60),
 )
 
-# The store is the record: its write outlasts a database restart.
+# The store is the record: its write outlasts ten minutes without a database.
 STORE = Policy(
     RetryPolicy(
         initial_interval=timedelta(milliseconds=200),

@@ -1,12 +1,12 @@
 """An analysis as an xlsx file, with numbers and dates that a spreadsheet can compute on."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from io import BytesIO
 
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
@@ -15,6 +15,8 @@ from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer, Cell
 from advisor.reports.markdown import NOTICE, STATUSES
 from advisor.reports.origin import Quotes
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Value = str | float | date | None
 
@@ -88,7 +90,7 @@ def _sheet(
     for line, row in enumerate([[name for name, _ in columns], *rows], 1):
         for place, value in enumerate(row, 1):
             if isinstance(value, str):
-                cell = sheet.cell(line, place, ILLEGAL_CHARACTERS_RE.sub("", value))
+                cell = sheet.cell(line, place, _NOT_XML.sub("", value))
                 # Or a text that starts with "=" would be a formula, now or once edited.
                 cell.data_type = "s"
                 if value.startswith(("=", "+", "-", "@")):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import Server, environment
+from tests.serving import PATIENCE, Server, environment
 from tests.standins.models import StandIn
 
 SECRET = "senha-de-teste-é"

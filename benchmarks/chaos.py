@@ -1,0 +1,230 @@
+"""200 analyses on a cluster whose parts are killed at random, with a model that often fails."""
+
+import argparse
+import asyncio
+import random
+import re
+import subprocess
+import threading
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import httpx2
+
+from advisor.local.shared_server import free_ports
+from advisor.market import ecb
+from advisor.settings import Settings
+from advisor.store import tallies
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from benchmarks.rig import scratch_home
+from cli.temporal_server import TUNING, temporal_binary
+from tests.postgres import Postgres
+from tests.serving import ANALYSES, Command, Server, environment
+from tests.standins.models import APPROVAL, PLAN, STEP, StandIn, error
+from workflows.client import connect
+
+RUNS = 200
+FAILING = 0.2
+ARRIVAL_SECONDS = 0.6
+KILL_SECONDS, DOWN_SECONDS = (3, 9), (0.5, 4)
+PATIENCE = 600
+CURRENCIES = ("USD", "EUR", "GBP", "CHF", "CAD")
+ROLES = {"plan": "planner", "write": "writer", "verify": "verifier"}
+
+
+def subject(number: int) -> tuple[str, int]:
+    return CURRENCIES[number % 5], 2010 + number // 5 % 15
+
+
+def truth(number: int) -> float:
+    """Straight from the ECB's table."""
+    (currency, year), table = subject(number), ecb.bundled_history()
+    rates = (table["BRL"] / (1 if currency == "EUR" else table[currency])).dropna()
+    return (rates.loc[str(year)].iloc[-1] / rates.loc[str(year - 1)].iloc[-1] - 1) * 100
+
+
+class Model:
+    """Notes when each call came, by the number in its question."""
+
+    def __init__(self, seed: int) -> None:
+        self.calls: dict[tuple[int, str], list[float]] = defaultdict(list)
+        self._random = random.Random(seed)
+
+    def __call__(self, call):
+        number = int(re.search(r"Pedido (\d+)", call.user)[1])
+        self.calls[number, call.role].append(time.time())
+        time.sleep(1)
+        if self._random.random() < FAILING:
+            return error("openai", 503, "overloaded_error")
+        currency, year = subject(number)
+        period = {"start": f"{year}-01-01", "end": f"{year}-12-31"}
+        step = STEP | {"args": STEP["args"] | {"asset": f"{currency}/BRL", "period": period}}
+        draft = "A variação foi de {{s1.change}}."
+        return {"planner": PLAN | {"steps": [step]}, "writer": draft}.get(call.role, APPROVAL)
+
+
+class Supervised:
+    """A process that is started again whenever it has ended, as a container would be."""
+
+    def __init__(self, launch) -> None:
+        self._launch, self._lock = launch, threading.Lock()
+        self.process, self.is_down = launch(), False
+
+    def keep_up(self) -> None:
+        with self._lock:
+            if not self.is_down and self.process.poll() is not None:
+                self.process = self._launch()
+
+    def kill(self) -> None:
+        with self._lock:
+            self.is_down = True
+            self.process.kill()
+            self.process.wait()
+
+    def start(self) -> None:
+        self.is_down = False
+
+
+def cluster(
+    stack: ExitStack, home: Path, vendor: StandIn
+) -> tuple[dict, dict[str, str], list[str]]:
+    """Its parts by name, their shared settings, and the addresses of the API."""
+    ports = free_ports("temporal", "api 1", "api 2")
+    postgres = stack.enter_context(Postgres())
+    shared = vendor.environment("openai") | {
+        "DATABASE_URL": postgres.new_database(),
+        "TEMPORAL_ADDRESS": f"127.0.0.1:{ports['temporal']}",
+    }
+    temporal = [temporal_binary(), "server", "start-dev", "--headless", *TUNING]
+    temporal += [f"--port={ports['temporal']}", f"--db-filename={home.with_name('temporal.db')}"]
+
+    def launcher(name: str):
+        if name == "temporal":
+            return lambda: subprocess.Popen(
+                temporal, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+        env = environment(home.with_name(name), **shared)
+        if name in ports:
+            return lambda: Server(env, "--no-worker", port=ports[name]).process
+        return lambda: Command(env, "worker").process
+
+    parts = {name: Supervised(launcher(name)) for name in (*ports, "worker 1", "worker 2")}
+    stop = threading.Event()
+
+    def supervise() -> None:
+        while not stop.wait(0.2):
+            for part in parts.values():
+                part.keep_up()
+
+    threading.Thread(target=supervise, daemon=True).start()
+    for part in parts.values():
+        stack.callback(part.kill)
+    stack.callback(stop.set)
+    urls = [f"http://127.0.0.1:{ports[name]}" for name in ("api 1", "api 2")]
+    return parts | {"postgres": postgres}, shared, urls
+
+
+def insist(urls: list[str], method: str, path: str, **options) -> dict:
+    """As a client should: try either API until one replies."""
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        with suppress(httpx2.TransportError):
+            reply = HTTP.request(method, random.choice(urls) + path, **options)
+            if reply.is_success:
+                return reply.json()
+            assert reply.status_code in (429, 503), reply.text
+        time.sleep(0.5)
+    raise TimeoutError(f"{method} {path} is stuck")
+
+
+HTTP = httpx2.Client(timeout=30, trust_env=False, limits=httpx2.Limits(max_connections=None))
+
+
+def analyse(urls: list[str], number: int) -> dict:
+    time.sleep(number * ARRIVAL_SECONDS)
+    currency, year = subject(number)
+    body = {"question": f"Quanto {currency}/BRL variou em {year}? Pedido {number}"}
+    accepted = insist(urls, "POST", ANALYSES, json=body, headers={"Idempotency-Key": str(number)})
+    return insist(urls, "GET", f"{ANALYSES}/{accepted['id']}?wait=true")
+
+
+def wreak(parts: dict, seed: int, done: threading.Event) -> Counter:
+    chance, kills, victims = random.Random(seed), Counter(), []
+    while not done.wait(chance.uniform(*KILL_SECONDS)):
+        # Each part in turn, in a random order.
+        victims = victims or chance.sample([name for name in parts if name != "api 2"], 5)
+        parts[name := victims.pop()].kill()
+        time.sleep(chance.uniform(*DOWN_SECONDS))
+        parts[name].start()
+        kills[name] += 1
+    return kills
+
+
+async def repeated_calls(address: str, analyses: list[dict], model: Model) -> int:
+    """Calls that came after the history had recorded that role's last activity as finished."""
+    client, repeated = await connect(address), 0
+    for number, analysis in enumerate(analyses):
+        events = (await client.get_workflow_handle(analysis["id"]).fetch_history()).events
+        finished = defaultdict(list)
+        for event in events:
+            if scheduled := event.activity_task_completed_event_attributes.scheduled_event_id:
+                name = events[scheduled - 1].activity_task_scheduled_event_attributes.activity_type
+                finished[ROLES.get(name.name)].append(event.event_time.ToMicroseconds() / 1e6)
+        # Every draft here is approved, so a role that finished once has nothing left to do.
+        for role in ROLES.values():
+            first = min(finished[role], default=float("inf"))
+            repeated += sum(moment > first for moment in model.calls[number, role])
+    return repeated
+
+
+def is_right(number: int, analysis: dict) -> bool:
+    changes = [f["value"] for f in analysis["answer"]["facts"] if f["id"].endswith(".change")]
+    return bool(changes) and all(abs(value - truth(number)) < 1e-6 for value in changes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    seed, done = parser.parse_args().seed, threading.Event()
+    with scratch_home() as home, StandIn() as vendor, ExitStack() as stack:
+        model = Model(seed)
+        vendor.script(planner=[model], writer=[model], verifier=[model])
+        parts, shared, urls = cluster(stack, home, vendor)
+        insist(urls, "GET", "/health")
+        with ThreadPoolExecutor(RUNS + 1) as pool:
+            kills = pool.submit(wreak, parts, seed, done)
+            try:
+                analyses = list(pool.map(lambda number: analyse(urls, number), range(RUNS)))
+            finally:
+                done.set()
+        insist(urls, "GET", "/health")
+        repeated = asyncio.run(repeated_calls(shared["TEMPORAL_ADDRESS"], analyses, model))
+        store = Store(
+            open_database(Settings(advisor_home=home, database_url=shared["DATABASE_URL"]))
+        )
+        stored, counted = (
+            len(store.newest(2 * RUNS)),
+            sum(tallies.read(store.engine)["runs"].values()),
+        )
+    endings = Counter(analysis["status"] for analysis in analyses)
+    complete = [(n, a) for n, a in enumerate(analyses) if a["status"] == "complete"]
+    right = sum(is_right(*pair) for pair in complete)
+    fell_back = sum("builtin" in str(a["answer"]["limitations"]) for _, a in complete)
+    print(f"kills: {dict(sorted(kills.result().items()))}")
+    print(f"endings: {dict(endings)}; right: {right}, of which by the fallback: {fell_back}")
+    for reason, count in Counter(a["reason"] for a in analyses if a["reason"]).items():
+        print(f"  {count} × {reason}")
+    print(f"stored: {stored}; endings counted: {counted:.0f}")
+    print(
+        f"model calls: {sum(map(len, model.calls.values()))}; repeated after finishing: {repeated}"
+    )
+    is_sound = right == len(complete) >= 0.95 * RUNS and endings.keys() <= {"complete", "partial"}
+    raise SystemExit(0 if is_sound and stored == counted == RUNS and not repeated else 1)
+
+
+if __name__ == "__main__":
+    main()
