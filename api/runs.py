@@ -25,6 +25,7 @@ T = TypeVar("T")
 Signal = Literal["pause", "resume", "cancel", "feedback"]
 # A record is written a moment before its workflow starts.
 START_GRACE = timedelta(seconds=30)
+RECOVERY_LIMIT = timedelta(hours=1)
 # A run closed from outside loses its events, so its ending is numbered past any that were seen.
 ABRUPT_END = 1_000_000
 LIVE_TIMEOUT = timedelta(seconds=1)
@@ -98,11 +99,9 @@ class Runs:
         try:
             run = await promptly(self._handle(analysis.id).describe(), LIVE_TIMEOUT)
         except RPCError as error:
-            assert analysis.created_at
-            is_recent = datetime.now(UTC) - analysis.created_at < START_GRACE
-            if error.status != RPCStatusCode.NOT_FOUND or is_recent:
+            if error.status != RPCStatusCode.NOT_FOUND:
                 raise
-            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
+            await self._recover(analysis)
             return await self.stored(analysis.id)
         if run.status == WorkflowExecutionStatus.RUNNING:
             return analysis.model_copy(update={"status": await run.memo_value("status", "queued")})
@@ -112,6 +111,17 @@ class Runs:
         else:
             await asyncio.to_thread(self._store.abort, analysis.id, LOST)
         return await self.stored(analysis.id)
+
+    async def _recover(self, analysis: Analysis) -> None:
+        """Temporal doesn't know it: a crash came between storing and starting, or it forgot."""
+        assert analysis.created_at
+        age = datetime.now(UTC) - analysis.created_at
+        if age > RECOVERY_LIMIT:
+            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
+        elif age > START_GRACE and (
+            request := await asyncio.to_thread(self._store.request, analysis.id)
+        ):
+            await promptly(workflows.start(self._client, request, self._task_queue))
 
     async def finished(self, analysis_id: str) -> Analysis:
         """Waits for the end, through an outage of Temporal too."""

@@ -5,7 +5,7 @@ import json
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -16,6 +16,10 @@ from temporalio.service import RPCError
 from typer.testing import CliRunner
 from websockets.sync.client import connect
 
+from advisor.settings import Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from advisor.store.schema import analyses
 from advisor.tools.registry import TOOLS
 from api.relay import while_connected
 from api.runs import promptly
@@ -333,3 +337,16 @@ def test_history_and_show_read_what_the_service_stored(server):
     assert run("history", "--search", "libra").stdout.startswith(id)
     assert "A libra valia" in run("show", id).stdout
     assert run("show", "an_0").exit_code == 2
+
+
+@pytest.mark.parametrize(("minutes", "status"), [(1, "complete"), (61, "failed")])
+def test_a_run_that_a_crash_left_unstarted_is_started_unless_it_is_old(server, minutes, status):
+    settings = Settings(**{name.lower(): value for name, value in server.env.items()})
+    store, request = Store(open_database(settings)), settings.request(SIMPLE, date(2025, 3, 14))
+    store.create(request)
+    with store.engine.begin() as connection:
+        earlier = analyses.update().values(
+            created_at=datetime.now(UTC) - timedelta(minutes=minutes)
+        )
+        connection.execute(earlier.where(analyses.c.id == request.id))
+    assert server.read(request.id, wait=True)["status"] == status

@@ -240,7 +240,10 @@ def _chunks(reply):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        length = int(self.headers["content-length"])
+        if len(received := self.rfile.read(length)) < length:
+            return  # The caller was killed.
+        body = json.loads(received)
         headers = {name.lower(): value for name, value in self.headers.items()}
         raw = self.server.respond(self.path, headers, body, self.connection)
         if not isinstance(raw, Raw):
