@@ -61,9 +61,16 @@ def free_ports(*names: str) -> Ports:
 
 def _launch(folder: Path, command: list[str], ports: Ports) -> subprocess.Popen[bytes]:
     with (folder / "server.log").open("wb") as log:
+        # Temporal doesn't start for a user id that has neither an account nor a name.
+        env = {"USER": "advisor", **os.environ}
         # In a session of its own, so that Ctrl-C on one command spares the others' server.
         server = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=env,
+            start_new_session=True,
         )
     record = folder / "server.json.new"
     record.write_text(json.dumps({"pid": server.pid, "command": command, "ports": ports}))
