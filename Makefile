@@ -5,7 +5,7 @@ DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 ON_THE_CLUSTER := tests/cluster/test_*.py \
 	$(patsubst %,tests/test_%.py,store market news_search workflow service agents schedule_rules)
 
-.PHONY: help install demo serve test test-browser test-cluster lint format docs histories lock
+.PHONY: help install demo serve test test-browser test-cluster bench lint format docs histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -29,6 +29,9 @@ test-browser: .venv/.dev ## Test the web page in Chromium
 test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
 	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
 
+bench: .venv/.bench ## Measure the speed ratios, in about 20 minutes
+	$(BIN)/python -m benchmarks.speed $(PARTS)
+
 lint: .venv/.dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -46,7 +49,7 @@ histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.record_histories
 
 lock: ## Pin the dependencies again (needs uv)
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt
 
 $(BIN)/python:
@@ -60,3 +63,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
 	@touch $@ .venv/.runtime
+
+.venv/.bench: .venv/.dev
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev,bench]'
+	@touch $@

@@ -17,7 +17,7 @@ from advisor.schedules.channels import check_channels
 from advisor.settings import Settings, load_settings, today
 from advisor.store.database import open_database
 from advisor.tools.toolbox import open_toolbox
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
 PING_TOKENS = 256

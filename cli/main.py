@@ -1,6 +1,9 @@
 """The `forex-advisor` program. Commands import what they need, so that --help stays quick."""
 
 import asyncio
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -50,9 +53,13 @@ def ask(
         if out:
             out.mkdir(parents=True, exist_ok=True)
 
-        from cli.ask import answer
+        from cli.temporal_server import head_start
 
-        analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
+        with head_start(settings):
+            with _loading():
+                from cli.ask import answer
+
+            analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
     raise typer.Exit(EXIT_CODES[analysis.status])
 
 
@@ -102,8 +109,9 @@ def serve(
 ) -> None:
     """Sobe a API, um worker e, se preciso, o Temporal."""
     with plain_errors():
-        from advisor.settings import load_settings
-        from cli.serve import serve
+        with _loading():
+            from advisor.settings import load_settings
+            from cli.serve import serve
 
         asyncio.run(serve(load_settings(), host, port, with_worker=not no_worker))
 
@@ -112,8 +120,9 @@ def serve(
 def worker() -> None:
     """Sobe só um worker."""
     with plain_errors():
-        from advisor.settings import load_settings
-        from cli.serve import work
+        with _loading():
+            from advisor.settings import load_settings
+            from cli.serve import work
 
         asyncio.run(work(load_settings()))
 
@@ -124,3 +133,14 @@ def doctor() -> None:
     from cli.doctor import examine
 
     raise typer.Exit(0 if asyncio.run(examine()) else 1)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """What imports create is never garbage; not scanning it speeds start, exit and each run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

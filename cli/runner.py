@@ -18,7 +18,7 @@ from advisor.models.analysis import Analysis, Event
 from advisor.models.run import Request
 from advisor.tools.toolbox import Toolbox
 from api.runs import Runs
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from worker import build_activities, build_worker
 
 CHECK_SECONDS = 5

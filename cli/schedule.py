@@ -124,7 +124,7 @@ def _with_schedules(act: Callable[["Schedules"], Awaitable[T]]) -> T:
     from advisor.settings import load_settings
     from advisor.tools.toolbox import open_toolbox
     from api.schedules import Schedules
-    from cli.temporal_server import temporal_client
+    from cli.temporal_client import temporal_client
 
     async def connected() -> T:
         with open_toolbox(load_settings()) as toolbox:

@@ -21,7 +21,7 @@ from api.errors import EXPECTED
 from api.service import Service
 from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from worker import build_activities, build_worker, service_activities
 from workflows.client import RPC_TIMEOUT
 from workflows.timetable import Timetable

@@ -1,25 +1,18 @@
 """The embedded Temporal server: the development server, on a file in the home."""
 
-import os
 import subprocess
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from dotenv import dotenv_values
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.client import Client
-from temporalio.envconfig import ClientConfig
-from temporalio.service import RPCError
-
-from advisor.errors import AdvisorError, BadInputError, UnavailableError
+from advisor.errors import AdvisorError
 from advisor.home import check_home, check_room
 from advisor.local.programs import find_program
-from advisor.local.shared_server import HOST, Launch, free_ports, shared_server
+from advisor.local.shared_server import HOST, Launch, Ports, free_ports, shared_server
 from advisor.settings import Settings
-from workflows.client import RPC_TIMEOUT, connect
 
 PACKAGE = "temporalio-cli >=1.7,<2"
 START_SECONDS = 60
@@ -33,38 +26,22 @@ TUNING = [
 ]
 
 
-@asynccontextmanager
-async def temporal_client(settings: Settings) -> AsyncIterator[tuple[Client, str | None]]:
-    """A client of the configured or the embedded server, and the address of its Web UI."""
-    if settings.temporal_address:
-        yield await _outside(settings.temporal_address), settings.temporal_ui_url
-        return
-    check_home(settings.advisor_home)
-    check_room(settings.advisor_home)
-    folder = settings.advisor_home / "temporal"
+@contextmanager
+def embedded_server(home: Path) -> Iterator[Ports]:
+    check_home(home)
+    check_room(home)
+    folder = home / "temporal"
     with shared_server(folder, partial(_start, temporal_binary(), folder)) as ports:
-        yield await connect(f"{HOST}:{ports['port']}"), f"http://{HOST}:{ports['ui-port']}"
+        yield ports
 
 
-async def _outside(address: str) -> Client:
-    """Namespace, TLS and API key come from the SDK's own settings, which `.env` may hold too."""
-    variables = {
-        name: value for name, value in (dotenv_values(".env") | os.environ).items() if value
-    }
-    try:
-        options = dict(ClientConfig.load_client_connect_config(override_env_vars=variables))
-    except RuntimeError as error:
-        raise BadInputError(f"Configuração do Temporal inválida: {error}") from error
-    options.pop("target_host", None)
-    client = await connect(address, **options)
-    try:
-        request = DescribeNamespaceRequest(namespace=client.namespace)
-        await client.workflow_service.describe_namespace(request, retry=True, timeout=RPC_TIMEOUT)
-    except RPCError as error:
-        raise UnavailableError(
-            f"O Temporal em {address} recusou o namespace {client.namespace} ({error.status.name})."
-        ) from error
-    return client
+@contextmanager
+def head_start(settings: Settings) -> Iterator[None]:
+    """Starts the server while a command still imports. If that fails, connecting tells why."""
+    with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
+        if not settings.temporal_address:
+            thread.submit(stack.enter_context, embedded_server(settings.advisor_home))
+        yield
 
 
 def _start(binary: Path, folder: Path, launch: Launch) -> None:

@@ -9,7 +9,7 @@ from advisor.news.chroma_server import local_chroma
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from tests.postgres import Postgres
 from tests.serving import Deployment, environment
 from tests.standins.markets import Services

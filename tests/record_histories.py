@@ -17,7 +17,7 @@ from advisor.store.flows import Flows
 from advisor.store.records import Store
 from advisor.tools.toolbox import Toolbox
 from api.turns import Turns
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from tests.scheduling import Desk
 from tests.scripted import Script, ended, marks, plan, request, run_past_deadline, step
 from tests.standins.models import StandIn, Streamed

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from advisor.errors import BadInputError, ModelUnavailableError
-from advisor.flows.memory import count_tokens, trim
+from advisor.flows.memory import counted, trim
 from advisor.flows.stages import stages_of
 from advisor.flows.template import expand
 from advisor.llm.connect import open_model
@@ -25,9 +25,9 @@ def sized(*lengths):
     return [Message("user", chr(97 + n) * length) for n, length in enumerate(lengths)]
 
 
-@pytest.mark.parametrize(("lengths", "tokens"), [((), 0), ((11,), 2), ((8, 10, 6), 6)])
+@pytest.mark.parametrize(("lengths", "tokens"), [((), []), ((11,), [2]), ((8, 10, 6), [2, 4, 6])])
 def test_counting_tokens(lengths, tokens):
-    assert count_tokens(sized(*lengths)) == tokens
+    assert [count for _, count in counted(sized(*lengths))] == tokens
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from advisor.store.schedules import ScheduleTables
 from api.app import create_app
 from api.service import Service
 from cli.main import app
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from tests.scheduling import Desk, soon
 from tests.serving import ANALYSES, Server, environment, eventually
 from tests.standins.news import NewsService, feed

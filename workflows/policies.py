@@ -33,6 +33,19 @@ class Policy:
         return result
 
 
+async def execute_locally(name: str, argument: object, returns: type[T], summary: str) -> T:
+    """For `builtin`, which is pure and takes milliseconds: it needs no round trip to the server."""
+    result: T = await workflow.execute_local_activity(
+        name,
+        argument,
+        result_type=returns,
+        summary=summary,
+        start_to_close_timeout=TOOL.per_attempt,
+        retry_policy=TOOL.retries,
+    )
+    return result
+
+
 TOOL = Policy(
     RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_attempts=4),
     per_attempt=timedelta(seconds=60),

@@ -7,7 +7,7 @@ from activities.names import ROLE_ACTIVITIES
 from advisor.models.analysis import Analysis
 from advisor.models.run import BUILTIN, Brief, Reply, Role, RunSettings
 from workflows.failures import explain
-from workflows.policies import TOOL, model_policy
+from workflows.policies import execute_locally, model_policy
 
 T = TypeVar("T")
 Checkpoint = Callable[[], Awaitable[None]]
@@ -42,12 +42,16 @@ class RoleCaller:
     async def call(self, role: Role, brief: Brief, reply_type: type[Reply[T]]) -> T | None:
         """The role's value, or None if its model has just been replaced by `builtin`."""
         model, problem = self._models[role], None
-        policy = TOOL if model == BUILTIN else model_policy(self._settings.model_timeout)
+        execute = (
+            execute_locally
+            if model == BUILTIN
+            else model_policy(self._settings.model_timeout).execute
+        )
         for _ in range(ASKS_PER_REPLY):
             await self._checkpoint()
             self._check_budget(model)
             try:
-                reply = await policy.execute(
+                reply = await execute(
                     ROLE_ACTIVITIES[role],
                     brief.model_copy(update={"model": model, "problem": problem}),
                     reply_type,

@@ -1,6 +1,7 @@
 """What a model is shown of a thread."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from advisor.llm.model import Message
 from advisor.models.flow import Memory
@@ -9,18 +10,19 @@ from advisor.models.thread import Turn
 CHARACTERS_PER_TOKEN = 4
 
 
-def count_tokens(messages: Iterable[Message]) -> int:
-    return sum(len(message.content) for message in messages) // CHARACTERS_PER_TOKEN
+def counted(messages: Iterable[Message]) -> Iterator[tuple[Message, int]]:
+    """Each message, with the tokens up to and including it."""
+    characters = 0
+    for message in messages:
+        characters += len(message.content)
+        yield message, characters // CHARACTERS_PER_TOKEN
 
 
 def trim(newest_first: Iterable[Message], memory: Memory) -> list[Message]:
     """The newest messages that fit, oldest first, and the newest even if it alone doesn't."""
     kept: list[Message] = []
-    characters = 0
-    for message in newest_first:
-        characters += len(message.content)
-        too_long = memory.token_limit and characters // CHARACTERS_PER_TOKEN > memory.token_limit
-        if kept and (too_long or len(kept) == memory.message_limit):
+    for message, tokens in islice(counted(newest_first), memory.message_limit):
+        if kept and memory.token_limit and tokens > memory.token_limit:
             break
         kept.append(message)
     return kept[::-1]

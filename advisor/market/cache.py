@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from advisor.errors import NoDataError
+from advisor.language.periods import ONE_DAY
 from advisor.locks import locked
 from advisor.market.sources.base import Source, SourceDownError
 from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
 
-ONE_DAY = timedelta(days=1)
 LONGEST_HOLIDAY = timedelta(days=2)
 OPEN_DAY_SECONDS = 5 * 60
 PAUSE_SECONDS = 3 * 60

@@ -8,9 +8,10 @@ import pandas as pd
 from advisor.analytics.series import at
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
+from advisor.language.periods import ONE_DAY
 from advisor.language.printing import day
 from advisor.market import checks
-from advisor.market.cache import ONE_DAY, QuoteCache
+from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
 from advisor.market.sources.base import Source
 from advisor.store.imports import ImportedSeries
@@ -79,8 +80,7 @@ def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Of
         raise NoDataError(f"Não há cotação {of_pair(asset)} até {day(need.until)}{begins}.")
     rows = _cut(pd.concat(frames), need)
     notes = source.caveats(quoted) + _row_notes(rows)
-    # Interest and inflation may be zero or negative, and may double.
-    if source.name != "sgs":
+    if source.has_prices:
         rows, found = _checked(rows, asset)
         notes += found
     rows = rows if quoted == asset else _inverted(rows)

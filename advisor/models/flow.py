@@ -38,7 +38,7 @@ class LlmConfig(Camel, extra="forbid"):
 class Memory(Camel, extra="forbid"):
     type: Literal["buffer"] = "buffer"
     token_limit: int | None = Field(16_000, ge=1)
-    message_limit: int | None = Field(None, ge=1)
+    message_limit: int | None = Field(None, ge=1, le=1_000_000)
 
 
 class NodeConfig(Camel, extra="forbid"):

@@ -4,9 +4,10 @@ import math
 import re
 import time
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date
 from urllib.parse import quote_plus
 
+from advisor.language.periods import ONE_DAY
 from advisor.models.article import Article
 from advisor.news.feeds import FeedError, fetch_feed
 from advisor.settings import today
@@ -19,7 +20,6 @@ PAUSE_SECONDS = 3 * 60
 RECENT_SECONDS = 30 * 60
 # An empty reply may be the service's fault, so it is not believed for good.
 EMPTY_SECONDS = 24 * 60 * 60
-ONE_DAY = timedelta(days=1)
 
 
 class NewsService:

@@ -13,7 +13,7 @@ from advisor.errors import AdvisorError
 from advisor.settings import Settings
 from advisor.tools.toolbox import Toolbox
 from cli.runner import open_runner
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 
 KEY = "chave-do-temporal"
 

@@ -106,7 +106,7 @@ class StandIn:
         self._replies = {"planner": [PLAN], "writer": [DRAFT], "verifier": [APPROVAL], "": ["ok"]}
         self._asked = defaultdict(int)
         self._stopping = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.respond = self._respond
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -236,6 +236,10 @@ def _chunks(reply):
         yield chunk(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
         yield chunk(choices=[], usage=_completion(Stopped(""))["usage"])
         yield "data: [DONE]\n\n"
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 512
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -26,6 +26,8 @@ class Source(ABC):
     url: str
     credit: str
     """Ends a sentence on a quote."""
+    has_prices = True
+    """Unlike interest and inflation, which may be zero or negative, and may double."""
     is_real_time = False
     """Today's row is the latest price, not a close."""
 

@@ -16,6 +16,7 @@ LONGEST_REQUEST = timedelta(days=3600)
 
 class Sgs(Source):
     name = "sgs"
+    has_prices = False
     short_title = "SGS do Banco Central"
     title = "Banco Central do Brasil, Sistema Gerenciador de Séries Temporais"
     url = "https://www3.bcb.gov.br/sgspub/"
