@@ -42,8 +42,9 @@ format: .venv/.dev ## Format the code
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-docs: .venv/.runtime ## Generate the tool reference
+docs: .venv/.runtime ## Generate the references of tools and commands
 	$(BIN)/python -m advisor.tools.reference > docs/tools.md
+	$(BIN)/python -m cli.reference > docs/cli.md
 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.record_histories

@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from temporalio.client import Client
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.analysis import AnalysisActivities
 from activities.schedules import ScheduleActivities
@@ -25,10 +24,6 @@ from workflows.news import NewsRefreshWorkflow
 from workflows.turn import TurnWorkflow
 
 WORKFLOWS: list[type] = [AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow, TurnWorkflow]
-# Importing the pydantic models again for every run would triple its start-up time.
-WORKFLOW_RUNNER = SandboxedWorkflowRunner(
-    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
-)
 
 
 def build_activities(toolbox: Toolbox) -> AnalysisActivities:
@@ -65,7 +60,8 @@ def build_worker(
         task_queue=task_queue,
         workflows=WORKFLOWS if others else [AnalysisWorkflow],
         activities=[*activities.all(), *others],
-        workflow_runner=WORKFLOW_RUNNER,
+        # The sandbox imports the workflows again for every run. The replay tests run them in it.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         # Most activities only wait for a model.
         max_concurrent_activities=500,
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),

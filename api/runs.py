@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Literal, TypeVar
+from typing import Literal
 
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.service import RPCError, RPCStatusCode
@@ -21,7 +21,6 @@ from workflows.analysis import AnalysisWorkflow
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 Signal = Literal["pause", "resume", "cancel", "feedback"]
 # A record is written a moment before its workflow starts.
 START_GRACE = timedelta(seconds=30)
@@ -32,14 +31,6 @@ LIVE_TIMEOUT = timedelta(seconds=1)
 RETRY_SECONDS = 0.5
 TERMINATED = "A execução foi encerrada no Temporal."
 LOST = "A execução terminou no Temporal sem guardar um resultado."
-
-
-async def promptly(call: Awaitable[T], limit: timedelta = workflows.RPC_TIMEOUT) -> T:
-    """`rpc_timeout` bounds one attempt, and the SDK retries a refused one for ten seconds."""
-    try:
-        return await asyncio.wait_for(call, limit.total_seconds())
-    except TimeoutError:
-        raise RPCError("No reply in time", RPCStatusCode.DEADLINE_EXCEEDED, b"") from None
 
 
 class Runs:
@@ -54,7 +45,9 @@ class Runs:
         if analysis.has_ended:
             return analysis
         try:
-            await promptly(workflows.start(self._client, request, self._task_queue))
+            await workflows.promptly(
+                self._client, workflows.start(self._client, request, self._task_queue)
+            )
         except RPCError:
             if is_new:
                 await asyncio.to_thread(self._store.discard, request.id)
@@ -97,7 +90,9 @@ class Runs:
     async def _with_status(self, analysis: Analysis) -> Analysis:
         """Asks Temporal, and closes the record of a run that it no longer runs."""
         try:
-            run = await promptly(self._handle(analysis.id).describe(), LIVE_TIMEOUT)
+            run = await workflows.promptly(
+                self._client, self._handle(analysis.id).describe(rpc_timeout=workflows.RPC_TIMEOUT)
+            )
         except RPCError as error:
             if error.status != RPCStatusCode.NOT_FOUND:
                 raise
@@ -121,7 +116,9 @@ class Runs:
         elif age > START_GRACE and (
             request := await asyncio.to_thread(self._store.request, analysis.id)
         ):
-            await promptly(workflows.start(self._client, request, self._task_queue))
+            await workflows.promptly(
+                self._client, workflows.start(self._client, request, self._task_queue)
+            )
 
     async def finished(self, analysis_id: str) -> Analysis:
         """Waits for the end, through an outage of Temporal too."""
@@ -143,7 +140,12 @@ class Runs:
         if (await self.stored(analysis_id)).has_ended:
             raise ended
         try:
-            await promptly(self._handle(analysis_id).signal(name, args=args))
+            await workflows.promptly(
+                self._client,
+                self._handle(analysis_id).signal(
+                    name, args=args, rpc_timeout=workflows.RPC_TIMEOUT
+                ),
+            )
         except RPCError as error:
             raise (ended if error.status == RPCStatusCode.NOT_FOUND else error) from None
 

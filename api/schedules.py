@@ -74,8 +74,11 @@ class Schedules:
         return await self._shown(stored)
 
     async def remove(self, id: str) -> None:
+        # First, since after a restore Temporal may have one that the database lacks.
+        if id.startswith("sc_"):
+            await self._timetable.check()
+            await self._timetable.remove(id)
         await self._stored(id)
-        await self._timetable.remove(id)
         await asyncio.to_thread(self._tables.remove, id)
 
     def _vet(self, definition: Definition, changed: set[str]) -> None:

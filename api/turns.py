@@ -17,7 +17,7 @@ from advisor.models.thread import Turn
 from advisor.store.flows import Flows
 from advisor.store.threads import AGENT_RUN
 from advisor.tools.toolbox import Toolbox
-from api.runs import LOST, RETRY_SECONDS, START_GRACE, promptly
+from api.runs import LOST, RETRY_SECONDS, START_GRACE
 from workflows import client as workflows
 from workflows.turn import TurnWorkflow
 
@@ -49,7 +49,7 @@ class Turns:
                 request_eager_start=True,
                 static_summary=workflows.as_summary(message),
             )
-            await promptly(starting)
+            await workflows.promptly(self._client, starting)
         except RPCError:
             await asyncio.to_thread(self._store.threads.discard, request.id)
             raise

@@ -31,35 +31,33 @@ class State(TypedDict):
 
 
 @activity.defn
-async def wait(seconds: float) -> None:
-    await asyncio.sleep(seconds)
+async def empty() -> None:
+    pass
 
 
 @workflow.defn
 class Chain:
     @workflow.run
-    async def run(self, waits: list[float]) -> None:
-        for seconds in waits:
-            await workflow.execute_activity(
-                wait, seconds, start_to_close_timeout=timedelta(minutes=1)
-            )
+    async def run(self, length: int) -> None:
+        for _ in range(length):
+            await workflow.execute_activity(empty, start_to_close_timeout=timedelta(minutes=1))
 
 
 @asynccontextmanager
-async def bare_temporal(client: Client) -> AsyncIterator[Callable[[list[float]], Awaitable[None]]]:
-    """Runs activities that only wait, one after another, as fast as the SDK can."""
+async def bare_temporal(client: Client) -> AsyncIterator[Callable[[int], Awaitable[None]]]:
+    """Runs so many empty activities, one after another, as fast as the SDK can."""
 
-    async def run(waits: list[float]) -> None:
+    async def run(length: int) -> None:
         id = f"baseline-{uuid.uuid4()}"
         await client.execute_workflow(
-            Chain.run, waits, id=id, task_queue=QUEUE, request_eager_start=True
+            Chain.run, length, id=id, task_queue=QUEUE, request_eager_start=True
         )
 
     async with Worker(
         client,
         task_queue=QUEUE,
         workflows=[Chain],
-        activities=[wait],
+        activities=[empty],
         workflow_runner=UnsandboxedWorkflowRunner(),
         max_concurrent_activities=500,
     ):

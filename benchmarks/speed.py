@@ -31,7 +31,7 @@ AS_OF = date(2025, 3, 14)
 QUOTE = "Qual a cotação do dólar hoje?"
 BURST = 100
 # Plan, tool, write, verify and store.
-GRAPH = [CALL_SECONDS, 0, CALL_SECONDS, CALL_SECONDS, 0]
+ACTIVITIES = 5
 
 Work = Callable[[], Awaitable[object]]
 
@@ -43,15 +43,16 @@ def report(work: str, ours: float, theirs: float, unit: str, target: str) -> Non
     )
 
 
-async def medians(rounds: int, *works: Work) -> list[float]:
-    """Seconds of each, in turns, after a round to warm up."""
+async def medians(rounds: int, *works: Work, warm_up: bool = True, rest: float = 0) -> list[float]:
+    """Seconds of each, in turns. `rest` lets Temporal finish what the last turn left behind."""
     times: list[list[float]] = [[] for _ in works]
-    for _ in range(rounds + 1):
+    for _ in range(rounds + warm_up):
         for work, taken in zip(works, times, strict=True):
+            await asyncio.sleep(rest)
             began = time.perf_counter()
             await work()
             taken.append(time.perf_counter() - began)
-    return [median(taken[1:]) for taken in times]
+    return [median(taken[warm_up:]) for taken in times]
 
 
 @dataclass
@@ -101,7 +102,7 @@ async def latency() -> None:
                 "at most 1.2",
             )
             report("Election analysis / LangGraph", ours, theirs, "s", "at most 1.1")
-            ours, theirs = await medians(41, partial(client.analyse, QUOTE), partial(chain, [0]))
+            ours, theirs = await medians(41, partial(client.analyse, QUOTE), partial(chain, 1))
             report("Simple quote / a one-activity workflow", ours, theirs, "s", "at most 4")
 
 
@@ -115,16 +116,10 @@ async def burst() -> None:
             temporal_client(settings_of(server)) as (temporal, _),
             bare_temporal(temporal) as chain,
         ):
-            works = [
-                partial(client.analyse, QUESTION),
-                partial(chain, GRAPH),
-                partial(chain, [0] * 5),
-            ]
-            ours, waiting, empty = (
-                BURST / seconds for seconds in await medians(3, *map(at_once, works))
-            )
-    report("100 at once / empty activities", ours, empty, "runs/s", "at least 0.6")
-    report("100 at once / activities that wait as long", ours, waiting, "runs/s", "no target")
+            works = [partial(client.analyse, QUESTION), partial(chain, ACTIVITIES)]
+            await asyncio.gather(*(work() for work in works))
+            ours, empty = await medians(3, *map(at_once, works), warm_up=False, rest=3)
+    report("100 at once / empty activities", BURST / ours, BURST / empty, "runs/s", "at least 0.6")
 
 
 def fill(server: Server, id: str, count: int) -> None:

@@ -23,7 +23,7 @@ from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
 from cli.temporal_client import temporal_client
 from worker import build_activities, build_worker, service_activities
-from workflows.client import RPC_TIMEOUT
+from workflows.client import HEALTH_TIMEOUT
 from workflows.timetable import Timetable
 
 logger = logging.getLogger(__name__)
@@ -117,7 +117,7 @@ async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
     async def sweep() -> None:
         while True:
             try:
-                await service.client.service_client.check_health(timeout=RPC_TIMEOUT)
+                await service.client.service_client.check_health(timeout=HEALTH_TIMEOUT)
                 # For a container's health check.
                 (service.settings.advisor_home / "run" / "alive").touch()
                 await close_abandoned_runs(service.client, service.toolbox)

@@ -46,9 +46,11 @@ def head_start(settings: Settings) -> Iterator[None]:
 
 def _start(binary: Path, folder: Path, launch: Launch) -> None:
     database = folder / "temporal.db"
-    created = folder / "created"
+    unfinished = folder / "first-start"
+    if not database.exists():
+        unfinished.touch()
     for _ in range(START_ATTEMPTS):
-        if not created.exists():
+        if unfinished.exists():
             # Killed in its first start, the server leaves half a schema that it never repairs.
             for leftover in folder.glob("temporal.db*"):
                 leftover.unlink()
@@ -56,7 +58,7 @@ def _start(binary: Path, folder: Path, launch: Launch) -> None:
         command = [str(binary), "server", "start-dev", f"--ip={HOST}", f"--db-filename={database}"]
         command += [*TUNING, "--log-level=error", *(f"--{k}={port}" for k, port in ports.items())]
         if _becomes_ready(launch(command, ports), folder / "server.log"):
-            created.touch()
+            unfinished.unlink(missing_ok=True)
             return
     log = (folder / "server.log").read_text(errors="replace").strip()
     raise AdvisorError(f"O servidor Temporal não iniciou: {log[-400:]}")

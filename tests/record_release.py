@@ -36,7 +36,7 @@ ALERT = {
     "condition": {"kind": "price", "direction": "above", "threshold": 6.2},
 }
 # The rest of a home is logs, locks and the addresses of running servers.
-KEPT = ("advisor.db", "temporal/temporal.db", "temporal/created", "chroma/**/*")
+KEPT = ("advisor.db", "temporal/temporal.db", "chroma/**/*")
 
 
 async def fill(product):

@@ -18,7 +18,7 @@ from advisor.settings import Settings, today
 from advisor.tools.toolbox import open_toolbox
 from api.app import create_app
 from api.service import Service
-from cli.temporal_server import temporal_client
+from cli.temporal_client import temporal_client
 from tests.serving import ANALYSES, PATIENCE
 from worker import build_activities, build_worker, service_activities
 

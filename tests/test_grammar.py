@@ -136,3 +136,10 @@ WORDS = sorted({w for q in read_questions(DATA / "questions.jsonl") for w in q.t
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=14).map(" ".join))
 def test_any_jumble_of_words_gets_a_valid_plan_and_an_answer(store, question):
     assert Asked(store, question).text
+
+
+@pytest.mark.parametrize(
+    "question", ["Quantos dias o euro caiu mais de 1% em 2024?", "O que é volatilidade?"]
+)
+def test_a_count_of_days_or_a_definition_is_not_passed_off_as_answered(store, question):
+    assert Asked(store, question).status != "complete"

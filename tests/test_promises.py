@@ -239,8 +239,7 @@ async def test_the_alert_keeps_its_clock_and_does_not_ring_twice(old):
     await old.fire_above_the_ceiling(old.ids["schedule"], "still_met")
     times = list(map(datetime.fromisoformat, (await old.call(old.ids["schedule"]))["next_runs"]))
     assert {f"{time:%d/%m %H:%M}" for time in times} == {"29/02 09:30"}
-    # After an outage, Temporal goes on listing the times that it missed until one fires.
-    assert max(times) > datetime.now(UTC)
+    assert min(times) > datetime.now(UTC)
 
 
 @pytest.mark.parametrize("name", ["queued", "paused"])

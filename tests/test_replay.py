@@ -8,11 +8,16 @@ import pytest
 from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 from temporalio.workflow import NondeterminismError
 
 from tests.record_histories import FOLDER, IDENTITY
-from worker import WORKFLOW_RUNNER, WORKFLOWS
+from worker import WORKFLOWS
 
+# It refuses clocks, randomness and I/O in workflow code.
+WORKFLOW_RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
+)
 MARKS = {
     "approved": '"APPROVED"',
     "replanned": '"replanning"',

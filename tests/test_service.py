@@ -12,7 +12,6 @@ from mcp import Client, StdioServerParameters
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from temporalio.service import RPCError
 from typer.testing import CliRunner
 from websockets.sync.client import connect
 
@@ -22,10 +21,10 @@ from advisor.store.records import Store
 from advisor.store.schema import analyses
 from advisor.tools.registry import TOOLS
 from api.relay import while_connected
-from api.runs import promptly
 from cli.main import app
 from tests.serving import ANALYSES, PATIENCE, PROGRAM, eventually
 from tests.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP, StandIn
+from workflows.client import SUSPECT_SECONDS, promptly
 
 PHASES = ["planning", "executing", "step_complete", "step_complete", "verifying", "complete"]
 SIMPLE = "Qual a cotação do dólar hoje?"
@@ -227,9 +226,8 @@ async def test_a_wait_ends_when_its_client_leaves():
     assert run.cancelled()
 
 
-async def test_a_call_that_the_sdk_keeps_retrying_is_given_up():
-    with pytest.raises(RPCError):
-        await promptly(asyncio.Future(), timedelta(milliseconds=1))
+async def test_a_slow_call_is_waited_for_while_temporal_is_up(temporal):
+    assert await promptly(temporal, asyncio.sleep(SUSPECT_SECONDS + 0.1, "tarde")) == "tarde"
 
 
 def test_the_chat_survives_bad_frames_and_a_reconnection(server, vendor, writer_waits):

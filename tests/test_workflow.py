@@ -28,7 +28,7 @@ from tests.scripted import (
     steps_ended,
     until,
 )
-from worker import WORKFLOW_RUNNER
+from tests.test_replay import WORKFLOW_RUNNER
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
 

@@ -256,8 +256,10 @@ class AnalysisWorkflow:
         self._show_status()
 
     def _show_status(self) -> None:
-        """Unlike a query, the memo can be read with no worker."""
-        workflow.upsert_memo({"status": "paused" if self._paused else self._analysis.status})
+        """The memo can be read with no worker. Each write costs the server, so it is coarse."""
+        status = "paused" if self._paused else "executing" if self._last_stage else "queued"
+        if status != workflow.memo_value("status", "queued"):
+            workflow.upsert_memo({"status": status})
 
     def _report_step(self, result: StepResult) -> None:
         assert self._brief.plan

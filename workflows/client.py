@@ -19,8 +19,10 @@ T = TypeVar("T")
 Handle = WorkflowHandle[AnalysisWorkflow, Outcome]
 
 POLL_SECONDS = 0.15
-# The SDK retries a call until then, so this is how soon an outage is told.
-RPC_TIMEOUT = timedelta(seconds=3)
+# A server that is busy, or has just started, may take this long. One that is down is told sooner.
+RPC_TIMEOUT = timedelta(seconds=30)
+HEALTH_TIMEOUT = timedelta(seconds=3)
+SUSPECT_SECONDS = 0.5
 # A query with no live worker would otherwise wait half a minute.
 QUERY_TIMEOUT = timedelta(seconds=5)
 
@@ -32,6 +34,17 @@ async def connect(address: str, **options: Any) -> Client:
         # The SDK's own text is a chain of Rust errors.
         hint = " Confira o certificado." if "certificate" in str(error).lower() else ""
         raise UnavailableError(f"O Temporal não responde em {address}.{hint}") from error
+
+
+async def promptly(client: Client, call: Awaitable[T]) -> T:
+    """Fails at once if Temporal is down, which the SDK would go on retrying for ten seconds."""
+    calling = asyncio.ensure_future(call)
+    try:
+        if not (await asyncio.wait([calling], timeout=SUSPECT_SECONDS))[0]:
+            await client.service_client.check_health(timeout=HEALTH_TIMEOUT)
+        return await calling
+    finally:
+        calling.cancel()
 
 
 async def start(client: Client, request: Request, task_queue: str) -> Handle:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from temporalio.client import (
@@ -27,13 +27,10 @@ from temporalio.service import RPCError, RPCStatusCode
 from advisor.errors import BadInputError, ConflictError
 from advisor.models.schedule import Definition
 from advisor.schedules.cron import read_cron
-from workflows.client import RPC_TIMEOUT as HEALTH_TIMEOUT
-from workflows.client import as_summary
+from workflows.client import HEALTH_TIMEOUT, RPC_TIMEOUT, as_summary
 from workflows.firing import LATE_LIMIT, FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
 
-# A server that has just started takes some seconds to answer about a schedule.
-RPC_TIMEOUT = timedelta(seconds=15)
 NEWS = "news"
 ABSENT = "O Temporal não tem mais este agendamento. Retome-o para recriá-lo."
 
@@ -108,8 +105,9 @@ class Timetable:
         """None if Temporal has no such schedule."""
         with _if_present():
             found = await self.handle(id).describe(rpc_timeout=RPC_TIMEOUT)
-            times, firings = list(found.info.next_action_times), found.info.running_actions
-            return State(found.schedule.state.paused, times, bool(firings))
+            # After an outage, Temporal goes on listing the times that it missed until one fires.
+            times = [time for time in found.info.next_action_times if time > datetime.now(UTC)]
+            return State(found.schedule.state.paused, times, bool(found.info.running_actions))
         return None
 
     async def pause(self, id: str, definition: Definition) -> None:

@@ -1,6 +1,7 @@
 """What a model planner may write, derived from the tool registry: as a schema and in words."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from advisor.agent.refusals import REFUSALS
@@ -18,6 +19,7 @@ _TYPES = {
 }
 
 
+@cache
 def plan_schema(with_code: bool = True) -> Schema:
     """The Contract's plan, less what code fills in: each action, and the final SYNTHESIZE."""
     return closed(

@@ -73,7 +73,8 @@ def _launch(folder: Path, command: list[str], ports: Ports) -> subprocess.Popen[
             start_new_session=True,
         )
     record = folder / "server.json.new"
-    record.write_text(json.dumps({"pid": server.pid, "command": command, "ports": ports}))
+    about = {"pid": server.pid, "command": command, "ports": ports, "folder": str(folder)}
+    record.write_text(json.dumps(about))
     record.replace(folder / "server.json")
     return server
 
@@ -84,7 +85,10 @@ def _recorded_process(folder: Path) -> psutil.Process | None:
         process = psutil.Process(record["pid"])
         # After a reboot the id may belong to a stranger. A wrapper script shifts the arguments.
         arguments = record["command"][1:]
-        if process.cmdline()[-len(arguments) :] == arguments:
+        # In a copy of a home, the record is of the original's server.
+        if process.cmdline()[-len(arguments) :] == arguments and record.get("folder") == str(
+            folder
+        ):
             return process
     return None
 

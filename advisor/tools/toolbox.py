@@ -26,7 +26,8 @@ class Toolbox:
         try:
             return open_sandbox(self.settings)
         except SandboxUnavailableError as error:
-            logger.warning("Generated code is off: %s", error)
+            if self.settings.sandbox != "off":
+                logger.warning("Generated code is off: %s", error)
             return None
 
     def __enter__(self) -> Self:

@@ -80,7 +80,7 @@ async def list_analyses(
     schedule_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
     thread_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
 ) -> Page:
-    """Newest first. A run in flight shows its status here, and its details when read alone."""
+    """Newest first. A run in flight is `queued`, `executing` or `paused`; read it for more."""
     found = await asyncio.to_thread(
         service.store.newest,
         limit + 1,

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import accumulate
 from typing import Literal, get_args
 
@@ -23,6 +22,7 @@ from advisor.models.verdict import Gates
 from advisor.store import tallies
 from advisor.store.records import Store
 from api.service import Served
+from workflows.client import HEALTH_TIMEOUT
 
 router = APIRouter(tags=["status"])
 
@@ -46,7 +46,7 @@ class Health(BaseModel):
 @router.get("/health")
 async def health(service: Served) -> Health:
     """503 unless Temporal and the database answer."""
-    await service.client.service_client.check_health(timeout=timedelta(seconds=2))
+    await service.client.service_client.check_health(timeout=HEALTH_TIMEOUT)
     await asyncio.to_thread(service.store.analysis, "")
     return Health()
 
