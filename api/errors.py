@@ -19,6 +19,7 @@ from advisor.errors import (
     NoDataError,
     NotFoundError,
     UnavailableError,
+    bad_fields,
 )
 from advisor.store.database import cause_of
 
@@ -93,8 +94,7 @@ def explained(error: Exception) -> tuple[int, str]:
 
 def invalid(errors: Any) -> str:
     """Names each bad field, without repeating what was sent."""
-    found = [f"{'.'.join(map(str, e['loc']))[:80]}: {e['msg']}" for e in errors[:8]]
-    return f"Pedido inválido. {'; '.join(found)}".encode(errors="replace").decode()
+    return f"Pedido inválido. {bad_fields(errors)}".encode(errors="replace").decode()
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -4,21 +4,16 @@ import asyncio
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cli import news, prices, schedule
 from cli.errors import plain_errors
+from cli.options import AsJson, AsOf, Out
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
-AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
-Out = Annotated[
-    Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
-]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(prices.app, name="prices")
@@ -34,10 +29,7 @@ def main() -> None:
 @app.command()
 def ask(
     question: Annotated[str, typer.Argument(help="A pergunta, entre aspas.")],
-    as_of: Annotated[
-        datetime | None,
-        typer.Option(formats=["%Y-%m-%d", "%d/%m/%Y"], help="Ignora tudo após esta data."),
-    ] = None,
+    as_of: AsOf = None,
     source: Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Não consulta o mercado.")] = False,
     as_json: AsJson = False,

@@ -13,17 +13,15 @@ import typer
 
 from advisor.errors import AdvisorError, BadInputError
 from cli.errors import plain_errors
+from cli.options import DAY_FORMATS, AsJson, AsOf
 
 if TYPE_CHECKING:
     from advisor.models.article import Article
     from advisor.news.newsroom import Newsroom
 
-DAY_FORMATS = ["%Y-%m-%d", "%d/%m/%Y"]
 BROKEN_LINES_SHOWN = 20
 
 app = typer.Typer(no_args_is_help=True, help="Importa, atualiza e busca notícias.")
-
-AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
 
 
 @app.command("import")
@@ -67,9 +65,7 @@ def import_files(
 @app.command()
 def search(
     query: Annotated[str, typer.Argument(help="O assunto, entre aspas.")],
-    as_of: Annotated[
-        datetime | None, typer.Option(formats=DAY_FORMATS, help="Ignora tudo após esta data.")
-    ] = None,
+    as_of: AsOf = None,
     since: Annotated[
         datetime | None, typer.Option(formats=DAY_FORMATS, help="Ignora tudo antes desta data.")
     ] = None,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from cli.errors import plain_errors
+from cli.options import AsJson
 
 if TYPE_CHECKING:
     from advisor.store.imports import ImportedSeries, Imports
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Importa e gerencia seus arquivos de cotações.")
 
 Name = Annotated[str, typer.Argument(help="O nome dado na importação.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
 
 
 @app.command("import")

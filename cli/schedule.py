@@ -8,6 +8,7 @@ import typer
 
 from advisor.errors import BadInputError
 from cli.errors import plain_errors
+from cli.options import AsJson
 
 if TYPE_CHECKING:
     from advisor.models.schedule import Definition, Schedule
@@ -32,7 +33,6 @@ OUTCOMES = {
 app = typer.Typer(no_args_is_help=True, help=f"Análises recorrentes e alertas. {NEEDS_A_WORKER}")
 
 Id = Annotated[str, typer.Argument(help="O id que schedule list mostra.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
 
 
 @app.command()

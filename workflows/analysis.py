@@ -1,20 +1,21 @@
 import asyncio
 from contextlib import suppress
-from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.names import FINISH, TAKE_TURN
-from advisor.models.analysis import Event, Phase, Status
+from advisor.models.analysis import Phase
 from advisor.models.fact import Fact
 from advisor.models.plan import Plan, StepResult, reusable_results
 from advisor.models.run import Brief, Closing, Ending, Outcome, Progress, Reply, Request, Review
 from advisor.models.thread import Context
 from advisor.models.verdict import marks_suffice
+from workflows.control import Control, CutShortError
+from workflows.journal import Journal
 from workflows.policies import STORE, TURN
-from workflows.roles import CutShortError, RoleCaller, RoleFailedError
+from workflows.roles import RoleCaller
 from workflows.steps import run_steps
 
 MAX_FEEDBACK_MESSAGES = 20
@@ -36,28 +37,18 @@ class AnalysisWorkflow:
         self._settings = request.settings
         self._analysis = request.queued()
         self._brief = Brief(request=request)
-        self._roles = RoleCaller(request.settings, self._analysis, self._checkpoint)
-        self._events: list[Event] = []
-        self._last_stage: Event | None = None
+        on_a_thread = bool(request.thread_id or request.within_turn)
+        self._control = Control(request.settings, awaits_turn=on_a_thread)
+        self._journal = Journal(self._analysis, self._control)
+        self._roles = RoleCaller(request.settings, self._analysis, self._control.checkpoint)
         self._feedback_planned = 0
-        self._awaits_turn = bool(request.thread_id or request.within_turn)
-        self._paused = False
-        self._cancelled = False
-        self._closing = False
 
     @workflow.run
     async def run(self, request: Request) -> Outcome:
         began = workflow.now()
         research = asyncio.create_task(self._research())
-        ending, self._analysis.reason = await self._supervise(research)
+        ending, self._analysis.reason = await self._control.supervise(research)
         self._analysis.seconds = (workflow.now() - began).total_seconds()
-        self._closing = True
-        # The SDK can lose a cancellation that lands between two awaits. This lets every task
-        # settle first, and from here on each checkpoint stops the research too.
-        await workflow.wait_condition(lambda: True)
-        research.cancel()
-        # Returning while the cancelled task still issues commands would hang the workflow.
-        await asyncio.gather(research, return_exceptions=True)
         finishing = asyncio.create_task(self._finish(ending))
         # A cancellation from Temporal comes too late now, and must not leave the run unrecorded.
         with suppress(asyncio.CancelledError):
@@ -65,7 +56,7 @@ class AnalysisWorkflow:
         return await finishing
 
     async def _research(self) -> None:
-        if self._awaits_turn:
+        if self._control.awaits_turn:
             await self._take_turn()
         move: Move = "replan"
         refused: list[tuple[str | None, list[Fact]]] = []
@@ -74,14 +65,14 @@ class AnalysisWorkflow:
             self._analysis.iteration = iteration
             if review:
                 phase: Phase = "replanning" if move == "replan" else "improving"
-                self._enter(phase, "planning", issues=review.verification.issues)
+                self._journal.enter(phase, "planning", issues=review.verification.issues)
             while move != "rewrite" or self._feedback_waits:
                 kept = await self._plan(move, review.for_planner if review else [])
                 await self._execute(kept)
                 move = "rewrite"
-                await self._checkpoint()
+                await self._control.checkpoint()
             review = await self._write_and_verify(review.for_writer if review else [])
-            await self._checkpoint()
+            await self._control.checkpoint()
 
             verification = review.verification
             if verification.can_deliver:
@@ -103,12 +94,12 @@ class AnalysisWorkflow:
         request = self._brief.request
         context = await TURN.execute(TAKE_TURN, request, Context, "Aguardar a vez na conversa")
         self._brief.request = request.model_copy(update={"question": context.question})
-        self._brief.history, self._awaits_turn = context.history, False
+        self._brief.history, self._control.awaits_turn = context.history, False
 
     async def _plan(self, move: Move, critique: list[str]) -> dict[int, StepResult]:
         """Get a plan, and return the earlier results that it can keep."""
-        self._enter("planning", "planning")
-        await self._checkpoint()
+        self._journal.enter("planning", "planning")
+        await self._control.checkpoint()
         self._feedback_planned = len(self._brief.user_feedback)
         brief = self._brief.model_copy(update={"critique": critique, "draft": None}, deep=True)
         if move == "replan":
@@ -125,9 +116,9 @@ class AnalysisWorkflow:
     async def _execute(self, kept: dict[int, StepResult]) -> None:
         plan = self._brief.plan
         assert plan
-        self._enter("executing", "executing", plan=plan.model_dump(mode="json"))
+        self._journal.enter("executing", "executing", plan=plan.model_dump(mode="json"))
         await run_steps(
-            self._brief.request, plan, self._roles, kept, self._checkpoint, self._report_step
+            self._brief.request, plan, self._roles, kept, self._control.checkpoint, self._step_ended
         )
 
     async def _write_and_verify(self, critique: list[str]) -> Review:
@@ -140,47 +131,11 @@ class AnalysisWorkflow:
             if (draft := await self._roles.call("writer", brief, Reply[str])) is None:
                 continue
             self._brief.draft = draft
-            self._report_step(StepResult(step_id=self._brief.plan.steps[-1].id, status="success"))
-            self._enter("verifying", "verifying")
+            self._step_ended(StepResult(step_id=self._brief.plan.steps[-1].id, status="success"))
+            self._journal.enter("verifying", "verifying")
             review = await self._roles.call("verifier", self._brief, Reply[Review])
         self._analysis.verifications.append(review.verification)
         return review
-
-    async def _supervise(self, research: asyncio.Task[None]) -> tuple[Ending, str | None]:
-        """Wait for the research under the deadline, whose clock stops while the run is held."""
-
-        def changed(was_held: bool) -> bool:
-            return research.done() or self._cancelled or self._is_held != was_held
-
-        remaining = self._settings.timeout
-        while not (research.done() or self._cancelled):
-            held, since = self._is_held, workflow.now()
-            try:
-                await workflow.wait_condition(
-                    partial(changed, held),
-                    timeout=self._settings.pause_limit if held else max(remaining, 0.001),
-                    timeout_summary="Limite da espera" if held else "Prazo da análise",
-                )
-            except TimeoutError:
-                if held:
-                    return "cancelled", "A análise ficou pausada ou em espera além do limite."
-                return "cut_short", "O prazo da análise se esgotou."
-            except asyncio.CancelledError:
-                self._cancelled = True
-            if not held:
-                remaining -= (workflow.now() - since).total_seconds()
-        if self._cancelled:
-            return "cancelled", "A análise foi cancelada a pedido."
-        match research.exception():
-            case None:
-                return "approved", None
-            case CutShortError() as error:
-                return "cut_short", str(error)
-            case RoleFailedError() as error:
-                return "failed", f"A análise falhou: {error}."
-            case error:
-                workflow.logger.error("The research failed", exc_info=error)
-                return "failed", f"A análise falhou: erro interno ({type(error).__name__})."
 
     async def _finish(self, ending: Ending) -> Outcome:
         limitations = list(self._roles.limitations)
@@ -191,11 +146,11 @@ class AnalysisWorkflow:
             analysis=self._analysis,
             brief=self._brief,
             limitations=limitations,
-            events=self._events,
+            events=self._journal.events,
         )
         outcome = await STORE.execute(FINISH, closing, Outcome, "Guardar a análise")
         self._analysis.status = outcome.status
-        self._events.append(outcome.last_event)
+        self._journal.events.append(outcome.last_event)
         if ending == "failed":
             raise ApplicationError(self._analysis.reason or ending, non_retryable=True)
         return outcome
@@ -203,18 +158,11 @@ class AnalysisWorkflow:
     @workflow.signal
     def pause(self) -> None:
         """Activities in flight finish; no new one starts."""
-        if not (self._paused or self._closing):
-            self._paused = True
-            self._events.append(Event(phase="paused"))
-            self._show_status()
+        self._set_paused(True)
 
     @workflow.signal
     def resume(self) -> None:
-        if self._paused and not self._closing:
-            self._paused = False
-            self._show_status()
-            if self._last_stage:
-                self._events.append(self._last_stage)
+        self._set_paused(False)
 
     @workflow.signal
     def feedback(self, message: str) -> None:
@@ -223,51 +171,24 @@ class AnalysisWorkflow:
 
     @workflow.signal
     def cancel(self) -> None:
-        self._cancelled = True
+        self._control.cancelled = True
 
     @workflow.query
     def progress(self, after: int) -> Progress:
         """The analysis so far, without any draft, and the events past the first `after`."""
-        paused = {"status": "paused"} if self._paused and not self._closing else {}
-        return Progress(
-            analysis=self._analysis.model_copy(update=paused), events=self._events[after:]
-        )
+        return self._journal.progress(after)
 
-    @property
-    def _is_held(self) -> bool:
-        return self._paused or self._awaits_turn
+    def _set_paused(self, paused: bool) -> None:
+        if paused != self._control.paused and not self._control.closing:
+            self._control.paused = paused
+            self._journal.announce()
 
     @property
     def _feedback_waits(self) -> bool:
         return len(self._brief.user_feedback) > self._feedback_planned
 
-    async def _checkpoint(self) -> None:
-        """Passed before each activity: waits out a pause, and stops a run that is ending."""
-        await workflow.wait_condition(lambda: not self._paused)
-        if self._cancelled or self._closing:
-            raise asyncio.CancelledError
-
-    def _enter(self, phase: Phase, status: Status, **data: Any) -> None:
-        self._analysis.status = status
-        self._last_stage = Event(phase=phase, data={"iteration": self._analysis.iteration, **data})
-        if not self._paused:
-            self._events.append(self._last_stage)
-        workflow.set_current_details(f"Iteração {self._analysis.iteration}: {phase}")
-        self._show_status()
-
-    def _show_status(self) -> None:
-        """The memo can be read with no worker. Each write costs the server, so it is coarse."""
-        status = "paused" if self._paused else "executing" if self._last_stage else "queued"
-        if status != workflow.memo_value("status", "queued"):
-            workflow.upsert_memo({"status": status})
-
-    def _report_step(self, result: StepResult) -> None:
+    def _step_ended(self, result: StepResult) -> None:
         assert self._brief.plan
-        results = {r.step_id: r for r in [*self._analysis.executions, result]}
-        steps = self._brief.plan.steps
-        self._analysis.executions = [results[s.id] for s in steps if s.id in results]
-        self._brief.results = [r for r in self._analysis.executions if r.step_id != steps[-1].id]
-        step = next(step for step in steps if step.id == result.step_id)
-        data = step.model_dump(include={"id", "action", "description", "tool"})
-        data |= result.model_dump(include={"step_id", "status", "stderr"})
-        self._events.append(Event(phase="step_complete", data={"step": data}))
+        self._journal.step_ended(result)
+        writer = self._brief.plan.steps[-1].id
+        self._brief.results = [r for r in self._analysis.executions if r.step_id != writer]

@@ -6,6 +6,7 @@ from temporalio.exceptions import ActivityError
 from activities.names import ROLE_ACTIVITIES
 from advisor.models.analysis import Analysis
 from advisor.models.run import BUILTIN, Brief, Reply, Role, RunSettings
+from workflows.control import CutShortError, RoleFailedError
 from workflows.failures import explain
 from workflows.policies import execute_locally, model_policy
 
@@ -19,14 +20,6 @@ _TITLES: dict[Role, str] = {
     "writer": "redação",
     "verifier": "verificação",
 }
-
-
-class CutShortError(Exception):
-    """The run ends with the facts that it has. The message says why."""
-
-
-class RoleFailedError(Exception):
-    """Not even `builtin` answered."""
 
 
 class RoleCaller:

@@ -7,7 +7,7 @@ from math import isclose
 from pydantic import ValidationError
 
 from advisor.agent.roles import Roles
-from advisor.errors import UnusableReplyError
+from advisor.errors import UnusableReplyError, bad_fields
 from advisor.language.figures import find_figures
 from advisor.language.text import fold
 from advisor.models.plan import Plan, Step
@@ -60,7 +60,7 @@ def _checked_step(step: Step, user_text: str) -> Step:
     try:
         arguments = tool.arguments.model_validate(step.args)
     except ValidationError as error:
-        found = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        found = bad_fields(error.errors())
         raise UnusableReplyError(f"argumentos da etapa {step.id}: {found}.") from error
     stated = [r.value for figure in find_figures(fold(user_text)) for r in figure.readings]
     for name, value in _stated_numbers(arguments):

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from advisor.errors import BadInputError
+from advisor.errors import BadInputError, bad_fields
 from advisor.llm.names import VENDORS, resolve
 from advisor.models.flow import FlowData, LlmConfig, Node, NodeConfig, Stage
 from advisor.models.run import BUILTIN
@@ -60,7 +60,7 @@ def _stage(node: Node, settings: Settings) -> Stage:
         if model:
             check_model(stage, model)
     except ValidationError as error:
-        found = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:8])
+        found = bad_fields(error.errors())
         raise BadInputError(f"Nó “{node.id}”, em config: {found}.") from error
     except BadInputError as error:
         raise BadInputError(f"Nó “{node.id}”: {error}") from error

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from advisor.errors import UnusableReplyError
+from advisor.errors import UnusableReplyError, bad_fields
 from advisor.llm.model import EMPTY
 from advisor.models.program import Program
 
@@ -71,7 +71,7 @@ def validated(shape: type[M], data: object) -> M:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
-        found = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:8])
+        found = bad_fields(error.errors())
         raise UnusableReplyError(f"JSON fora do formato: {found}.") from error
 
 

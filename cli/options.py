@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DAY_FORMATS = ["%Y-%m-%d", "%d/%m/%Y"]
+
+AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
+AsOf = Annotated[
+    datetime | None, typer.Option(formats=DAY_FORMATS, help="Ignora tudo após esta data.")
+]
+Out = Annotated[
+    Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
+]
