@@ -21,13 +21,14 @@ serve: .venv/.runtime ## Start the API, a worker and Temporal
 	@$(BIN)/forex-advisor serve
 
 test: .venv/.dev ## Run the tests
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
 test-browser: .venv/.dev ## Test the web page in Chromium
 	$(BIN)/pytest -q tests/browser
 
 test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
 	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 bench: .venv/.bench ## Measure the speed ratios, in about 20 minutes
 	$(BIN)/python -m benchmarks.speed $(PARTS)

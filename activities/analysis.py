@@ -1,14 +1,12 @@
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from temporalio import activity
 
-from activities.attendance import attended, when_due
+from activities.attendance import attended, in_thread, when_due
 from activities.names import (
     DESCRIBE_DATA,
     FINISH,
@@ -35,8 +33,6 @@ from advisor.models.run import (
 from advisor.models.thread import Context
 from advisor.tools import registry
 from advisor.tools.toolbox import Toolbox
-
-T = TypeVar("T")
 
 TOOL_THREADS = 32
 
@@ -79,11 +75,11 @@ class AnalysisActivities:
 
     @activity.defn(name=RUN_STEP)
     async def run_step(self, call: StepCall) -> StepResult:
-        return await self._in_tool_thread(self._run_tool, call, self._toolbox)
+        return await in_thread(self._tool_threads, self._run_tool, call, self._toolbox)
 
     @activity.defn(name=DESCRIBE_DATA)
     async def describe_data(self, call: StepCall) -> str:
-        return await self._in_tool_thread(registry.describe_data, call, self._toolbox)
+        return await in_thread(self._tool_threads, registry.describe_data, call, self._toolbox)
 
     @activity.defn(name=ROLE_ACTIVITIES["coder"])
     async def write_code(self, brief: Brief) -> Reply[Program]:
@@ -94,7 +90,9 @@ class AnalysisActivities:
     async def run_code(self, call: StepCall) -> CodeAttempt:
         abandoned = threading.Event()
         try:
-            return await self._in_tool_thread(registry.try_code, call, self._toolbox, abandoned)
+            return await in_thread(
+                self._tool_threads, registry.try_code, call, self._toolbox, abandoned
+            )
         finally:
             abandoned.set()
 
@@ -110,11 +108,4 @@ class AnalysisActivities:
 
     @activity.defn(name=FINISH)
     async def finish(self, closing: Closing) -> Outcome:
-        async with attended():
-            return await asyncio.to_thread(delivery.deliver, closing, self._toolbox.store)
-
-    async def _in_tool_thread(self, work: Callable[..., T], *args: object) -> T:
-        async with attended():
-            return await asyncio.wrap_future(
-                self._tool_threads.submit(copy_context().run, work, *args)
-            )
+        return await in_thread(None, delivery.deliver, closing, self._toolbox.store)

@@ -3,17 +3,18 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager
+from contextvars import copy_context
 from datetime import timedelta
 from typing import TypeVar
 
-from sqlalchemy.exc import OperationalError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.names import EXPLAINED
 from advisor.errors import AdvisorError, ModelUnavailableError
-from advisor.store.database import cause_of
+from advisor.store.database import OUTAGES, cause_of
 
 T = TypeVar("T")
 
@@ -33,7 +34,7 @@ async def attended() -> AsyncIterator[None]:
         yield
     except AdvisorError as error:
         raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
-    except OperationalError as error:
+    except OUTAGES as error:
         # Longer waits than a step's own, so that its few attempts outlast a database's restart.
         wait = timedelta(seconds=min(2 * activity.info().attempt ** 2, LONGEST_DATABASE_WAIT))
         logger.warning("The database failed: %s", cause_of(error))
@@ -50,6 +51,14 @@ async def attended() -> AsyncIterator[None]:
         ) from None
     finally:
         heartbeat.cancel()
+
+
+async def in_thread(pool: Executor | None, work: Callable[..., T], *args: object) -> T:
+    """Attended blocking work; with no pool, in the default one."""
+    async with attended():
+        return await asyncio.get_running_loop().run_in_executor(
+            pool, copy_context().run, work, *args
+        )
 
 
 async def _beat() -> None:

@@ -1,14 +1,12 @@
-import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities.attendance import attended
+from activities.attendance import in_thread
 from activities.names import (
     CHECK_CONDITION,
     EXPLAINED,
@@ -25,8 +23,6 @@ from advisor.schedules.notices import notice_of
 from advisor.settings import SAO_PAULO, today
 from advisor.store.schedules import ScheduleTables
 from advisor.tools.toolbox import Toolbox
-
-T = TypeVar("T")
 
 THREADS = 16
 
@@ -52,7 +48,9 @@ class ScheduleActivities:
 
     @activity.defn(name=PREPARE_FIRING)
     async def prepare_firing(self, slot: Slot) -> Firing:
-        definition, revision = await self._in_thread(self._tables.definition, slot.schedule_id)
+        definition, revision = await in_thread(
+            self._threads, self._tables.definition, slot.schedule_id
+        )
         # The product's days are São Paulo's, and Temporal's clock may be a little ahead of ours.
         as_of = min(slot.scheduled_at.astimezone(SAO_PAULO).date(), today())
         request = self._settings.request(definition.question, as_of, definition.source)
@@ -67,21 +65,23 @@ class ScheduleActivities:
 
     @activity.defn(name=CHECK_CONDITION)
     async def check_condition(self, firing: Firing) -> Reading:
-        return await self._in_thread(conditions.check, firing, self._toolbox)
+        return await in_thread(self._threads, conditions.check, firing, self._toolbox)
 
     @activity.defn(name=RECORD_READING)
     async def record_reading(self, firing: Firing) -> bool:
-        return await self._in_thread(self._tables.record_reading, firing)
+        return await in_thread(self._threads, self._tables.record_reading, firing)
 
     @activity.defn(name=RECORD_RUN)
     async def record_run(self, record: RunRecord) -> None:
         if record.run.analysis_id:
-            await self._in_thread(self._store.create, record.firing.request)
-        await self._in_thread(self._tables.record_run, record.firing.slot.schedule_id, record.run)
+            await in_thread(self._threads, self._store.create, record.firing.request)
+        await in_thread(
+            self._threads, self._tables.record_run, record.firing.slot.schedule_id, record.run
+        )
 
     @activity.defn(name=NOTIFY)
     async def notify(self, dispatch: Dispatch) -> None:
-        await self._in_thread(self._notify, dispatch.firing, dispatch.channel)
+        await in_thread(self._threads, self._notify, dispatch.firing, dispatch.channel)
 
     def _notify(self, firing: Firing, channel: str) -> None:
         analysis_id = firing.request.id
@@ -97,12 +97,8 @@ class ScheduleActivities:
 
     @activity.defn(name=REFRESH_NEWS)
     async def refresh_news(self, _: None = None) -> str:
-        report = await self._in_thread(self._toolbox.newsroom.refresh)
+        report = await in_thread(self._threads, self._toolbox.newsroom.refresh)
         for problem in report.problems:
             logger.warning("%s", problem)
         self._toolbox.newsroom.embed_in_background()
         return " ".join([f"Notícias novas: {report.new}.", *report.problems])
-
-    async def _in_thread(self, work: Callable[..., T], *args: object) -> T:
-        async with attended():
-            return await asyncio.wrap_future(self._threads.submit(copy_context().run, work, *args))

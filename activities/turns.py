@@ -8,7 +8,7 @@ from typing import Any
 from temporalio import activity
 from temporalio.service import RPCError
 
-from activities.attendance import attended, when_due
+from activities.attendance import attended, in_thread, when_due
 from activities.names import (
     AWAIT_TURN,
     CHAT,
@@ -69,13 +69,11 @@ class TurnActivities:
 
     @activity.defn(name=PREPARE_ANALYSIS)
     async def prepare_analysis(self, call: StageCall) -> Request:
-        async with attended():
-            return await asyncio.to_thread(analysis_for, call, self._store.threads, self._settings)
+        return await in_thread(None, analysis_for, call, self._store.threads, self._settings)
 
     @activity.defn(name=RECORD_ANALYSIS)
     async def record_analysis(self, request: Request) -> bool:
-        async with attended():
-            return await asyncio.to_thread(self._store.create, request)
+        return await in_thread(None, self._store.create, request)
 
     @activity.defn(name=READ_ANALYSIS)
     async def read_analysis(self, analysis_id: str) -> Said:
@@ -87,8 +85,7 @@ class TurnActivities:
 
     @activity.defn(name=END_TURN)
     async def end_turn(self, ending: TurnEnding) -> bool:
-        async with attended():
-            return await asyncio.to_thread(self._store.threads.end, ending)
+        return await in_thread(None, self._store.threads.end, ending)
 
 
 @asynccontextmanager

@@ -8,7 +8,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from temporalio.service import RPCError
 
@@ -21,7 +20,7 @@ from advisor.errors import (
     UnavailableError,
     bad_fields,
 )
-from advisor.store.database import cause_of
+from advisor.store.database import OUTAGES, cause_of
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ _STATUSES: dict[type[AdvisorError], int] = {
     UnavailableError: 503,
     AdvisorError: 422,
 }
-EXPECTED = (AdvisorError, RPCError, OperationalError)
+EXPECTED = (AdvisorError, RPCError, *OUTAGES)
 
 
 class Problem(BaseModel):
@@ -84,10 +83,10 @@ def explained(error: Exception) -> tuple[int, str]:
         case RPCError():
             logger.warning("Temporal failed: %s", error.message)
             return 503, f"O Temporal não responde ({error.status.name})."
-        case OperationalError():
+        case _ if isinstance(error, OUTAGES):
             logger.warning("The database failed: %s", cause := cause_of(error))
             # PostgreSQL's reasons name hosts and users; SQLite's name nothing.
-            is_local = isinstance(error.orig, sqlite3.Error)
+            is_local = isinstance(getattr(error, "orig", None), sqlite3.Error)
             return 503, f"O banco de dados falhou: {cause if is_local else 'não responde'}."
     return 500, _KINDS[500][1]
 

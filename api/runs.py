@@ -8,7 +8,12 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Literal
 
-from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
+from temporalio.client import (
+    Client,
+    WorkflowExecutionStatus,
+    WorkflowFailureError,
+    WorkflowQueryFailedError,
+)
 from temporalio.service import RPCError, RPCStatusCode
 
 from advisor.errors import BusyError, ConflictError, NotFoundError
@@ -75,7 +80,7 @@ class Runs:
         """A stored analysis brought up to date: its status, and in detail what it has so far."""
         if analysis.has_ended:
             return analysis
-        with suppress(RPCError):
+        with suppress(RPCError, WorkflowQueryFailedError):
             analysis = await self._with_status(analysis)
             # Only a worker answers a query, and none has taken a queued run.
             if in_detail and not analysis.has_ended and analysis.status != "queued":

@@ -26,12 +26,11 @@ def _message(error: Exception) -> str | None:
     if isinstance(error, OSError):
         return f"Erro de acesso a arquivo: {file_cause(error)} ({error.filename or 'ao gravar'})."
     # Not at the top, so that --help stays quick.
-    from sqlalchemy.exc import OperationalError
     from temporalio.service import RPCError
 
-    from advisor.store.database import cause_of
+    from advisor.store.database import OUTAGES, cause_of
 
-    if isinstance(error, OperationalError):
+    if isinstance(error, OUTAGES):
         return f"Erro no banco de dados: {cause_of(error)}."
     if isinstance(error, RPCError):
         return f"Erro: O Temporal não responde ({error.status.name}): {error.message}"

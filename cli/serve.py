@@ -125,6 +125,8 @@ async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
                 await service.turns.sweep()
             except (*EXPECTED, OSError) as error:
                 logger.warning("Could not look for lost runs: %s", type(error).__name__)
+            except Exception:
+                logger.exception("Could not look for lost runs")
             await asyncio.sleep(SWEEP_SECONDS)
 
     sweeping = asyncio.create_task(sweep())

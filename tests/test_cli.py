@@ -150,6 +150,7 @@ def test_demo_reports_the_figures_and_saves_its_files(ask, temporal, tmp_path):
         (["Qual a cotação do dólar em 05/11/1980?"], 3, "começa em"),
     ],
 )
+@pytest.mark.slow
 def test_unanswerable_question_gets_its_cause_and_no_figure(ask, temporal, arguments, code, cause):
     command = ask(*arguments).exits(code)
     assert cause in " ".join((command.out if code == 3 else command.err).split())
@@ -166,6 +167,7 @@ def test_deadline_exits_3_with_json_alone_on_stdout(ask, temporal, hold):
     assert analysis["status"] == "partial" and "prazo" in analysis["reason"]
 
 
+@pytest.mark.slow
 def test_two_commands_at_once_both_succeed_and_leave_no_server(ask, home, hold):
     questions = {
         "Analise o impacto da eleição americana de 2024 no euro": ("EUR/BRL", "05/11/2024"),
@@ -186,6 +188,7 @@ def test_two_commands_at_once_both_succeed_and_leave_no_server(ask, home, hold):
     assert servers(home) == []
 
 
+@pytest.mark.slow
 def test_killed_command_leaves_no_server_and_the_next_fails_its_run(ask, home, hold):
     doomed = ask(DEMO, ADVISOR_HOME=home, **hold).in_flight()
     assert servers(home)
@@ -198,6 +201,7 @@ def test_killed_command_leaves_no_server_and_the_next_fails_its_run(ask, home, h
     assert servers(home) == []
 
 
+@pytest.mark.slow
 def test_command_killed_in_the_first_start_up_does_not_block_the_next(ask, home, tmp_path):
     (tmp_path / "temporal").write_text(STUCK_SERVER)
     (tmp_path / "temporal").chmod(0o755)
@@ -208,6 +212,7 @@ def test_command_killed_in_the_first_start_up_does_not_block_the_next(ask, home,
     assert servers(home) == []
 
 
+@pytest.mark.slow
 def test_ctrl_c_cancels_the_run_and_stops_the_server(ask, home, hold):
     command = ask(DEMO, ADVISOR_HOME=home, **hold).in_flight()
     os.killpg(command.process.pid, signal.SIGINT)

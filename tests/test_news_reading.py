@@ -159,3 +159,8 @@ def test_reply_that_names_a_local_file_is_no_feed(tmp_path):
     (tmp_path / "feed.xml").write_bytes(feed(("Local", "2024-12-18")))
     with pytest.raises(FeedError):
         read_feed(bytes(tmp_path / "feed.xml"), "h")
+
+
+def test_a_character_that_does_not_exist_fails_only_its_feed():
+    with pytest.raises(FeedError, match="caractere"):
+        read_feed(b'<rss version="2.0"><channel><title>&#99999999;</title></channel></rss>', "x")

@@ -309,6 +309,7 @@ def test_the_commands(temporal, tmp_path):
         assert run(*refused).exit_code == 2
 
 
+@pytest.mark.slow
 async def test_a_schedule_survives_a_restart_fires_and_reaches_a_webhook(tmp_path, webhook):
     """And the worker reads the news, which is all that is live: the quotes are imported."""
     home = tmp_path / "home"

@@ -15,6 +15,8 @@ from websockets.sync.client import connect
 
 from tests.serving import ANALYSES, PROGRAM, Command, Server, environment
 
+pytestmark = pytest.mark.slow
+
 SECRET = "segredo-de-teste-0123456789"
 QUESTION = "Quanto o dólar subiu em 2024?"
 

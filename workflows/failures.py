@@ -5,7 +5,7 @@ from temporalio import exceptions
 from activities.names import EXPLAINED
 
 
-def explain(error: exceptions.ActivityError, unforeseen: str = "{}") -> str:
+def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
     """The cause of a failed activity, fit for a user. `unforeseen` frames one with no message.
 
     A cancelled activity raises ActivityError too. That is passed on as a cancellation, or the
@@ -13,7 +13,8 @@ def explain(error: exceptions.ActivityError, unforeseen: str = "{}") -> str:
     """
     if exceptions.is_cancelled_exception(error):
         raise asyncio.CancelledError from error
-    cause: BaseException | None = error.cause
+    # A local activity's failure comes with no ActivityError around it.
+    cause: BaseException | None = error
     while cause:
         if isinstance(cause, exceptions.ApplicationError):
             # An unforeseen exception's text may hold a draft or a secret.

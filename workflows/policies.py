@@ -51,7 +51,7 @@ TOOL = Policy(
     per_attempt=timedelta(seconds=60),
 )
 
-# The store is the record: its write outlasts ten minutes without a database.
+# The store is the record: its write outlasts nine minutes without a database.
 STORE = Policy(
     RetryPolicy(
         initial_interval=timedelta(milliseconds=200),

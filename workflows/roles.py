@@ -1,7 +1,7 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from temporalio.exceptions import ActivityError
+from temporalio.exceptions import FailureError
 
 from activities.names import ROLE_ACTIVITIES
 from advisor.models.analysis import Analysis
@@ -50,7 +50,7 @@ class RoleCaller:
                     reply_type,
                     summary=f"{_TITLES[role].capitalize()} ({model})",
                 )
-            except ActivityError as error:
+            except FailureError as error:
                 sharing = [other for other, name in self._models.items() if name == model]
                 self._fall_back(model, sharing, explain(error))
                 return None

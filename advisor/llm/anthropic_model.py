@@ -3,7 +3,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import anthropic
-import httpx2
 from anthropic.types import OutputConfigParam
 from pydantic import BaseModel, NonNegativeInt
 
@@ -113,5 +112,6 @@ def _translated() -> Iterator[None]:
         if error.status_code == 200:
             raise failures.interrupted() from None
         raise failures.from_status(error.status_code, error.body, error.response.headers) from None
-    except httpx2.TransportError:
+    # The SDK's words for a stream that is empty or out of order.
+    except (AssertionError, RuntimeError):
         raise failures.interrupted() from None

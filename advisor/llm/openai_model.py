@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import httpx2
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
@@ -137,5 +136,5 @@ def _translated() -> Iterator[None]:
         raise failures.unreachable() from None
     except openai.APIStatusError as error:
         raise failures.from_status(error.status_code, error.body, error.response.headers) from None
-    except (openai.APIError, httpx2.TransportError):
+    except openai.APIError:
         raise failures.interrupted() from None

@@ -44,8 +44,11 @@ def fetch_feed(url: str, seconds: float) -> Reading:
 
 
 def read_feed(content: bytes, host: str, content_type: str = "") -> Reading:
-    # As a stream, or feedparser would open a local file that the content names.
-    feed = feedparser.parse(BytesIO(content), response_headers={"content-type": content_type})
+    try:
+        # As a stream, or feedparser would open a local file that the content names.
+        feed = feedparser.parse(BytesIO(content), response_headers={"content-type": content_type})
+    except (ValueError, OverflowError) as error:
+        raise FeedError("o feed tem um caractere inválido") from error
     if not feed.get("version"):
         raise FeedError("a resposta não é um feed RSS")
     reading = Reading()

@@ -15,6 +15,8 @@ from advisor.settings import Settings
 
 _VERSIONS = files("advisor.store").joinpath("migrations", "versions").iterdir()
 REVISIONS = sorted(path.name[:4] for path in _VERSIONS if path.name.endswith(".py"))
+# Down, too busy to give a connection, or read-only after a failover.
+OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError, sa.exc.InternalError)
 # Any number, as long as every process uses the same.
 MIGRATION_LOCK = 4_217_001
 # A connection that a restart or a failover has cut is noticed in seconds, and replaced.
