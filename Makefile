@@ -30,7 +30,7 @@ test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and t
 	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
 	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
-bench: .venv/.bench ## Measure the speed ratios, in about 20 minutes
+bench: .venv/.bench ## Measure the speed ratios, in about 15 minutes
 	$(BIN)/python -m benchmarks.speed $(PARTS)
 
 lint: .venv/.dev ## Check style, types and the direction of imports

@@ -138,7 +138,10 @@ def _listener(host: str, port: int) -> socket.socket:
     """Taken first, so that a port in use is told before anything starts."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+        # asyncio sets this only on sockets of its own making. Without it a reply may wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise AdvisorError(
