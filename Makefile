@@ -5,7 +5,7 @@ DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 ON_THE_CLUSTER := tests/cluster/test_*.py \
 	$(patsubst %,tests/test_%.py,store market news_search workflow service agents schedule_rules)
 
-.PHONY: help install demo serve test test-browser test-cluster bench lint format docs histories lock
+.PHONY: help install demo serve test test-browser test-cluster bench lint format docs learn histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -46,6 +46,9 @@ format: .venv/.dev ## Format the code
 docs: .venv/.runtime ## Generate the references of tools and commands
 	$(BIN)/python -m advisor.tools.reference > docs/tools.md
 	$(BIN)/python -m cli.reference > docs/cli.md
+
+learn: .venv/.dev ## Train the question reader on its examples
+	$(BIN)/python -m advisor.understanding.learning
 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.record_histories

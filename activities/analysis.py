@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,7 @@ from activities.names import (
     TAKE_TURN,
 )
 from advisor.agent import delivery, planning, review
-from advisor.agent.conversation import context_if_due
+from advisor.agent.conversation import context_if_due, with_query
 from advisor.agent.roles import Roles
 from advisor.models.plan import Plan, StepResult
 from advisor.models.program import Program
@@ -66,15 +67,21 @@ class AnalysisActivities:
 
     @activity.defn(name=TAKE_TURN)
     async def take_turn(self, request: Request) -> Context:
-        return await when_due(partial(context_if_due, request, self._toolbox.store.threads))
+        return await when_due(partial(context_if_due, request, self._toolbox.store))
 
     @activity.defn(name=ROLE_ACTIVITIES["planner"])
     async def plan(self, brief: Brief) -> Reply[Plan]:
         async with attended():
+            brief.request = await asyncio.to_thread(
+                with_query, brief.request, self._toolbox.store, brief.user_feedback
+            )
             return await planning.make_plan(self._roles(brief.model), brief)
 
     @activity.defn(name=RUN_STEP)
     async def run_step(self, call: StepCall) -> StepResult:
+        if not call.request.query:
+            # Release 0.1.0 planned this run, and its question may name a source.
+            call.request = await asyncio.to_thread(with_query, call.request, self._toolbox.store)
         return await in_thread(self._tool_threads, self._run_tool, call, self._toolbox)
 
     @activity.defn(name=DESCRIBE_DATA)

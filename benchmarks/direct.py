@@ -1,17 +1,21 @@
 """The builtin plan and its tools, run in process, for checks that are not about the loop."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from advisor.agent.planning import checked
-from advisor.builtin.planner import plan_question
+from advisor.builtin.planner import plan_query
 from advisor.errors import AdvisorError
 from advisor.market.market import Market
 from advisor.models.plan import Plan, StepResult
+from advisor.models.query import Query
 from advisor.models.run import Brief, StepCall
 from advisor.settings import Settings
+from advisor.store.imports import Imports
 from advisor.store.records import Store
 from advisor.tools.registry import run_tool
 from advisor.tools.toolbox import Toolbox
+from advisor.understanding.reader import read
 
 
 def research(
@@ -23,12 +27,17 @@ def research(
     market: Market | None = None,
     source: str | None = None,
     live: bool = False,
+    previous: Sequence[str] = (),
 ) -> Brief:
     """The brief that a writer would get. Offline, unless `market` holds stand-ins."""
     settings = Settings(live_data=live)
     toolbox = Toolbox(settings, store, market)
-    brief = Brief(request=settings.request(question, as_of, source))
-    brief.plan = checked(plan or plan_question(brief), brief)
+    queries: list[Query] = []
+    for message in [*previous, question]:
+        queries.append(read(message, as_of, queries, Imports(store.engine).assets()))
+    request = settings.request(question, as_of, source)
+    brief = Brief(request=request.model_copy(update={"query": queries[-1]}))
+    brief.plan = checked(plan or plan_query(brief), brief)
     for step in brief.plan.tool_steps:
         call = StepCall(request=brief.request, step=step, inputs=brief.facts)
         try:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from advisor.agent.composition import compose, gaps, plain_draft
+from advisor.agent.composition import compose, gaps, plain_draft, status_of
 from advisor.models.plan import Plan, Step
 from advisor.tools.registry import TOOLS
 from benchmarks.direct import research
@@ -18,9 +18,7 @@ class Asked:
         self.gaps = gaps(self.brief)
         self.values = {fact.id: fact.value for fact in self.brief.facts}
         self.calls = [(step.tool, step.args) for step in self.brief.plan.tool_steps]
-        self.status = (
-            "complete" if not self.gaps else "partial" if self.brief.findings else "declined"
-        )
+        self.status = status_of(self.brief)
 
 
 def plan_of(*calls):

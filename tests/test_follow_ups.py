@@ -1,9 +1,9 @@
 from datetime import date
 
 import pytest
+from advisor.builtin.follow_up import spelled_out
 
 from advisor.agent.conversation import context_if_due
-from advisor.builtin.follow_up import spelled_out
 from advisor.settings import Settings
 
 CHANGE = "Quanto o dólar subiu em 2024?"

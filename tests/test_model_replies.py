@@ -4,11 +4,11 @@ import json
 from datetime import date
 
 import pytest
+from advisor.agent.refusals import refusal
 
 from advisor.agent.model_marks import read_marks
 from advisor.agent.model_plan import read_plan
 from advisor.agent.planning import checked
-from advisor.agent.refusals import refusal
 from advisor.errors import UnusableReplyError
 from advisor.llm.replies import read_draft, read_json
 from advisor.models.run import Brief

@@ -93,7 +93,8 @@ class AnalysisWorkflow:
     async def _take_turn(self) -> None:
         request = self._brief.request
         context = await TURN.execute(TAKE_TURN, request, Context, "Aguardar a vez na conversa")
-        self._brief.request = request.model_copy(update={"question": context.question})
+        read = {"question": context.question, "query": context.query}
+        self._brief.request = request.model_copy(update=read)
         self._brief.history, self._control.awaits_turn = context.history, False
 
     async def _plan(self, move: Move, critique: list[str]) -> dict[int, StepResult]:
@@ -109,6 +110,7 @@ class AnalysisWorkflow:
             plan = await self._roles.call("planner", brief, Reply[Plan])
         kept = reusable_results(brief.plan, brief.results, plan) if brief.plan else {}
         self._analysis.plan = self._brief.plan = plan
+        self._brief.request = brief.request.model_copy(update={"query": plan.query})
         self._brief.results = list(kept.values())
         self._analysis.executions = list(kept.values())
         return kept

@@ -12,9 +12,10 @@ from advisor.agent.document import Passage
 from advisor.language.currencies import SYMBOLS, find_currencies
 from advisor.language.figures import Figure, Reading, find_figures, scale_in
 from advisor.language.idioms import find_idioms
-from advisor.language.periods import Span, find_spans
+from advisor.language.periods import find_spans
 from advisor.language.text import fold, words
 from advisor.models.fact import PERCENT, POINTS, TIMES
+from advisor.models.query import Span
 
 _ORDINAL = r"\d+(?:\.?º|[oa]\b|st\b|nd\b|rd\b|th\b)"
 _TIME_OR_DAY = r"\b\d\d?(?:h\d*|:\d\d)\b|\bdias? \d\d?\b(?![.,]\d)"

@@ -6,6 +6,7 @@ from typing import TypeVar
 from advisor.agent import compliance, grounding
 from advisor.agent.rendering import render
 from advisor.language.printing import escape_markdown
+from advisor.models.analysis import FinalStatus
 from advisor.models.answer import Answer, Source
 from advisor.models.article import Article
 from advisor.models.fact import Fact
@@ -22,6 +23,11 @@ def gaps(brief: Brief) -> list[str]:
     for step in brief.results:
         found += step.result.gaps if step.result else [step.stderr]
     return _distinct(found)
+
+
+def status_of(brief: Brief) -> FinalStatus:
+    """Of a run whose draft was approved."""
+    return "complete" if not gaps(brief) else "partial" if brief.findings else "declined"
 
 
 def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
@@ -50,6 +56,7 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
             [*missing, *(brief.plan.assumptions if brief.plan else []), *caveats]
         ),
         mentions=mentions,
+        choices=brief.plan.choices if brief.plan else [],
         tables=tables,
         sources=sources,
         facts=[
@@ -64,11 +71,9 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
 
 def plain_draft(brief: Brief) -> str:
     """A draft made only of the tools' own paragraphs."""
-    if not brief.findings:
-        return ""
-    readings = "; ".join(_distinct(findings.reading for findings in brief.findings))
+    readings = "; ".join(_distinct(found.reading for found in brief.findings if found.reading))
     paragraphs = _distinct(findings.summary for findings in brief.findings if findings.summary)
-    return "\n\n".join([*paragraphs, f"*Como li a pergunta:* {readings}."])
+    return "\n\n".join([*paragraphs, *[f"*Como li a pergunta:* {readings}."] * bool(readings)])
 
 
 def _as_source(article: Article) -> Source:

@@ -1,33 +1,55 @@
-"""Gives a run on a thread what was said before it."""
+"""Gives a run its query: its own message, read after what was said before it."""
 
 from itertools import islice
 
-from advisor.builtin.follow_up import read_against
+from advisor.models.query import Query
 from advisor.models.run import REMEMBERED_TURNS, Request
 from advisor.models.thread import Context, Exchange
 from advisor.settings import MAX_QUESTION_LENGTH
-from advisor.store.threads import AGENT_RUN, Threads
+from advisor.store.imports import Imports
+from advisor.store.records import Store
+from advisor.understanding.reader import read, with_comment
 
 REMEMBERED_CHARACTERS = 1200
 
 
-def context_if_due(request: Request, threads: Threads) -> Context | None:
+def with_query(request: Request, store: Store, comments: list[str] | None = None) -> Request:
+    """Reads only what has not been read yet."""
+    query = request.query
+    new = (comments or [])[query.comments if query else 0 :]
+    if query and not new:
+        return request
+    files = Imports(store.engine).assets()
+    query = query or read(request.question, request.as_of, files=files)
+    for comment in new:
+        query = with_comment(query, comment, request.as_of, files)
+    return request.model_copy(update={"query": query})
+
+
+def context_if_due(request: Request, store: Store) -> Context | None:
     """None while an earlier turn is still open."""
-    turn = threads.turn(request.within_turn or request.id)
+    turn = store.threads.turn(request.within_turn or request.id)
     if not turn:
         return Context(question=request.question, history=[])
-    if not threads.is_due(turn):
+    if not store.threads.is_due(turn):
         return None
-    remembered = islice(threads.before(turn), min(request.remembered_turns, REMEMBERED_TURNS))
+    memory = min(request.remembered_turns, REMEMBERED_TURNS)
+    said = [
+        (past.reading or past.message, past.reply, past.query)
+        for past in islice(store.threads.before(turn), memory)
+    ]
+    # A thread that is named after an analysis goes on from it.
+    if len(said) < memory and (first := store.analysis(turn.thread_id)):
+        said.append((first.question, first.reply, first.plan.query if first.plan else None))
+    files = Imports(store.engine).assets()
     history: list[Exchange] = []
-    for past in reversed(list(remembered)):
-        asked = (past.reading or past.message)[:MAX_QUESTION_LENGTH]
-        # An analysis that was cancelled before its turn has not been read.
-        if not (past.reading or past.run_id.startswith(AGENT_RUN)):
-            asked = read_against(asked, [each.question for each in history], request.as_of)
-        history.append(Exchange(question=asked, answer=(past.reply or "")[:REMEMBERED_CHARACTERS]))
-    question = request.question
-    if history:
-        question = read_against(question, [each.question for each in history], request.as_of)
-        threads.note_reading(turn.run_id, question)
-    return Context(question=question, history=history)
+    queries: list[Query] = []
+    for message, reply, query in reversed(said):
+        asked = message[:MAX_QUESTION_LENGTH]
+        # A free chat, a run cancelled before its turn and an older release's have no query.
+        queries.append(query or read(asked, request.as_of, queries, files))
+        answer = (reply or "")[:REMEMBERED_CHARACTERS]
+        history.append(Exchange(question=asked, answer=answer, query=queries[-1]))
+    query = read(request.question, request.as_of, queries, files)
+    store.threads.note_query(turn.run_id, query)
+    return Context(question=request.question, history=history, query=query)

@@ -4,8 +4,9 @@ import re
 from datetime import date, timedelta
 
 from advisor.agent.claims import Claim
-from advisor.language.periods import Span, in_year
+from advisor.language.periods import in_year
 from advisor.models.fact import POINTS, TIMES, Fact
+from advisor.models.query import Span
 
 # A period's base is the quote before it, and a closed market moves a date by a few days.
 _CLOSURE = timedelta(days=5)
@@ -65,7 +66,7 @@ def _is_explicit(claim: Claim, span: Span, fact: Fact) -> bool:
 
 
 def _fits(span: Span, fact: Fact, start: date, end: date) -> bool:
-    if span.is_vague:
+    if span.edge_of:
         return any(abs(span.first - day) <= _VAGUENESS for day in (start, end))
     stand_ins = {d for d in fact.asked if start != end or abs(d - end) <= _CLOSURE}
     if span.grain == "day":

@@ -1,6 +1,6 @@
 """Gives a run its final status and answer, and stores it."""
 
-from advisor.agent.composition import compose, gaps, plain_draft
+from advisor.agent.composition import compose, gaps, plain_draft, status_of
 from advisor.models.analysis import Event, FinalStatus
 from advisor.models.answer import Answer, Chart
 from advisor.models.run import Brief, Closing, Outcome
@@ -12,9 +12,7 @@ def deliver(closing: Closing, store: Store) -> Outcome:
     status: FinalStatus
     if closing.ending == "approved":
         analysis.answer, _ = compose(brief.draft or "", brief)
-        missing = gaps(brief)
-        status = "complete" if not missing else "partial" if brief.findings else "declined"
-        analysis.reason = " ".join(missing) or None
+        status, analysis.reason = status_of(brief), " ".join(gaps(brief)) or None
     elif closing.ending == "cut_short":
         status, analysis.answer = "partial", _facts_so_far(brief, analysis.reason or "")
     else:
@@ -24,11 +22,13 @@ def deliver(closing: Closing, store: Store) -> Outcome:
         charts = [id for step in brief.results for id in step.artifacts]
         analysis.answer.charts = [Chart.model_validate_json(store.artifact(id)) for id in charts]
         analysis.answer.limitations += closing.limitations
-        if brief.request.question != analysis.question:
+        if brief.query.is_follow_up:
             analysis.answer.limitations.append("Li a pergunta como continuação da anterior.")
     analysis.status = status
     score = analysis.verifications[-1].score if closing.ending == "approved" else None
     last_event = Event(phase="complete", data={"status": status, "score": score})
+    if brief.query.comments:
+        store.threads.note_query(brief.request.within_turn or analysis.id, brief.query)
     store.close(brief.request, analysis, [*closing.events, last_event])
     return Outcome(status=status, last_event=last_event)
 

@@ -1,24 +1,30 @@
 """Turns a model's JSON into a plan. Whatever reaches a client is written or vetted by code."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel
 
-from advisor.agent.refusals import REFUSALS, refusal
+from advisor.agent.plan_schema import MODEL_REFUSALS
 from advisor.agent.vetting import is_harmless
-from advisor.builtin.scanner import scan
-from advisor.builtin.scope import refused_parts
-from advisor.language.text import fold
 from advisor.llm.replies import read_json, validated
 from advisor.llm.schemas import restored, strict_schema
-from advisor.models.plan import Plan, Step
+from advisor.models.answer import Choice
+from advisor.models.plan import Plan, Step, writer_step
 from advisor.models.run import Brief
 from advisor.tools.registry import TOOLS
+from advisor.understanding.requests import MAX_CHOICES, refusal
 
 # Refused whatever the model planned, since it might answer a neighbouring question instead.
-ALWAYS_REFUSED = ("advice", "forecast", "tourist_rate", "time_of_day")
+ALWAYS_REFUSED = (
+    "advice",
+    "forecast",
+    "tourist_rate",
+    "time_of_day",
+    "tax_due",
+    "legal_rate",
+    "alert",
+)
 MAX_TEXT_LENGTH = 400
 
 
@@ -48,6 +54,7 @@ class _Proposal(BaseModel):
     complexity: str = ""
     steps: list[_Step] = []
     refused: list[_Refused] = []
+    choices: list[Choice] = []
 
 
 def read_plan(text: str, brief: Brief) -> Plan:
@@ -56,28 +63,32 @@ def read_plan(text: str, brief: Brief) -> Plan:
     steps = [_step(step, brief) for step in proposal.steps]
     if not any(step.is_writer for step in proposal.steps):
         ids = [step.id for step in steps]
-        steps.append(_writer(max(ids, default=0) + 1, ids))
-    text, today = brief.user_text, brief.request.as_of
-    found_by_code = refused_parts(scan(text, today), fold(text), today)
-    if "news" in found_by_code:
+        steps.append(writer_step(max(ids, default=0) + 1, ids))
+    if brief.query.asks("reasons", "headlines"):
         # Whatever the model thinks, a question about reasons is not whole without news.
         for step in steps:
             step.args |= {"essential": True} if step.action == "RAG_SEARCH" else {}
     titles = [TOOLS[step.tool].title for step in steps if step.tool in TOOLS]
     summary = "; ".join(dict.fromkeys(titles)) or "Nada a calcular"
     complexity = proposal.complexity.lower()
+    choices = [
+        choice
+        for choice in proposal.choices[:MAX_CHOICES]
+        if all(_vetted(text, "", brief) for text in (choice.label, choice.question))
+    ]
     fields = {
         "task_understanding": _vetted(proposal.task_understanding, summary, brief),
         "complexity": complexity if complexity in ("low", "high") else "medium",
         "steps": steps,
-        "gaps": _gaps(proposal.refused, found_by_code, brief),
+        "gaps": _gaps(proposal.refused, bool(choices), brief),
+        "choices": choices,
     }
     return validated(Plan, fields)
 
 
 def _step(step: _Step, brief: Brief) -> Step:
     if step.is_writer:
-        return _writer(step.id, step.dependencies)
+        return writer_step(step.id, step.dependencies)
     if not (tool := TOOLS.get(step.tool.lower() or step.action.lower())):
         # `planning.checked` refuses it, and lists the tools that exist.
         return Step(id=step.id, action="DATA_FETCH", description="", tool=step.tool)
@@ -92,23 +103,16 @@ def _step(step: _Step, brief: Brief) -> Step:
     )
 
 
-def _writer(id: int, dependencies: list[int]) -> Step:
-    return Step(
-        id=id,
-        action="SYNTHESIZE",
-        description="Redação da resposta",
-        dependencies=dependencies,
-        expected_output="Texto que cita os fatos",
-    )
-
-
-def _gaps(refused: list[_Refused], found_by_code: Collection[str], brief: Brief) -> list[str]:
+def _gaps(refused: list[_Refused], has_choices: bool, brief: Brief) -> list[str]:
+    found_by_code = [*brief.query.requests, *(part.kind for part in brief.query.unread)]
     excerpts: dict[str, list[str]] = {kind: [] for kind in found_by_code if kind in ALWAYS_REFUSED}
     for part in refused:
-        kind = part.kind.lower() if part.kind.lower() in REFUSALS else "not_understood"
+        kind = part.kind.lower() if part.kind.lower() in MODEL_REFUSALS else "condition"
         words = re.escape(part.excerpt.strip())
         verbatim = re.search(rf"(?<!\w){words}(?!\w)", brief.user_text, re.IGNORECASE)
         excerpts.setdefault(kind, []).append(verbatim[0] if verbatim else "")
+    if has_choices and not excerpts:
+        excerpts["unclear"] = []
     return [refusal(kind, found) for kind, found in excerpts.items()]
 
 

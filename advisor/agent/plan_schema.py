@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from advisor.agent.refusals import REFUSALS
 from advisor.llm.model import Schema
 from advisor.llm.schemas import STRING, array, choice, closed, strict_schema
 from advisor.tools.registry import TOOLS
 from advisor.tools.workbench import Tool
 
+MODEL_REFUSALS = (
+    *("advice", "forecast", "tax_due", "legal_rate", "alert", "book", "focus", "tourist_rate"),
+    *("other_data", "other_measure", "unknown_asset", "unknown_period", "unknown_term"),
+    *("time_of_day", "condition", "unclear", "off_topic"),
+)
 _TYPES = {
     "string": "texto",
     "integer": "inteiro",
@@ -27,7 +31,8 @@ def plan_schema(with_code: bool = True) -> Schema:
             "task_understanding": STRING,
             "complexity": choice("low", "medium", "high"),
             "steps": array({"anyOf": [_step(tool) for tool in _offered(with_code)]}),
-            "refused": array(closed({"kind": choice(*REFUSALS), "excerpt": STRING})),
+            "refused": array(closed({"kind": choice(*MODEL_REFUSALS), "excerpt": STRING})),
+            "choices": array(closed({"label": STRING, "question": STRING})),
         }
     )
 

@@ -48,11 +48,16 @@ def checked(plan: Plan, brief: Brief) -> Plan:
         )
     except CycleError as error:
         raise UnusableReplyError(f"as dependências formam um ciclo: {error.args[1]}.") from error
-    tool_steps = [_checked_step(steps[id], brief.all_user_text) for id in order]
-    return plan.model_copy(update={"steps": [*tool_steps, writer]})
+    stated = [
+        r.value for figure in find_figures(fold(brief.all_user_text)) for r in figure.readings
+    ]
+    stated += [amount.value for amount in brief.query.amounts]
+    stated += [number.value for number in brief.query.numbers]
+    tool_steps = [_checked_step(steps[id], stated) for id in order]
+    return plan.model_copy(update={"steps": [*tool_steps, writer], "query": brief.request.query})
 
 
-def _checked_step(step: Step, user_text: str) -> Step:
+def _checked_step(step: Step, stated: list[float]) -> Step:
     if not (tool := TOOLS.get(step.tool or "")):
         raise UnusableReplyError(
             f"a etapa {step.id} usa a ferramenta {step.tool!r}; existem {', '.join(TOOLS)}."
@@ -62,7 +67,6 @@ def _checked_step(step: Step, user_text: str) -> Step:
     except ValidationError as error:
         found = bad_fields(error.errors())
         raise UnusableReplyError(f"argumentos da etapa {step.id}: {found}.") from error
-    stated = [r.value for figure in find_figures(fold(user_text)) for r in figure.readings]
     for name, value in _stated_numbers(arguments):
         if not any(isclose(abs(value), known) for known in stated):
             raise UnusableReplyError(

@@ -9,14 +9,15 @@ from importlib.resources import files
 from advisor.agent.composition import gaps
 from advisor.agent.grounding import describe
 from advisor.agent.model_marks import marks_schema
-from advisor.agent.plan_schema import plan_schema, tool_list
-from advisor.agent.refusals import EXAMPLE, REFUSALS
+from advisor.agent.plan_schema import MODEL_REFUSALS, plan_schema, tool_list
 from advisor.language.printing import day
 from advisor.llm.model import Prompt
 from advisor.models.answer import Answer, Table
 from advisor.models.article import Article
 from advisor.models.plan import Plan, StepResult
 from advisor.models.run import Brief, Role
+from advisor.models.thread import Exchange
+from advisor.understanding.requests import REFUSALS
 
 _WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
 _STEP_FIELDS = {"id", "tool", "args", "dependencies", "description", "expected_output"}
@@ -27,10 +28,7 @@ def instructions(role: Role, with_code: bool = True) -> str:
     text = files("advisor.agent").joinpath("prompts", f"{role}.md").read_text("utf-8")
     if role != "planner":
         return text
-    refusals = _lines(
-        f"{kind}: {sentence.removesuffix(EXAMPLE).format(subject='…').strip()}"
-        for kind, sentence in REFUSALS.items()
-    )
+    refusals = _lines(f"{kind}: {REFUSALS[kind].format(subject='…')}" for kind in MODEL_REFUSALS)
     return text.replace("$TOOLS", tool_list(with_code)).replace("$REFUSALS", refusals)
 
 
@@ -98,9 +96,7 @@ def _tagged(brief: Brief, **sections: str) -> str:
     as_of = brief.request.as_of
     sections = {
         "data_de_referencia": f"{as_of} ({_WEEKDAYS[as_of.weekday()]})",
-        "conversa_anterior": "\n\n".join(
-            f"Usuário: {past.question}\nResposta: {past.answer}" for past in brief.history
-        ),
+        "conversa_anterior": "\n\n".join(map(_exchange, brief.history)),
         "pergunta": brief.request.question,
         "comentarios_do_usuario": _lines(brief.user_feedback),
         **sections,
@@ -109,6 +105,12 @@ def _tagged(brief: Brief, **sections: str) -> str:
     return "\n\n".join(
         f"<{tag}>\n{_inert(text)}\n</{tag}>" for tag, text in sections.items() if text
     )
+
+
+def _exchange(past: Exchange) -> str:
+    fields = {"requests", "subjects", "against", "periods", "amounts", "numbers", "names"}
+    read = past.query.model_dump_json(include=fields, exclude_defaults=True) if past.query else "{}"
+    return f"Usuário: {past.question}\nLeitura: {read}\nResposta: {past.answer}"
 
 
 def _inert(text: str) -> str:

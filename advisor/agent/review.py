@@ -30,6 +30,7 @@ async def review_draft(roles: Roles, brief: Brief) -> Reply[Review]:
         dimensions={name: marks.dimensions[name] for name in settings.dimensions},
         issues=issues if issues == marks.issues else [*issues, WITHHELD],
         suggestions=fit_for_clients(marks.suggestions),
+        answered=marks.answered,
     )
     verification = judge(public, faults, settings.min_score)
     low = [

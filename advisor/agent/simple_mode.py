@@ -1,16 +1,14 @@
 """Simple mode: a short quote or conversion that `builtin` understands completely needs no model."""
 
 from advisor.agent.roles import Roles
-from advisor.builtin.follow_up import leans_on_history
-from advisor.builtin.planner import plan_question
-from advisor.builtin.scanner import scan
+from advisor.builtin.planner import plan_query
 from advisor.models.answer import Answer
-from advisor.models.plan import Plan, Step
+from advisor.models.plan import Plan, writer_step
 from advisor.models.program import Program
 from advisor.models.run import BUILTIN, Brief, Reply
 from advisor.models.verdict import Marks
 
-SIMPLE_TOOLS = ("quote", "convert")
+SIMPLE_TOOLS = ("quote", "convert", "about")
 MAX_WORDS = 25
 DISABLED = (
     "O agente está desligado (AGENT_ENABLED=false), e só respondo a uma cotação ou conversão "
@@ -43,14 +41,11 @@ class SimpleFirst:
 
 
 def simple_plan(brief: Brief) -> Plan | None:
-    request = brief.request
-    if brief.user_feedback or len(request.question.split()) > MAX_WORDS:
+    # With no agent to hand it to, a fair reading will do.
+    is_sure = brief.query.is_sure or not brief.request.settings.agent_enabled
+    if brief.user_feedback or len(brief.request.question.split()) > MAX_WORDS or not is_sure:
         return None
-    if brief.history and leans_on_history(request.question):
-        return None
-    if any(token.kind == "word" for token in scan(request.question, request.as_of)):
-        return None
-    plan = plan_question(brief)
+    plan = plan_query(brief)
     is_one_lookup = len(plan.tool_steps) == 1 and plan.tool_steps[0].tool in SIMPLE_TOOLS
     return plan if is_one_lookup and not (plan.gaps or plan.assumptions) else None
 
@@ -59,6 +54,6 @@ def _declined() -> Plan:
     return Plan(
         task_understanding="Nada a calcular",
         complexity="low",
-        steps=[Step(id=1, action="SYNTHESIZE", description="Redação da resposta")],
+        steps=[writer_step(1, [])],
         gaps=[DISABLED],
     )

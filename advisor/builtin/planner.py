@@ -1,117 +1,155 @@
-"""The builtin planner: it plans what it understands, and says what it doesn't."""
+"""The builtin planner: steps for what the query asks, and a reason for whatever is left."""
 
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable
 
 from pydantic import ValidationError
 
-from advisor.agent.refusals import EXAMPLE, refusal
-from advisor.builtin import scope
-from advisor.builtin.clauses import ASSET_KINDS, EVENT_KINDS, Clause, split_clauses
-from advisor.builtin.money_rules import is_money
-from advisor.builtin.news_rules import explain_moves, headline_request, plan_headlines
-from advisor.builtin.reading import Reading
-from advisor.builtin.rules import plan_clause
-from advisor.builtin.scanner import Token, scan
-from advisor.builtin.technical_rules import INDICATORS
-from advisor.language.text import fold
-from advisor.models.plan import Plan, Step
+from advisor.builtin import amounts, rates, studies
+from advisor.builtin.outline import Outline
+from advisor.models.answer import Choice
+from advisor.models.plan import Plan, Step, writer_step
+from advisor.models.query import Query
 from advisor.models.run import Brief
+from advisor.tools.measures import MEASURES
 from advisor.tools.registry import TOOLS
+from advisor.understanding.requests import REFUSED, SMALL_TALK, choices, nearest, refusal
 
 RECENT_QUOTES = 60
-_ABOUT_THE_FUTURE = {"advice", "forecast"}
+# Beside one of these, any other figure would pass for the one that was refused.
+_NO_SUBSTITUTE = {
+    "unclear",
+    *("legal_rate", "table", "real_terms", "seasonality", "window_moves", "record_change"),
+    *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
+}
+_EXAMPLES = ("quote", "overview", "versus_past", "event")
 
 
-def plan_question(brief: Brief) -> Plan:
-    reading = Reading(fold(brief.user_text), brief.request.as_of)
-    tokens = scan(brief.user_text, reading.today)
-    scope.flag_unknown_assets(tokens, reading)
-    question, refused = Clause(tokens), scope.refused_parts(tokens, reading.text, reading.today)
+def _small_talk(outline: Outline) -> None:
+    outline.call("about", topic=outline.query.requests[0])
+    outline.offers += _EXAMPLES * (not outline.query.asks("thanks"))
 
-    if bad_dates := question.of("bad_date"):
-        reading.gaps.append(f"A data “{bad_dates[0].text}” não existe. Escreva dia/mês/ano.")
-    elif _ABOUT_THE_FUTURE & refused.keys():
-        if question.of(*ASSET_KINDS) or "unknown_asset" not in refused:
-            _offer_facts(question, reading)
-    elif about_news := headline_request(question, reading):
-        rest = Clause([token for token in tokens if token not in about_news])
-        refused = scope.refused_parts(rest.tokens, reading.text, reading.today)
-        if any(token.kind != "break" for token in rest.tokens):
-            if not rest.of(*ASSET_KINDS, "official_rate", "figure"):
-                rest.tokens += Clause(about_news).of(*ASSET_KINDS)
-            if not rest.of("span", "latest"):
-                rest.tokens += Clause(about_news).of("span", "latest")
-            _plan_figures(rest, reading, refused)
-        plan_headlines(Clause(about_news), rest, reading)
+
+def _explain(outline: Outline) -> None:
+    if terms := outline.query.named("term"):
+        outline.call("glossary", terms=terms[:4])
     else:
-        _plan_figures(question, reading, refused)
-        if "news" in refused and explain_moves(reading):
-            del refused["news"]
-    reading.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in refused.items()]
-    return _finished(reading, brief.request.settings.max_steps)
+        outline.gaps.append(refusal("unknown_term"))
+        outline.offers.append("help")
 
 
-def _plan_figures(question: Clause, reading: Reading, refused: dict[str, list[str]]) -> None:
-    if scope.has_subject(question, reading, refused):
-        for clause in split_clauses(question.tokens):
-            plan_clause(clause, reading)
-        scope.report_unread(question, reading)
+# In the order of the answer. `reasons` explains the steps before it.
+_RULES: dict[tuple[str, ...], Callable[[Outline], None]] = {
+    tuple(SMALL_TALK): _small_talk,
+    ("explain",): _explain,
+    ("correlation",): rates.correlations,
+    ("versus_past",): rates.versus_past,
+    ("quote",): rates.quotes,
+    ("candles",): rates.candles,
+    ("convert",): amounts.conversions,
+    ("gain_loss",): amounts.gain_or_loss,
+    ("scenario",): amounts.scenarios,
+    ("event", "event_series"): studies.events,
+    (*MEASURES, "overview", "reasons"): rates.measures,
+    ("record_since",): rates.record_since,
+    ("level",): rates.levels,
+    ("daily_moves",): rates.daily_moves,
+    ("history",): rates.history,
+    ("technical",): studies.indicators,
+    ("backtest",): studies.backtests,
+    ("interest",): rates.interest,
+    ("reasons",): studies.reasons,
+    ("headlines",): studies.headlines,
+}
 
 
-def _offer_facts(question: Clause, reading: Reading) -> None:
-    """In place of advice or a forecast: what the rest asks, and the recent quotes."""
-    held = [token.value.unit for token in question.figures(is_money)]
-    foreign = [f"{code}/BRL" for code in held if code != "BRL"]
-    rest: list[Token] = []
-    for _, group in groupby(question.tokens, lambda token: token.kind == "break"):
-        part = Clause(list(group))
-        is_refused = any(token.value in _ABOUT_THE_FUTURE for token in part.of("refusal"))
-        if is_refused or any(token.value.first > reading.today for token in part.of("span")):
-            part.tokens = [t for t in part.tokens if t.kind in ASSET_KINDS or t.value in INDICATORS]
-        rest += part.tokens
-    for clause in split_clauses(rest):
-        if (
-            clause.measures
-            or clause.of("span", "official_rate", *EVENT_KINDS)
-            or clause.figures(is_money)
-        ):
-            plan_clause(clause, reading)
-    recent = {"end": reading.today, "last_quotes": RECENT_QUOTES}
-    for asset in foreign if foreign and not question.of(*ASSET_KINDS) else reading.assets(question):
-        reading.call("quote", asset=asset, day=reading.today)
-        reading.call("period_stats", asset=asset, period=recent, measures=["change", "max", "min"])
-
-
-def _finished(reading: Reading, max_steps: int) -> Plan:
-    steps: list[Step] = []
-    for step in reading.steps[: max_steps - 1]:
-        try:
-            TOOLS[step.tool or ""].arguments.model_validate(step.args)
-        except ValidationError:
-            reading.gaps.append(
-                f"{step.description}: o pedido passa dos limites aceitos. {EXAMPLE}"
-            )
-        else:
-            if set(step.dependencies) <= {kept.id for kept in steps}:
-                steps.append(step)
-    if len(reading.steps) >= max_steps:
-        reading.gaps.append(
-            f"A pergunta pede {len(reading.steps)} cálculos, e o limite é {max_steps - 1}. "
-            "Divida-a em perguntas menores."
-        )
-    if not steps and not reading.gaps:
-        reading.gaps.append(refusal("not_understood", []))
-    writer = Step(
-        id=len(reading.steps) + 1,
-        action="SYNTHESIZE",
-        description="Redação da resposta",
-        dependencies=[step.id for step in steps],
-        expected_output="Texto que cita os fatos",
-    )
+def plan_query(brief: Brief) -> Plan:
+    query, today = brief.query, brief.request.as_of
+    outline = Outline(query.model_copy(deep=True), today, assumptions=list(query.assumptions))
+    declined = _declined(query)
+    is_subject_unknown = "unknown_asset" in declined and not _has_subject(query)
+    if not (_NO_SUBSTITUTE & declined.keys() or is_subject_unknown):
+        if query.asks("advice", "forecast"):
+            outline.query.periods = [span for span in query.periods if span.first <= today]
+        for requests, rule in _RULES.items():
+            if query.asks(*requests):
+                rule(outline)
+        if query.asks("advice", "forecast"):
+            _offer_facts(outline)
+        elif query.asks("tourist_rate") and not outline.steps:
+            outline.on_days("quote")
+        _report_unused(outline)
+    outline.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in declined.items()]
+    steps = _valid_steps(outline, brief.request.settings.max_steps)
+    if not steps and not outline.gaps:
+        outline.gaps.append(refusal("unclear"))
+    options = [Choice(label=k, question=text) for k, text in query.currency_options.items()]
+    near = [each for each in nearest(declined) if not (steps and query.asks(each))]
+    offers = [*outline.offers, *query.candidates[:3], *near]
     return Plan(
         task_understanding="; ".join(step.description for step in steps) or "Nada a calcular",
         complexity="low" if len(steps) <= 1 else "medium" if len(steps) <= 3 else "high",
-        steps=[*steps, writer],
-        gaps=list(dict.fromkeys(reading.gaps)),
-        assumptions=list(dict.fromkeys(reading.assumptions)),
+        steps=[*steps, writer_step(len(outline.steps) + 1, [step.id for step in steps])],
+        gaps=list(dict.fromkeys(outline.gaps)),
+        assumptions=list(dict.fromkeys(outline.assumptions)) if steps else [],
+        choices=options or choices(offers, query, today),
     )
+
+
+def _declined(query: Query) -> dict[str, list[str]]:
+    """The user's words behind each kind of refusal."""
+    declined: dict[str, list[str]] = defaultdict(list)
+    declined |= {request: [] for request in query.requests if request in REFUSED}
+    if not query.requests:
+        return {"unclear": []}
+    if len(declined) < len(query.requests) and not query.asks("explain", "headlines", *SMALL_TALK):
+        for part in query.unread:
+            # An event that the calendar lacks is studied on the day that the user gave.
+            is_dated = any(span.grain == "day" for span in query.periods) or query.named("event")
+            if not (part.kind == "unknown_event" and is_dated):
+                declined[part.kind].append(part.text)
+    return dict(declined)
+
+
+def _has_subject(query: Query) -> bool:
+    held = [amount.currency for amount in query.amounts]
+    return bool({*query.subjects, *held} - {None, "BRL"})
+
+
+def _offer_facts(outline: Outline) -> None:
+    """In place of advice or a forecast: the recent quotes."""
+    recent = {"end": outline.today, "last_quotes": RECENT_QUOTES}
+    for asset in outline.assets():
+        outline.call("quote", asset=asset, day=outline.today)
+        outline.call("period_stats", asset=asset, period=recent, measures=["change", "max", "min"])
+
+
+def _report_unused(outline: Outline) -> None:
+    """A number or an amount that no step took. A refusal already says that a part is left out."""
+    query = outline.query
+    if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
+        return
+    if unused := [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]:
+        outline.gaps.append(refusal("condition", unused))
+    if query.asks("convert", "gain_loss", "scenario") and any(
+        not a.currency for a in query.amounts
+    ):
+        outline.gaps.append(refusal("which_currency"))
+
+
+def _valid_steps(outline: Outline, max_steps: int) -> list[Step]:
+    steps: list[Step] = []
+    for step in outline.steps[: max_steps - 1]:
+        try:
+            TOOLS[step.tool or ""].arguments.model_validate(step.args)
+        except ValidationError:
+            outline.gaps.append(f"{step.description}: o pedido passa dos limites aceitos.")
+        else:
+            if set(step.dependencies) <= {kept.id for kept in steps}:
+                steps.append(step)
+    if len(outline.steps) >= max_steps:
+        outline.gaps.append(
+            f"A pergunta pede {len(outline.steps)} cálculos, e o limite é {max_steps - 1}. "
+            "Divida-a em perguntas menores."
+        )
+    return steps

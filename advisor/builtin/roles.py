@@ -1,18 +1,19 @@
-from advisor.agent.composition import plain_draft
-from advisor.builtin.planner import plan_question
+from advisor.agent.composition import gaps, plain_draft
+from advisor.builtin.planner import plan_query
 from advisor.errors import AdvisorError
 from advisor.models.answer import Answer
 from advisor.models.plan import Plan
 from advisor.models.program import Program
 from advisor.models.run import Brief, Reply
 from advisor.models.verdict import Marks
+from advisor.understanding.requests import REFUSED
 
 
 class BuiltinRoles:
-    """A grammar plans, the tools' own paragraphs make the text, and code checks coverage."""
+    """Rules plan, the tools' own paragraphs make the text, and code checks coverage."""
 
     async def plan(self, brief: Brief) -> Reply[Plan]:
-        return Reply(value=plan_question(brief))
+        return Reply(value=plan_query(brief))
 
     async def code(self, brief: Brief) -> Reply[Program]:
         raise AdvisorError("Um cálculo pedia código, e o modo embutido não escreve código.")
@@ -28,6 +29,7 @@ class BuiltinRoles:
             findings
             for findings in brief.findings
             if findings.summary
+            and (findings.facts or findings.articles)
             and not any(fact.id in stated for fact in findings.facts)
             and not any(article.title in cited for article in findings.articles.values())
         ]
@@ -37,5 +39,14 @@ class BuiltinRoles:
         marks = Marks(
             dimensions=dict.fromkeys(brief.request.settings.dimensions, mark),
             issues=[f"O texto não usa este resultado: {findings.reading}." for findings in unused],
+            answered=_answered(brief),
         )
         return Reply(value=marks)
+
+
+def _answered(brief: Brief) -> float:
+    """The share of the query's requests that were served, with each gap counted as one more."""
+    if not (missing := gaps(brief)):
+        return 1
+    served = [request for request in brief.query.requests if request not in REFUSED]
+    return round(len(served) / (len(served) + len(missing)), 2) if brief.findings else 0

@@ -14,6 +14,7 @@ INSTRUMENT_UNITS: dict[str, str] = {
 }
 CODES = tuple(code for code in _CURRENCIES if code not in INSTRUMENT_UNITS)
 CRYPTO = tuple(code for code in CODES if _CURRENCIES[code].get("crypto"))
+ONLINE_ONLY = tuple(code for code in CODES if _CURRENCIES[code].get("online"))
 SYMBOLS = {
     fold(symbol): code
     for code in CODES
@@ -24,7 +25,7 @@ _NAMES = {
     for code, entry in _CURRENCIES.items()
 }
 _ANY_CODE = "|".join(CODES).lower()
-PAIR = words(rf"(?P<base>{_ANY_CODE}) ?[/-]? ?(?P<quote>{_ANY_CODE})(?:=x)?")
+PAIR = words(rf"(?P<base>{_ANY_CODE}) ?[/_-]? ?(?P<quote>{_ANY_CODE})(?:=x)?")
 _AGAINST = re.compile(
     r"\b(?:contra|frente|ante|perante|diante|face|relacao|sobre|em|para|pra|pro|por"
     r"|(?:mais|menos|maior|menor|melhor|pior)(?: \w+){0,2} que|against|in"

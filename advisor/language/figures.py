@@ -85,12 +85,13 @@ def _whole(text: str) -> int | None:
         return None
 
 
-def find_figures(text: str) -> Iterator[Figure]:
-    """Every numeral, and every number in words that has a unit."""
+def find_figures(text: str, *, bare_words: bool = False) -> Iterator[Figure]:
+    """Every numeral, and every number in words that has a unit or, with `bare_words`, has none."""
     names = {mention.start: mention for mention in find_currencies(text)}
     for match in _FIGURE.finditer(text):
         unit, factor, end = _unit(match, names)
-        if match["words"] and not unit and not match["fraction"]:
+        is_bare = match["words"] and not unit and not match["fraction"]
+        if is_bare and (not bare_words or match[0] in ("um", "uma", "meio", "one")):
             continue
         if match["words"] == "mil" and match["symbol"] and text[end : end + 1] in ")":
             continue  # "(R$ mil)" heads a column.

@@ -1,8 +1,8 @@
 """Finds days and periods in folded Portuguese or English text. Slashed dates are day-first."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal
 
@@ -11,25 +11,9 @@ from dateutil.relativedelta import relativedelta, weekday
 
 from advisor.language.figures import COUNT, count_value
 from advisor.language.text import fold, words
+from advisor.models.query import Span
 
 ONE_DAY = timedelta(days=1)
-
-Grain = Literal["day", "calendar", "rolling", "between_days"]
-
-
-@dataclass(frozen=True)
-class Span:
-    first: date
-    last: date
-    grain: Grain = "calendar"
-    has_year: bool = True
-    is_relative: bool = False
-    """Counted from today: "ontem", "últimos 30 dias"."""
-    is_vague: bool = False
-    """A day that stands for a stretch: "fim de 2024"."""
-    start: int = 0
-    end: int = 0
-    """Offsets in the text."""
 
 
 def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
@@ -49,8 +33,10 @@ _WEEKDAYS = {
 _ORDINALS = {"pri": 1, "fir": 1, "seg": 2, "sec": 2, "ter": 3, "thi": 3, "qua": 4, "fou": 4}
 _UNIT_LENGTHS = {
     "dias?|days?|d": relativedelta(days=1),
+    "quinzenas?": relativedelta(days=15),
     "semanas?|weeks?": relativedelta(weeks=1),
     "mes|meses|months?|m": relativedelta(months=1),
+    "bimestres?": relativedelta(months=2),
     "trimestres?|quarters?": relativedelta(months=3),
     "semestres?": relativedelta(months=6),
     "anos?|years?": relativedelta(years=1),
@@ -81,17 +67,21 @@ UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
 _DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
 _TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:(?:o )?dia )?"
 _EDGE = re.compile(
-    r"(?:(?P<last>ultimo (?:dia(?: util)?|pregao)|fim|final|fechamento|virada|end|last day"
+    r"(?:(?P<last>ultim[oa] (?:dia(?: util)?|pregao|cotacao)|fim|final|fechamento|virada|end|last day"
     r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|"
     r"(?P<working>primeiro (?:dia util|pregao))|primeiro dia|inicio|comeco|start|beginning)"
     r"(?: d[eoa]| of(?: the)?)? $"
 )
 
 _PART = re.compile(
-    rf"(?:(?P<first>primeir|ultim)[oa]s (?P<count>{COUNT})"
+    rf"(?:(?P<first>primeir|ultim)(?:[oa]s (?P<count>{COUNT})|[oa](?= semana| mes))"
     rf"|(?P<count2>{COUNT}) (?P<first2>primeir|ultim)[oa]s)"
-    rf" {UNIT} d[eo] $"
+    rf" {UNIT}(?: d[eo])? $"
 )
+_FORTNIGHT = re.compile(
+    r"(?:(?P<first>primeira|1[ºa]?)|segunda|ultima|2[ºa]?) quinzena(?: d[eo])? $"
+)
+_DAY_OF = re.compile(r"dia (\d\d?)º?(?: d[eo])? $")
 _EVE = re.compile(r"(?:(?:dia(?: util)?|pregao) anterior a|vespera de)o? (?:dia )?$")
 _CLOSED_DAYS = ((1, 1), (5, 1))
 
@@ -101,7 +91,9 @@ _RULES: list[tuple[re.Pattern[str], Rule]] = []
 
 def find_spans(text: str, today: date) -> list[Span]:
     """The periods in `text`, in order. A date that doesn't exist is not one."""
-    spans = [_narrowed(text, span) for span in _with_years(_longest(_matches(text, today)), today)]
+    found = _with_years(_longest(_matches(text, today)), today)
+    # "Último dia da primeira quinzena de julho" narrows twice.
+    spans = _longest(_narrowed(text, _narrowed(text, span)) for span in found)
     joined: list[Span] = []
     for span in spans:
         if joined and (whole := _range(text, joined[-1], span)):
@@ -113,6 +105,20 @@ def find_spans(text: str, today: date) -> list[Span]:
 
 def unit_length(unit: str) -> relativedelta:
     return next(length for names, length in _UNIT_LENGTHS.items() if re.fullmatch(names, unit))
+
+
+def days_in(unit: str) -> int:
+    length = unit_length(unit)
+    return length.years * 365 + length.months * 30 + length.days
+
+
+def rolling(count: int, unit: str | None, end: date) -> Span:
+    """The last `count` units up to `end`; with no unit, the last quotes."""
+    if not unit:
+        return Span(end, end, "rolling", is_relative=True, quotes=count)
+    # No series is older, and a date has a smallest year.
+    length = unit_length(unit) * min(count, 36_500 // days_in(unit))
+    return Span(end - length + ONE_DAY, end, "rolling", is_relative=True)
 
 
 def _rule(*patterns: str) -> Callable[[Rule], Rule]:
@@ -140,6 +146,13 @@ def _day(match: re.Match[str], today: date) -> Span:
 def _days_of_one_month(match: re.Match[str], today: date) -> Span:
     last = _day(match, today)
     return replace(last, first=last.first.replace(day=int(match["first"])), grain="between_days")
+
+
+@_rule(r"dia (?P<day>\d\d?)º?(?![.,/]\d)")
+def _day_of_no_month(match: re.Match[str], today: date) -> Span:
+    number = int(match["day"])
+    day = (today - relativedelta(months=number > today.day)).replace(day=number)
+    return Span(day, day, "day", is_relative=True)
 
 
 @_rule(rf"(?P<name>{'|'.join(_HOLIDAYS)})(?:{_OF_YEAR})?")
@@ -177,6 +190,11 @@ def _part_of_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), (nth - 1) * length + 1, 1), length)
 
 
+@_rule(r"(?P<count>[1-9]|1[0-2])m(?P<year>\d\d|20\d\d)")
+def _first_months(match: re.Match[str], today: date) -> Span:
+    return _months(match, date(_year(match, today), 1, 1), int(match["count"]))
+
+
 @_rule(rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}")
 def _whole_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(int(match["year"]), 1, 1), 12)
@@ -190,15 +208,20 @@ def _near_day(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:na|no|ultim[ao]|last|de) (?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao])?"
+    rf"(?:(?P<this>n?es[st][ae] )|ultim[ao] |last |(?<!tod[ao] )(?!(?<=\ba )segunda))"
+    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao]|(?P<week> da semana passada))?"
+    r"(?! (?:maior|menor|pior|melhor|quinzena|semana|metade|parcela|vez|alta|queda))",
+    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])",
 )
 def _weekday(match: re.Match[str], today: date) -> Span:
-    day = today + relativedelta(days=-1, weekday=weekday(_WEEKDAYS[match["name"]], -1))
+    parts = match.groupdict()
+    back = today.weekday() + 1 if parts.get("week") else 0 if parts.get("this") else 1
+    day = today + relativedelta(days=-back, weekday=weekday(_WEEKDAYS[match["name"]], -1))
     return Span(day, day, "day", is_relative=True)
 
 
 @_rule(
-    rf"(?:ha|faz) (?P<count>{COUNT}) {UNIT}(?: atras)?",
+    rf"(?:ha|faz) (?:exatamente |exatos? |uns |umas |cerca de )?(?P<count>{COUNT}) {UNIT}(?: atras)?",
     rf"(?P<count>{COUNT}) {UNIT} (?:atras|ago)",
 )
 def _ago(match: re.Match[str], today: date) -> Span:
@@ -212,14 +235,27 @@ def _ago(match: re.Match[str], today: date) -> Span:
     r"(?:ultim[oa]|past) (?P<unit>semana|mes|ano|decada|week|month|year)(?! d[eo])",
 )
 def _rolling(match: re.Match[str], today: date) -> Span:
+    return rolling(count_value(match.groupdict().get("count") or "1"), match["unit"], today)
+
+
+@_rule(
+    rf"(?:proxim[oa]s?|next|daqui(?: a)?(?: uns| umas)?) (?:(?P<count>{COUNT}) )?{UNIT}",
+    rf"{UNIT} que vem",
+)
+def _ahead(match: re.Match[str], today: date) -> Span:
     length = unit_length(match["unit"]) * count_value(match.groupdict().get("count") or "1")
-    return Span(today - length + ONE_DAY, today, "rolling", is_relative=True)
+    return Span(today + ONE_DAY, today + length, "rolling", is_relative=True)
+
+
+@_rule(r"(?:[wmqy]td|(?:week|month|quarter|year)[- ]to[- ]date)")
+def _to_date(match: re.Match[str], today: date) -> Span:
+    unit = {"w": "week", "m": "month", "q": "quarter", "y": "year"}[match[0][0]]
+    return _calendar_unit(today, unit_length(unit), back=0)
 
 
 @_rule(
     rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
     rf"(?<!dia)(?<!dia atual)(?! (?:(?:{_WHOLE}) )?de | passad| anterior| seguinte| que vem)",
-    r"(?:ytd|year[- ]to[- ]date)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",
 )
@@ -232,10 +268,18 @@ def _current_or_previous(match: re.Match[str], today: date) -> Span:
 def _calendar_unit(today: date, length: relativedelta, back: int) -> Span:
     if months := length.years * 12 + length.months:
         first = today.replace(day=1) - relativedelta(months=(today.month - 1) % months)
+    elif length.days == 15:
+        month = _calendar_unit(today, relativedelta(months=1), back=back * (today.day <= 15))
+        return _fortnight(month, is_first=(today.day <= 15) != bool(back))
     else:
         first = today - timedelta(days=today.weekday() % length.days)
     first -= length * back
     return Span(first, first + length - ONE_DAY, is_relative=True)
+
+
+def _fortnight(month: Span, *, is_first: bool) -> Span:
+    middle = month.first.replace(day=15)
+    return replace(month, last=middle) if is_first else replace(month, first=middle + ONE_DAY)
 
 
 def _months(match: re.Match[str], first: date, count: int) -> Span:
@@ -266,7 +310,7 @@ def _matches(text: str, today: date) -> Iterator[Span]:
                 yield Span(date.max, date.min, start=match.start(), end=match.end())
 
 
-def _longest(spans: Iterator[Span]) -> list[Span]:
+def _longest(spans: Iterable[Span]) -> list[Span]:
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if not kept or span.start >= kept[-1].end:
@@ -290,8 +334,10 @@ def _with_years(spans: list[Span], today: date) -> Iterator[Span]:
 
 def in_year(span: Span, year: int) -> Span:
     shift = relativedelta(years=year - span.last.year)
-    last = span.last + shift + relativedelta(day=31 if span.grain == "calendar" else None)
-    return replace(span, first=span.first + shift, last=last)
+    ends_a_month = span.grain == "calendar" and (span.last + ONE_DAY).day == 1
+    last = span.last + shift + relativedelta(day=31 if ends_a_month else None)
+    edge_of = span.edge_of and (span.edge_of[0] + shift, span.edge_of[1] + shift)
+    return replace(span, first=span.first + shift, last=last, edge_of=edge_of)
 
 
 def _narrowed(text: str, span: Span) -> Span:
@@ -302,8 +348,17 @@ def _narrowed(text: str, span: Span) -> Span:
         return replace(span, first=day, last=day, start=span.start - len(eve[0]))
     if span.grain != "calendar":
         return span
+    is_a_month = 27 <= (span.last - span.first).days <= 30
+    if is_a_month and (half := _FORTNIGHT.search(before)):
+        return replace(
+            _fortnight(span, is_first=bool(half["first"])), start=span.start - len(half[0])
+        )
+    if is_a_month and (named := _DAY_OF.search(before)) and 0 < int(named[1]) <= span.last.day:
+        day = span.first.replace(day=int(named[1]))
+        return replace(span, first=day, last=day, grain="day", start=span.start - len(named[0]))
     if part := _PART.search(before):
-        length = unit_length(part["unit"]) * min(count_value(part["count"] or part["count2"]), 366)
+        count = count_value(part["count"] or part["count2"] or "1")
+        length = unit_length(part["unit"]) * min(count, 366)
         span = replace(span, start=span.start - len(part[0]))
         if (part["first"] or part["first2"]) == "ultim":
             return replace(span, first=max(span.last + ONE_DAY - length, span.first))
@@ -313,8 +368,8 @@ def _narrowed(text: str, span: Span) -> Span:
     day = span.last if edge["last"] else span.first
     while edge["working"] and (day.weekday() > 4 or (day.month, day.day) in _CLOSED_DAYS):
         day += ONE_DAY
-    start = span.start - len(edge[0])
-    return replace(span, first=day, last=day, grain="day", is_vague=True, start=start)
+    start, stretch = span.start - len(edge[0]), (span.first, span.last)
+    return replace(span, first=day, last=day, grain="day", edge_of=stretch, start=start)
 
 
 def _range(text: str, left: Span, right: Span) -> Span | None:
@@ -337,7 +392,7 @@ def _range(text: str, left: Span, right: Span) -> Span | None:
 
 
 _SINCE = re.compile(r"(?:desde|since|a partir d[eo]) (?:[oa] )?$")
-_UNTIL_NOW = words(r"(?:pra|para) ca", "em diante")
+_UNTIL_NOW = words(r"(?:pra|para) (?:ca|frente)", "em diante")
 
 
 def _open_ended(text: str, span: Span, today: date) -> Span:
@@ -345,7 +400,7 @@ def _open_ended(text: str, span: Span, today: date) -> Span:
     until_now = _UNTIL_NOW.match(text, span.end + 1)
     if not (since or until_now) or span.first > today or text[span.start : span.end].count(" ate "):
         return span
-    opens_a_period = span.is_vague and span.first.day == 1
+    opens_a_period = span.edge_of and span.first.day == 1
     return replace(
         span,
         last=today,

@@ -37,3 +37,10 @@ _EVENTS = sorted(
 def find_events(kinds: Collection[str], first: date, last: date) -> list[CalendarEvent]:
     """Oldest first, both ends included."""
     return [event for event in _EVENTS if event.kind in kinds and first <= event.day <= last]
+
+
+def named_events(name: str) -> list[CalendarEvent]:
+    """`name` is kinds joined by "+", then any years that limit them: "us_election 2016 2024"."""
+    kinds, *years = name.split()
+    found = find_events(kinds.split("+"), date.min, date.max)
+    return [event for event in found if not years or str(event.day.year) in years]

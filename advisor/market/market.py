@@ -15,7 +15,6 @@ from advisor.market.feeds import (
     from_source,
     quotes_asset,
 )
-from advisor.market.naming import named_in
 from advisor.market.prices import Prices
 from advisor.market.sources.base import Source
 from advisor.market.sources.coingecko import CoinGecko
@@ -23,6 +22,7 @@ from advisor.market.sources.ecb import Ecb
 from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
+from advisor.models.query import Query
 from advisor.models.run import Request
 from advisor.settings import Settings
 from advisor.store.imports import Imports
@@ -60,8 +60,10 @@ class Market:
         that has what the tool needs.
         """
         need = Need(since, min(until, request.as_of), request.settings.live_data)
-        named = named_in(request.question)
-        wanted = [request.source] if request.source else named.sources
+        # Code reads the source from the user's words, so no planner can swap it.
+        query = request.query or Query()
+        named, sides = query.named("source"), set(query.named("side"))
+        wanted = [request.source] if request.source else named
         # Selic beside "PTAX" in one question comes from where it can.
         if not wanted or (only == "sgs" and not request.source):
             if only:
@@ -72,17 +74,17 @@ class Market:
         if only and name != only:
             title = self._sources[only].short_title
             raise NoDataError(f"A fonte pedida não tem esses dados, que só o {title} fornece.")
-        others = [self._sources[n].short_title for n in named.sources if n != name]
+        others = [self._title(other) for other in named if other.lower() != name]
         if imported := self._imports.get(name):
             loaded = [from_import(imported, asset, need, request.as_of) for asset in assets]
             note = [f"Não verifico se o arquivo traz dados de {title}." for title in others]
-            gaps = [ONE_COLUMN] * ("compra" in named.sides)
+            gaps = [ONE_COLUMN] * ("compra" in sides)
             return [replace(prices, notes=prices.notes + note, gaps=gaps) for prices in loaded]
         self.check_source(wanted[0])
         source = self._sources[name]
         loaded = [self._from_named(source, asset, need) for asset in assets]
         if name == "ptax":
-            loaded = [_on_side(prices, named.sides, shows_both=latest) for prices in loaded]
+            loaded = [_on_side(prices, sides, shows_both=latest) for prices in loaded]
         gaps = [
             f"Uso uma fonte por análise: os valores são de {source.short_title}, não de {title}."
             for title in others
@@ -93,6 +95,9 @@ class Market:
         if name.lower() not in self._sources and not self._imports.get(name):
             known = [*self._sources, *(series.name for series in self._imports.all())]
             raise BadInputError(f"Não existe a fonte “{name[:40]}”. Há: {', '.join(known)}.")
+
+    def _title(self, name: str) -> str:
+        return self._sources[name].short_title if name in self._sources else f"“{name}”"
 
     def _from_named(self, source: Source, asset: str, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""

@@ -72,7 +72,12 @@ class Analysis(BaseModel):
 
     @property
     def reply_details(self) -> dict[str, Any]:
-        return {"analysis_id": self.id, "status": self.status, "verified": bool(self.answer)}
+        details = {"analysis_id": self.id, "status": self.status, "verified": bool(self.answer)}
+        return details | ({"choices": self.choices} if self.choices else {})
+
+    @property
+    def choices(self) -> list[dict[str, str]]:
+        return [choice.model_dump() for choice in self.answer.choices] if self.answer else []
 
     def as_rerun(self) -> Rerun:
         assert self.plan

@@ -47,6 +47,13 @@ class Mention(BaseModel, frozen=True):
     after: str
 
 
+class Choice(BaseModel, frozen=True):
+    """A way to go on: a question that stands alone, to be sent as the next message."""
+
+    label: str
+    question: str
+
+
 class Answer(BaseModel):
     markdown: str
     limitations: list[str] = []
@@ -55,3 +62,4 @@ class Answer(BaseModel):
     sources: list[Source] = []
     facts: list[Fact] = []
     mentions: list[Mention] = []
+    choices: list[Choice] = []

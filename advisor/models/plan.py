@@ -2,10 +2,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from advisor.models.answer import Source, Table
+from advisor.models.answer import Choice, Source, Table
 from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.program import Program
+from advisor.models.query import Query
 
 Action = Literal["DATA_FETCH", "INDICATOR_CALC", "RAG_SEARCH", "CODE", "SYNTHESIZE"]
 
@@ -20,6 +21,16 @@ class Step(BaseModel):
     args: dict[str, Any] = {}
 
 
+def writer_step(id: int, dependencies: list[int]) -> Step:
+    return Step(
+        id=id,
+        action="SYNTHESIZE",
+        description="Redação da resposta",
+        dependencies=dependencies,
+        expected_output="Texto que cita os fatos",
+    )
+
+
 class Plan(BaseModel):
     task_understanding: str
     complexity: Literal["low", "medium", "high"]
@@ -28,6 +39,13 @@ class Plan(BaseModel):
     """What the plan will not answer, and why. Code writes these sentences, never a model."""
     assumptions: list[str] = []
     """How something vague in the question was read. Written by code too."""
+    choices: list[Choice] = []
+    query: Query | None = None
+    """What it was planned from. None in a plan of release 0.1.0."""
+
+    @property
+    def named_source(self) -> list[str]:
+        return [*self.query.named("source"), *self.query.named("side")] if self.query else []
 
     @property
     def tool_steps(self) -> list[Step]:
@@ -66,6 +84,8 @@ class StepResult(BaseModel):
 
 def reusable_results(old: Plan, results: list[StepResult], new: Plan) -> dict[int, StepResult]:
     """The results that still hold under an amended plan: same id, call and dependencies."""
+    if old.named_source != new.named_source:
+        return {}
     before = {step.id: step for step in old.steps}
     good = {result.step_id: result for result in results if result.result}
     kept: dict[int, StepResult] = {}

@@ -10,6 +10,7 @@ from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.plan import Findings, Plan, Step, StepResult
 from advisor.models.program import Program
+from advisor.models.query import Query
 from advisor.models.thread import Exchange
 from advisor.models.verdict import Verification
 
@@ -53,6 +54,8 @@ class Request(BaseModel, frozen=True):
     within_turn: str | None = None
     """The turn of that workflow, whose thread this run reads."""
     remembered_turns: int = REMEMBERED_TURNS
+    query: Query | None = None
+    """Set once the question has been read."""
 
     def queued(self) -> Analysis:
         shared = self.model_dump(include={"id", "question", "as_of", "thread_id", "schedule_id"})
@@ -80,7 +83,6 @@ class Brief(BaseModel):
     """All that a role knows when it is called."""
 
     request: Request
-    """A follow-up's question is spelled out here."""
     history: list[Exchange] = []
     model: str = BUILTIN
     plan: Plan | None = None
@@ -92,6 +94,10 @@ class Brief(BaseModel):
     """Why the last plan or draft was refused."""
     problem: str | None = None
     """Why this role's last reply could not be used."""
+
+    @property
+    def query(self) -> Query:
+        return self.request.query or Query()
 
     @property
     def findings(self) -> list[Findings]:

@@ -2,6 +2,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from advisor.models.query import Query
+
 
 class Turn(BaseModel):
     """A message on a thread, and its reply."""
@@ -12,7 +14,8 @@ class Turn(BaseModel):
     is_open: bool
     message: str
     reading: str | None = None
-    """A follow-up, spelled out as a question that stands alone."""
+    """Release 0.1.0 kept a follow-up here, spelled out as a question that stands alone."""
+    query: Query | None = None
     reply: str | None = None
     details: dict[str, Any] = {}
 
@@ -22,6 +25,7 @@ class Exchange(BaseModel):
 
     question: str
     answer: str
+    query: Query | None = None
 
 
 class Context(BaseModel):
@@ -29,3 +33,4 @@ class Context(BaseModel):
 
     question: str
     history: list[Exchange]
+    query: Query | None = None

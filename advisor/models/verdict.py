@@ -14,6 +14,8 @@ class Marks(BaseModel):
     dimensions: dict[str, Annotated[float, Field(ge=0, le=1)]]
     issues: list[str] = []
     suggestions: list[str] = []
+    answered: float = 1
+    """The share of the query that could be answered, by code's count. No draft can raise it."""
 
 
 class Fault(BaseModel, frozen=True):
@@ -46,16 +48,21 @@ def marks_suffice(dimensions: dict[str, float], min_score: float) -> bool:
 
 def judge(marks: Marks, faults: list[Fault], min_score: float) -> Verification:
     failed = {fault.gate for fault in faults}
-    score = _score(marks.dimensions)
-    approved = not failed and marks_suffice(marks.dimensions, min_score)
+    dimensions = {
+        name: min(mark, marks.answered) if name == "completeness" else mark
+        for name, mark in marks.dimensions.items()
+    }
+    score = _score(dimensions)
+    approved = not failed and marks_suffice(dimensions, min_score)
     verdict: Verdict = "REJECTED" if score < REJECT_BELOW else "NEEDS_IMPROVEMENT"
     return Verification(
-        dimensions=marks.dimensions,
+        dimensions=dimensions,
         score=score,
         verdict="APPROVED" if approved else verdict,
         issues=[*dict.fromkeys(fault.kind for fault in faults), *marks.issues],
         suggestions=marks.suggestions,
-        can_deliver=approved,
+        # An honest refusal is delivered, however little of the question it answers.
+        can_deliver=not failed and marks_suffice(marks.dimensions, min_score),
         gates=Gates(grounding="grounding" not in failed, compliance="compliance" not in failed),
     )
 

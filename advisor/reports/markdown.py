@@ -25,7 +25,11 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
         # The text names each article where it cites it.
         if source.kind == "prices"
     ]
-    sections = {"Limitações": unsaid_limitations(answer), "Fontes": list(dict.fromkeys(sources))}
+    sections = {
+        "Você pode perguntar": [f"{choice.label}: {choice.question}" for choice in answer.choices],
+        "Limitações": unsaid_limitations(answer),
+        "Fontes": list(dict.fromkeys(sources)),
+    }
     return {title: lines for title, lines in sections.items() if lines}
 
 

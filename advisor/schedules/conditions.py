@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from pydantic import TypeAdapter, ValidationError
 
+from advisor.agent.conversation import with_query
 from advisor.analytics.series import at, require
 from advisor.errors import BadInputError, NoDataError
 from advisor.language.currencies import CODES, INSTRUMENT_UNITS, of_pair, price_unit
@@ -63,7 +64,8 @@ def check(firing: Firing, toolbox: Toolbox) -> Reading:
 def _compare(firing: Firing, toolbox: Toolbox) -> Reading:
     condition = firing.definition.condition
     assert condition
-    bench = Workbench(StepCall(request=firing.request, step=_STEP, inputs=[]), toolbox)
+    request = with_query(firing.request, toolbox.store)
+    bench = Workbench(StepCall(request=request, step=_STEP, inputs=[]), toolbox)
     fact, prices = _measure(condition, bench)
     # The gaps so far may be about the question; this call adds one if the last quote is too old.
     bench.gaps.clear()

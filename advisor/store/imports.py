@@ -69,6 +69,14 @@ class Imports:
         with self.engine.connect() as connection:
             return [_series(row) for row in connection.execute(imports.select().order_by("id"))]
 
+    def assets(self) -> dict[str, str]:
+        """Each file's asset, by the file's name."""
+        with self.engine.connect() as connection:
+            rows = connection.execute(
+                imports.select().with_only_columns(*imports.c["name", "asset"])
+            )
+            return {name: asset for name, asset in rows}
+
     def save(self, series: ImportedSeries, replace: bool = False) -> None:
         """A name in use is refused, unless `replace` is set or it holds these very quotes."""
         values = {

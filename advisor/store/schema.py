@@ -42,6 +42,7 @@ turns = sa.Table(
     sa.Column("reading", sa.String),
     sa.Column("reply", sa.String),
     sa.Column("details", sa.JSON, nullable=False),
+    sa.Column("query", sa.JSON),
     sa.Index("ix_turns_open", "is_open", "thread_id", "number"),
 )
 

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from advisor.models.flow import TurnEnding
+from advisor.models.query import Query
 from advisor.models.thread import Turn
 from advisor.store import tallies
 from advisor.store.database import insert
@@ -105,11 +106,10 @@ class Threads:
         query = turns.select().where(turns.c.thread_id == thread_id, turns.c.number >= number)
         return self._read(query.order_by(turns.c.number))
 
-    def note_reading(self, run_id: str, reading: str) -> None:
+    def note_query(self, run_id: str, query: Query) -> None:
+        update = turns.update().where(turns.c.run_id == run_id)
         with self._engine.begin() as connection:
-            connection.execute(
-                turns.update().where(turns.c.run_id == run_id).values(reading=reading)
-            )
+            connection.execute(update.values(query=query.model_dump(mode="json")))
 
     def _read(self, query: sa.Select[Any]) -> list[Turn]:
         with self._engine.connect() as connection:

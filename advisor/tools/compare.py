@@ -9,6 +9,7 @@ from advisor.models.fact import PERCENT, POINTS, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
 from advisor.tools.measures import MEASURES, MeasureName, measure
+from advisor.tools.premise import yes_or_no
 from advisor.tools.window import Window, open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
@@ -25,6 +26,7 @@ class CompareArguments(Arguments):
     lowest_first: bool = Field(
         False, description="Se a pergunta é pelo menor ou por quem caiu mais."
     )
+    yes_or_no: bool = Field(False, description="Se a pergunta é se o primeiro lado lidera.")
 
     @model_validator(mode="after")
     def _has_sides(self) -> Self:
@@ -85,7 +87,7 @@ def compare(arguments: CompareArguments, bench: Workbench) -> str:
             "Os percentuais diferem porque um par é o inverso do outro: a mesma diferença é "
             "dividida pela cotação inicial em um caso e pela final no outro."
         )
-    return "\n\n".join(paragraphs)
+    return yes_or_no(ranked[0] is sides[0]) * arguments.yes_or_no + "\n\n".join(paragraphs)
 
 
 def _with_ranking(

@@ -124,10 +124,13 @@ def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
     if arguments.rate_fact:
         rate = bench.input(arguments.rate_fact.strip("{} "))
         is_a_price = rate.measure in ("quote", "mean", "max", "min") and rate.source != USER
-        if rate.asset != arguments.asset or not is_a_price:
+        is_supposed = rate.id.endswith(".new_rate")
+        if rate.asset != arguments.asset or not (is_a_price or is_supposed):
             raise NoDataError(
                 f"A taxa indicada para a conversão não é uma cotação de {arguments.asset}."
             )
+        if is_supposed:
+            return rate, "pela cotação da hipótese"
         return rate, "pela média do período" if rate.measure == "mean" else "pela taxa calculada"
     if value := arguments.stated_rate:
         rate = stated(bench, "rate", "Taxa informada", value, quote, decimals=rate_decimals(value))

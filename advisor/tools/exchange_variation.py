@@ -49,10 +49,16 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
     worth = prices.closes.loc[str(old.day) :] * amount.value
     line = charts.lines({"Valor": worth}, f"Valor em {prices.currency}")
     bench.charts.append(charts.chart(title, [prices], [line]))
+    payer, receiver = ("perda", "ganho") if difference.value > 0 else ("ganho", "perda")
+    outcome = (
+        f" É {payer} para quem deve esse valor, e {receiver} para quem o tem ou vai recebê-lo."
+    )
     return (
         f"O valor de {cite(amount)} teve {cite(difference)}: foi de {cite(values[0])} em "
         f"{day(old.day)} para {cite(values[1])} em {day(new.day)}. "
         f"{sentence(pair_name(asset))} teve {cite(moved)} nesse intervalo."
+        + outcome
+        * bool(difference.value)
     )
 
 

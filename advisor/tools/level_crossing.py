@@ -9,6 +9,7 @@ from advisor.tools import charts
 from advisor.tools.arguments import STATED, Arguments, Asset, Period
 from advisor.tools.measures import measure
 from advisor.tools.money import stated
+from advisor.tools.premise import YesOrNo, yes_or_no
 from advisor.tools.window import open_windows
 from advisor.tools.workbench import Tool, Workbench, cite
 
@@ -20,6 +21,7 @@ class LevelCrossingArguments(Arguments):
         gt=0, le=1e9, description="A cotação que o usuário deu."
     )
     side: Literal["above", "below"] = "above"
+    yes_or_no: YesOrNo = False
 
 
 def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
@@ -39,9 +41,10 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
         inside[inside > value if above else inside < value],
         sentence(pair_name(asset)),
     )
+    verdict = yes_or_no(not beyond.empty) * arguments.yes_or_no
     if beyond.empty:
         return (
-            f"{subject} não ficou {word} do nível de {cite(level)} em nenhum pregão "
+            f"{verdict}{subject} não ficou {word} do nível de {cite(level)} em nenhum pregão "
             f"{window.phrase}. {sentence(extreme.sentence)}."
         )
     first, last = at(beyond, 0), at(beyond, -1)
@@ -60,10 +63,9 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
         **window.dates,
     )
     return (
-        f"{sentence(window.phrase)}, o primeiro dia {of_pair(asset)} {word} do nível de "
-        f"{cite(level)} foi {day(first.day)}. A cotação era {cite(opening)}. O último foi "
-        f"{day(last.day)}, com {cite(closing)}. O total de pregões {word} do nível foi "
-        f"{cite(count)}. {sentence(extreme.sentence)}."
+        f"{verdict}{sentence(window.phrase)}, o total de pregões {of_pair(asset)} {word} do nível "
+        f"de {cite(level)} foi {cite(count)}. O último foi {day(last.day)}, com {cite(closing)}. "
+        f"O primeiro foi {day(first.day)}, com {cite(opening)}. {sentence(extreme.sentence)}."
     )
 
 

@@ -9,6 +9,8 @@ from advisor.language.printing import number
 from advisor.models.fact import Fact
 from advisor.tools.arguments import STATED, Arguments
 
+YesOrNo = Annotated[bool, Field(description="Se a pergunta é de sim ou não.")]
+
 
 class WithPremise(Arguments):
     assumed_direction: Literal["none", "rise", "fall"] = Field(
@@ -17,15 +19,25 @@ class WithPremise(Arguments):
     assumed_percent: Annotated[float, STATED] = Field(
         0, ge=0, le=1e6, description="A variação, sem sinal, que a pergunta pede para confirmar."
     )
+    yes_or_no: YesOrNo = False
+
+
+def yes_or_no(holds: bool) -> str:
+    return "Sim. " if holds else "Não. "
 
 
 def verdict_on(premise: WithPremise, measured: Fact) -> str:
     """A sentence to open the answer with, or nothing."""
-    direction = "rise" if measured.value > 0 else "fall"
+    direction = "rise" if measured.value > 0 else "fall" if measured.value < 0 else "none"
     if premise.assumed_direction not in ("none", direction):
-        return "Os dados mostram o contrário do que a pergunta supõe. "
+        return (
+            "Não. "
+            if premise.yes_or_no
+            else "Os dados mostram o contrário do que a pergunta supõe. "
+        )
     if not premise.assumed_percent:
-        return ""
+        return "Sim. " * (premise.yes_or_no and premise.assumed_direction != "none")
     places = max(-int(Decimal(str(premise.assumed_percent)).normalize().as_tuple().exponent), 0)
     agrees = number(measured.value, places) == number(premise.assumed_percent, places)
-    return f"Os dados {'' if agrees else 'não '}confirmam o número citado na pergunta. "
+    opening = yes_or_no(agrees) * premise.yes_or_no
+    return f"{opening}Os dados {'' if agrees else 'não '}confirmam o número citado na pergunta. "

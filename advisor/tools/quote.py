@@ -5,14 +5,15 @@ from pydantic import Field
 from advisor.analytics.series import at, position_on
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day, sentence
-from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.arguments import Asset, Day
+from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.workbench import Tool, Workbench, cite
 
 # Far enough back for the quote before a long weekend's.
 PREVIOUS_REACH = timedelta(days=5)
 
 
-class QuoteArguments(Arguments):
+class QuoteArguments(WithPremise):
     asset: Asset
     day: Day | None = Field(None, description="Vazio: a data de referência.")
 
@@ -39,7 +40,7 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> str:
         return f"{text}."
     bench.rate("previous", f"Cotação anterior {of_pair(asset)}", prices, before)
     moved = bench.change("change", f"Variação {of_pair(asset)} no dia", prices, before, found)
-    return f"{text}. Houve {cite(moved)} sobre a cotação anterior."
+    return f"{verdict_on(arguments, moved)}{text}. Houve {cite(moved)} sobre a cotação anterior."
 
 
 TOOL = Tool(

@@ -7,6 +7,7 @@ from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day, sentence
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Day
+from advisor.tools.premise import YesOrNo, yes_or_no
 from advisor.tools.workbench import Tool, Workbench, cite
 
 MIN_QUOTES_SHOWN = 30
@@ -16,6 +17,8 @@ class RecordSinceArguments(Arguments):
     asset: Asset
     direction: Literal["highest", "lowest"]
     day: Day | None = Field(None, description="Vazio: a data de referência.")
+    yes_or_no: YesOrNo = False
+    since: Day | None = Field(None, description="No sim ou não, desde quando. Vazio: de sempre.")
 
 
 def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
@@ -47,7 +50,12 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
     layers = [charts.lines({asset: shown}, charts.price_axis(prices))]
     layers += charts.callouts(marks, below=not highest)
     bench.charts.append(charts.chart(f"Cotação {of_pair(asset)}", [prices], layers))
-    return text
+    if not arguments.yes_or_no:
+        return text
+    is_record = matched.empty or at(matched, -1).day < (arguments.since or prices.first_day)
+    scope = "do período" if arguments.since else "da série"
+    verdict = f"{'É' if is_record else 'Não é'} a {word} cotação {scope}. "
+    return yes_or_no(is_record) + verdict * (not matched.empty) + text
 
 
 TOOL = Tool(

@@ -8,6 +8,7 @@ from advisor.models.plan import StepResult
 from advisor.models.run import CodeAttempt, StepCall
 from advisor.store.records import Store, artifact_id
 from advisor.tools import (
+    about,
     backtest,
     candles,
     code,
@@ -18,6 +19,7 @@ from advisor.tools import (
     event_series,
     event_study,
     exchange_variation,
+    glossary,
     indicator,
     level_crossing,
     news,
@@ -29,6 +31,7 @@ from advisor.tools import (
     record_since,
     scenario,
     technical_summary,
+    versus_past,
 )
 from advisor.tools.tape import NOT_KEPT
 from advisor.tools.toolbox import Toolbox
@@ -46,6 +49,7 @@ TOOLS: dict[str, Tool[Any]] = {
         scenario,
         period_stats,
         compare,
+        versus_past,
         daily_moves,
         record_since,
         level_crossing,
@@ -57,6 +61,8 @@ TOOLS: dict[str, Tool[Any]] = {
         backtest,
         news,
         news_on_moves,
+        glossary,
+        about,
         code,
     )
 }

@@ -57,6 +57,7 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> str:
             "Cotação suposta",
             arguments.target_rate,
             rate.unit,
+            asset=asset,
             decimals=rate.decimals,
         )
         shock = derived(

@@ -88,9 +88,8 @@ class _Session:
             analysis = await runs.stored(analysis_id)
             frame = {"analysis_id": analysis_id, "event_id": f"{analysis_id}:{last + 1}"}
             if analysis.answer:
-                await self._send(
-                    type="done", content=analysis.reply, status=analysis.status, **frame
-                )
+                ending = {"status": analysis.status, "choices": analysis.choices}
+                await self._send(type="done", content=analysis.reply, **ending, **frame)
             else:
                 await self._send(type="error", message=analysis.reply, **frame)
 

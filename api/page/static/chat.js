@@ -18,10 +18,12 @@ export async function showChat(view, thread, signal) {
   await Promise.all(shown);
 }
 
-// An analysis outside any thread, as a schedule's. A question asked here starts a thread.
+// An analysis outside any thread, as a schedule's or a rerun. A question asked here starts a thread
+// named after it, which goes on from it.
 export async function showAnalysis(view, id, signal) {
   const analysis = await get(`${ANALYSES}/${encodeURIComponent(id)}`, signal);
   const chat = new Chat(view, "", signal);
+  chat.continues = analysis.id;
   await chat.run(chat.addTurn(analysis.question), analysis.id);
 }
 
@@ -33,13 +35,13 @@ class Chat {
     this.form = view.querySelector("form");
     view.querySelector(".welcome").hidden = Boolean(thread);
     const { question, agent, source, as_of } = this.form;
-    for (const example of view.querySelectorAll(".examples button")) {
-      example.onclick = () => {
-        question.value = example.textContent;
-        question.focus();
-        this.form.requestSubmit();
-      };
-    }
+    const send = (text) => {
+      question.value = text;
+      question.focus();
+      this.form.requestSubmit();
+    };
+    for (const example of view.querySelectorAll(".examples button")) example.onclick = () => send(example.textContent);
+    this.turns.onclick = ({ target }) => target.dataset.question && send(target.dataset.question);
     question.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
@@ -64,7 +66,7 @@ class Chat {
 
   async ask(fields) {
     const message = fields.get("question");
-    const thread_id = this.thread || crypto.getRandomValues(new BigUint64Array(2)).reduce((id, n) => id + n.toString(36), "");
+    const thread_id = this.thread || this.continues || crypto.getRandomValues(new BigUint64Array(2)).reduce((id, n) => id + n.toString(36), "");
     const workflow_id = fields.get("agent");
     const scope = { source: fields.get("source") || null, as_of: fields.get("as_of") || null };
     const started = workflow_id

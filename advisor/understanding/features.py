@@ -1,0 +1,107 @@
+"""What the classifiers see. Dates, figures and names are masked, so an example stands for many."""
+
+from itertools import pairwise
+
+from advisor.language.currencies import CODES
+from advisor.language.text import fold
+from advisor.models.fact import PERCENT, POINTS, TIMES
+from advisor.understanding.scanner import Token
+
+# No currency that people ask about by its price costs more reais than this.
+HIGHEST_RATE = 20
+REACH = 6
+_GROUPS = {
+    "word": "word",
+    **dict.fromkeys(("period", "length"), "time"),
+    **dict.fromkeys(("currency", "pair", "family"), "currency"),
+    **dict.fromkeys(("source", "cost", "event", "official_rate"), "name"),
+}
+_BROAD = {
+    **dict.fromkeys(("<money>", "<BRL>"), "<amount>"),
+    **dict.fromkeys(("<currency>", "<real>"), "<currency>"),
+    **dict.fromkeys(("<day>", "<near_day>", "<edge>"), "<day>"),
+    **dict.fromkeys(("<calendar>", "<near_calendar>", "<rolling>", "<near_rolling>"), "<period>"),
+}
+
+
+def group(token: Token) -> str | None:
+    """Tokens of one group can have the same roles, so they share a classifier."""
+    if token.kind != "figure":
+        return _GROUPS.get(token.kind)
+    return {"<%>": "percent", "<amount>": "money"}.get(_stem(mask(token)), "number")
+
+
+def mask(token: Token) -> str:
+    value = token.value
+    match token.kind:
+        case "word" | "mark" | "cost":
+            return str(value)
+        case "figure":
+            size = min(reading.value for reading in value.readings)
+            if value.unit not in (None, "BRL", PERCENT, POINTS, TIMES):
+                return "<money>"
+            if value.unit in (None, "BRL") and size < HIGHEST_RATE and (size % 1 or value.unit):
+                return "<rate>"
+            return f"<{value.unit or 'number'}>"
+        case "period" if value.is_relative:
+            return f"<{'near_day' if value.grain == 'day' else 'near_' + value.grain}>"
+        case "period":
+            return "<edge>" if value.edge_of else f"<{value.grain}>"
+        case "currency":
+            return "<real>" if value == "BRL" else "<currency>" if value in CODES else "<index>"
+        case "pair" | "family":
+            return "<currency>"
+        case "shift" | "unread":
+            return f"<{value}>"
+    return f"<{token.kind}>"
+
+
+def of_message(tokens: list[Token]) -> set[str]:
+    masks = [mask(token) for token in tokens]
+    stems = ["^", *map(_stem, masks), "$"]
+    found = {f"w {each}" for each in masks}
+    found |= {f"b {first} {second}" for first, second in pairwise(stems)}
+    found |= {f"t {' '.join(stems[n : n + 3])}" for n in range(len(stems) - 2)}
+    found |= {f"s {stems[n]} {stems[n + 2]}" for n in range(len(stems) - 2)}
+    found |= {f"n {each} {min(masks.count(each), 3)}" for each in masks if each[0] == "<"}
+    found |= {f"m {each} {min(stems.count(each), 3)}" for each in stems if each[0] == "<"}
+    found.add(f"length {min(len(tokens) // 2, 6)}")
+    for token in tokens:
+        if token.kind == "word":
+            found |= _pieces(token.value)
+        elif token.kind not in ("figure", "mark", "currency"):
+            found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
+    return found
+
+
+def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
+    """`labels` are those of the whole message."""
+    token, own = tokens[position], mask(tokens[position])
+    before = [_stem(mask(t)) for t in reversed(tokens[max(position - REACH, 0) : position])]
+    after = [_stem(mask(t)) for t in tokens[position + 1 : position + 1 + REACH]]
+    before, after = [*before, "^", "^"], [*after, "$", "$"]
+    found = {f"w {own}", f"around {before[0]} {after[0]}"}
+    for side, near in (("before", before), ("after", after)):
+        found |= {f"{side} 1 {near[0]}", f"{side} 2 {near[1]}", f"{side} 12 {near[0]} {near[1]}"}
+        found.add(f"{side} with {own} {near[0]}")
+        if token.kind != "word":
+            found |= {f"{side} near {each}" for each in near[:3]}
+            found |= {f"{side} far {each}" for each in near}
+    if token.kind == "word":
+        return found | _pieces(own) | {f"capital {token.text[0].isupper() and position > 0}"}
+    found |= {f"label {label}" for label in labels} | {f"label {own} {label}" for label in labels}
+    found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
+    for side, others in (("before", tokens[:position]), ("after", tokens[position + 1 :])):
+        found |= {f"{side} any {own} {mask(t)}" for t in others if t.kind not in ("word", "mark")}
+    if token.kind == "figure":
+        found |= {f"sign {token.value.sign}", f"in words {token.value.in_words}"}
+    return found
+
+
+def _stem(word: str) -> str:
+    return _BROAD.get(word, word) if word[0] == "<" else word[:6]
+
+
+def _pieces(word: str) -> set[str]:
+    padded = f" {word[:30]} "
+    return {f"c{padded[n : n + size]}" for size in (3, 4, 5) for n in range(len(padded) - size + 1)}

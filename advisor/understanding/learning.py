@@ -1,0 +1,100 @@
+"""Trains the reader's classifiers on the labelled examples: `make learn`."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from advisor.understanding import features
+from advisor.understanding.classifier import STEP, Classifier, Learned, save
+from advisor.understanding.scanner import Token, scan
+
+EXAMPLES = Path(__file__).with_name("examples")
+TODAY = date(2026, 6, 15)
+_MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
+# Dropping the weights under this makes the file much smaller, and changes few answers.
+SMALLEST_WEIGHT = 0.04
+
+Sample = tuple[set[str], list[str]]
+
+
+@dataclass(frozen=True)
+class Example:
+    labels: list[str]
+    text: str
+    tokens: list[Token]
+    """With the roles that the example marks."""
+
+
+def read_examples() -> list[Example]:
+    lines = [line for path in sorted(EXAMPLES.glob("*.tsv")) for line in _lines(path)]
+    return [_example(*line.replace("⏎", "\n").split("\t")) for line in lines if line.strip()]
+
+
+def fingerprint(examples: list[Example]) -> str:
+    """Changes with the examples, the scanner and the features, so stale weights are noticed."""
+    digest = hashlib.sha256()
+    for name, found in _samples(examples).items():
+        digest.update(repr([name, [(sorted(seen), labels) for seen, labels in found]]).encode())
+    return digest.hexdigest()
+
+
+def learn(examples: list[Example]) -> Learned:
+    samples = _samples(examples)
+    counts = Counter(t.value for example in examples for t in example.tokens if t.kind == "word")
+    return Learned(
+        {name: _fit(found) for name, found in samples.items()},
+        frozenset(word for word, count in counts.items() if count > 1),
+        fingerprint(examples),
+    )
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8").splitlines()
+
+
+def _example(labels: str, marked: str) -> Example:
+    text = _MARK.sub(r"\1", marked)
+    tokens = scan(text, TODAY)
+    for mark in _MARK.finditer(marked):
+        start = len(_MARK.sub(r"\1", marked[: mark.start()]))
+        for token in tokens:
+            if token.start < start + len(mark[1]) and start < token.end:
+                token.role = mark[2]
+    return Example(labels.split(), text, tokens)
+
+
+def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
+    samples = {"message": [(features.of_message(e.tokens), e.labels) for e in examples]}
+    for example in examples:
+        for position, token in enumerate(example.tokens):
+            if group := features.group(token):
+                seen = features.of_token(example.tokens, position, example.labels)
+                samples.setdefault(group, []).append((seen, [token.role or "plain"]))
+    return samples
+
+
+def _fit(samples: list[Sample]) -> Classifier:
+    """A linear support vector machine for each label, over TF-IDF."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.svm import LinearSVC
+
+    vectorizer = TfidfVectorizer(analyzer=sorted, min_df=2)
+    table = vectorizer.fit_transform([seen for seen, _ in samples])
+    counts = Counter(label for _, labels in samples for label in labels)
+    labels, columns = sorted(label for label in counts if counts[label] >= 5), []
+    for label in labels:
+        model = LinearSVC(random_state=0).fit(table, [label in its for _, its in samples])
+        weights = np.where(np.abs(model.coef_[0]) < SMALLEST_WEIGHT, 0, model.coef_[0])
+        columns.append([*(weights * vectorizer.idf_), model.intercept_[0] / STEP])
+    stored = np.round(np.array([*columns, [*vectorizer.idf_, 0]]).T / STEP).astype(np.int16)
+    rows = {str(name): row for row, name in enumerate(vectorizer.get_feature_names_out())}
+    return Classifier(labels, rows, stored)
+
+
+if __name__ == "__main__":
+    save(learn(read_examples()))

@@ -1,0 +1,85 @@
+"""A message as the classifiers label it: what it asks, and the role of each token."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+from advisor.understanding import features
+from advisor.understanding.classifier import load
+from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
+from advisor.understanding.scanner import Token, respelled, scan
+
+# Margins, chosen on held-out examples. A needless refusal is the lesser harm, and so is using a
+# date or an amount that was only background.
+LIKELY = -0.15
+LIKELY_REFUSED = -0.25
+LIKELY_CONTEXT = 0.1
+# Where nothing is likely, the first request still stands if it has this margin and this lead.
+POSSIBLE = -0.6
+LEAD = 0.2
+SURE = 0.4
+
+
+@dataclass
+class Message:
+    text: str
+    tokens: list[Token]
+    requests: list[str]
+    """Empty if it is uncertain."""
+    traits: list[str]
+    candidates: list[str]
+    corrections: dict[str, str]
+    is_sure: bool
+
+    def says(self, *labels: str) -> bool:
+        return any(label in self.requests or label in self.traits for label in labels)
+
+    def of(self, *kinds: str) -> list[Token]:
+        """The tokens of these kinds that are more than background."""
+        return [t for t in self.tokens if t.kind in kinds and t.role not in ("context", "without")]
+
+    def words_before(self, token: Token, count: int = 1) -> list[str]:
+        position = self.tokens.index(token)
+        return [features.mask(each) for each in self.tokens[max(position - count, 0) : position]]
+
+    @property
+    def amounts(self) -> list[Token]:
+        return [token for token in self.of("figure") if token.role == "amount"]
+
+
+def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Message:
+    learned = load()
+    text, corrections = respelled(typed, learned.words)
+    tokens = scan(text, today, file_names)
+    scores = learned.classifiers["message"].scores(features.of_message(tokens))
+    asked = {k: p for k, p in scores.items() if k in SERVED or k in REFUSED or k == "same"}
+    requests = _requests(asked)
+    traits = [label for label, p in scores.items() if label not in asked and p >= LIKELY]
+    if asked["same"] >= LIKELY and requests != ["same"]:
+        traits.append("continues")
+    for position, token in enumerate(tokens):
+        if group := features.group(token):
+            seen = features.of_token(tokens, position, requests + traits)
+            token.role = _role(token, learned.classifiers[group].scores(seen))
+    is_sure = all(abs(p) > SURE for p in asked.values()) and all(
+        token.value in learned.words for token in tokens if token.kind == "word"
+    )
+    return Message(text, tokens, requests, traits, list(asked)[:6], corrections, is_sure)
+
+
+def _requests(scores: dict[str, float]) -> list[str]:
+    likely = [k for k, p in scores.items() if p >= (LIKELY_REFUSED if k in REFUSED else LIKELY)]
+    (first, best), (_, second) = list(scores.items())[:2]
+    if not likely and best >= POSSIBLE and best >= second + LEAD:
+        likely = [first]
+    # These hold only of a message that asks nothing else.
+    alone = {*SMALL_TALK, "same", "off_topic"}
+    return [first] if first in alone and likely else [k for k in likely if k not in alone]
+
+
+def _role(token: Token, scores: dict[str, float]) -> str:
+    role = next(r for r, p in scores.items() if r != "context" or p >= LIKELY_CONTEXT)
+    if token.kind == "figure" and role == "plain":
+        is_money = features.group(token) == "money" or token.value.unit == "BRL"
+        return "amount" if is_money else "context" if token.value.in_words else "number"
+    return role

@@ -1,0 +1,114 @@
+"""The amounts and other numbers of a message, each amount with its own dates and rates."""
+
+import re
+from itertools import groupby
+
+from advisor.language.currencies import CODES
+from advisor.models.fact import PERCENT
+from advisor.models.query import Amount, Number, Query, Unread
+from advisor.understanding.message import Message
+from advisor.understanding.scanner import Token
+
+RATES = ("rate", "booked", "budget", "target", "level")
+MOVES = ("rise", "fall", "swing")
+_FILLER = {"e", "se", "for", "fosse", "com", "a", "de", "pra", "para", "em", "agora", "?", "."}
+
+
+def read_numbers(message: Message, earlier: Query) -> list[Number]:
+    """A number replaces the earlier ones of its kind, and the others stay."""
+    _recast_bare_number(message, earlier)
+    numbers = []
+    for token in message.of("figure", "length", "period"):
+        # "SMA de 50", or "200-day moving average"
+        near = [each for each in message.of("indicator") if each.start <= token.end + 1]
+        owner = {"of": near[-1].value if near else None}
+        numbers += [number.model_copy(update=owner) for number in _numbers(token)]
+    gone = {number.role for number in numbers if not message.says("adds")}
+    gone |= {
+        token.value for token in message.tokens if token.role == "without" and token.kind == "cost"
+    }
+    if gone & {*RATES, *MOVES} or (message.of("source", "period") and earlier.asks("convert")):
+        gone |= {*RATES, *MOVES}
+    if message.of("indicator"):
+        gone.add("length")
+    kept = [number for number in earlier.numbers if number.role not in gone]
+    return [*(number.model_copy(update={"is_inherited": True}) for number in kept), *numbers]
+
+
+def read_amounts(message: Message, query: Query, currency: str | None) -> list[Amount]:
+    """`currency` is that of an amount that has none, and follows no other."""
+    amounts = {}
+    named = [token.value.unit for token in message.amounts if token.value.unit in CODES]
+    currency = next(iter(named), currency)
+    for token in message.amounts:
+        currency = token.value.unit if token.value.unit in CODES else currency
+        # Money has no third decimal, so "1,200" and "1.200" are both over a thousand.
+        readings = token.value.readings
+        value = next((each.value for each in readings if each.step >= 0.01), readings[0].value)
+        if (token.value.sign < 0 and len(message.amounts) == 1) or token.value.unit == PERCENT:
+            query.unread.append(Unread(kind="bad_number", text=token.text))
+        else:
+            amounts[token] = Amount(value=value, currency=currency)
+    rates = [token for token in message.of("figure") if token.role in ("rate", "booked")]
+    for token, own in _pairs(list(amounts), rates, query):
+        amounts[token].rates += _numbers(own)
+    for token, own in _pairs(list(amounts), message.of("period"), query):
+        amounts[token].periods.append(own.value)
+    return list(amounts.values())
+
+
+def _pairs(amounts: list[Token], details: list[Token], query: Query) -> list[tuple[Token, Token]]:
+    """Each amount with the dates, or rates, that go with it. None if all of them share one."""
+    if len(amounts) < 2 or not details:
+        return []
+    in_order = sorted([*amounts, *details], key=lambda token: token.start)
+    runs = [list(run) for _, run in groupby(in_order, lambda token: token in amounts)]
+    if len(details) == 1 and len(runs) == 2:
+        return []
+    if len(details) == len(amounts):
+        return list(zip(amounts, details, strict=True))
+    pairs = []
+    # Whichever comes first in the message comes first in each of its parts.
+    for first, second in zip(runs[::2], runs[1::2], strict=False):
+        held, own = (first, second) if first[0] in amounts else (second, first)
+        if len(held) > 1 and len(own) > 1:
+            query.unread.append(Unread(kind="unpaired"))
+        pairs += [(amount, detail) for amount in held for detail in own]
+    if len(runs) % 2 and runs[-1][0] in details:
+        pairs += [(runs[-2][-1], detail) for detail in runs[-1]]
+    return pairs
+
+
+def _numbers(token: Token) -> list[Number]:
+    if token.role == "length":
+        unit = token.value.unit if token.kind == "length" else None
+        sizes = re.findall(r"\d+", token.text) if token.kind == "period" else [_size(token)]
+        return [Number(role="length", value=size, unit=unit, text=token.text) for size in sizes]
+    if token.kind != "figure" or token.role == "amount":
+        return []
+    role = token.role
+    if role in MOVES and token.value.sign:
+        role = "rise" if token.value.sign > 0 else "fall"
+    return [Number(role=role, value=_size(token), unit=token.value.unit, text=token.text)]
+
+
+def _size(token: Token) -> float:
+    """Of a rate or a percentage: "5.785" is no five thousand."""
+    if token.kind == "length":
+        return float(token.value.size)
+    return float(min(reading.value for reading in token.value.readings))
+
+
+def _recast_bare_number(message: Message, earlier: Query) -> None:
+    """With no words to give it a role, "e 3%?" or "e 50?" is the like of an earlier number."""
+    rest = [token for token in message.tokens if str(token.value) not in _FILLER]
+    if len(rest) != 1 or rest[0].kind not in ("figure", "length"):
+        return
+    unit = rest[0].value.unit if rest[0].kind == "figure" else None
+    if unit != PERCENT and rest[0].role == "amount" and earlier.amounts:
+        return
+    alike = {n.role for n in earlier.numbers if (n.unit == PERCENT) == (unit == PERCENT)}
+    if rest[0].kind == "length":
+        alike &= {"length"}
+    if len(alike) == 1 and unit in (None, PERCENT, "BRL"):
+        rest[0].role, message.requests = alike.pop(), ["same"]

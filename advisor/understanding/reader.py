@@ -1,0 +1,214 @@
+"""Reads a message into a query. A follow-up or a comment changes the fields that it names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from itertools import groupby
+
+from advisor.language.glossary import find_terms
+from advisor.language.text import fold
+from advisor.models.query import Query, Span, Unread
+from advisor.understanding.message import Message, labelled
+from advisor.understanding.money import MOVES, read_numbers
+from advisor.understanding.requests import REFUSED, SMALL_TALK
+from advisor.understanding.subjects import read_subjects
+from advisor.understanding.timing import read_periods
+
+Files = Mapping[str, str]
+"""The asset of each imported file, by its name."""
+
+ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
+_OPPOSITES = (("up", "down"), ("paying", "receiving"))
+_UNREAD_ROLES = {
+    "asset": "unknown_asset",
+    "period": "unknown_period",
+    "event": "unknown_event",
+    "condition": "condition",
+    "quantity": "condition",
+}
+_SIDE = re.compile(
+    r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
+    r"(?: e (?:a )?(?:de )?(compra|venda))?"
+)
+_FILE_WORDS = {"arquivo", "planilha", "fonte", "serie", "base", "dados", "csv"}
+
+
+def read(text: str, today: date, history: Sequence[Query] = (), files: Files = {}) -> Query:
+    """`history` holds the queries of the thread's earlier turns, oldest first."""
+    message = labelled(text, today, files)
+    return _query(message, _context(message, history), today, files)
+
+
+def with_comment(query: Query, comment: str, today: date, files: Files = {}) -> Query:
+    """A comment on a run corrects its query, or adds to what it asks."""
+    message = labelled(comment, today, files)
+    if message.says("off_topic", "accounting", *SMALL_TALK) or not message.requests:
+        message.requests = ["same"]
+    changed = _query(message, query, today, files)
+    if changed.candidates:
+        changed = query.model_copy(update={"unread": [*query.unread, Unread(kind="comment")]})
+    requests = list(dict.fromkeys([*query.requests, *changed.requests]))
+    kept = {"is_follow_up": query.is_follow_up, "comments": query.comments + 1}
+    return changed.model_copy(update={"requests": requests, **kept})
+
+
+def _context(message: Message, history: Sequence[Query]) -> Query:
+    """The turn that the message leans on, or else an empty query."""
+    names_a_subject = message.of("currency", "pair", "family", "official_rate") or any(
+        token.value.unit for token in message.amounts
+    )
+    stands_alone = names_a_subject or message.says("off_topic", "explain", *SMALL_TALK, *REFUSED)
+    if stands_alone and not message.says("same", "continues"):
+        return Query()
+    asked = [query for query in history if set(query.requests) - SMALL_TALK - {"off_topic"}]
+    fitting = (query for query in reversed(asked) if _can_change(message, query))
+    return next(fitting, asked[-1] if asked else Query())
+
+
+def _can_change(message: Message, query: Query) -> bool:
+    """A refused turn is passed over, unless the message changes something that it gave."""
+    if query.asks("explain"):
+        return bool(find_terms(message.text))
+    if any(part.kind == "unknown_asset" for part in query.unread):
+        return bool(message.of("currency", "pair"))
+    if not REFUSED & set(query.requests) or query.asks(*ABOUT_AMOUNTS):
+        return True
+    if query.asks("advice", "forecast"):
+        return False
+    if message.of("figure", "cost"):
+        return bool(query.amounts or query.numbers)
+    return bool(query.subjects or query.amounts or query.periods)
+
+
+def _query(message: Message, earlier: Query, today: date, files: Files) -> Query:
+    query = Query(is_follow_up=bool(earlier.requests), is_sure=message.is_sure)
+    query.unread = _unread(message)
+    query.assumptions = [f"Li “{a}” como “{b}”." for a, b in sorted(message.corrections.items())]
+    query.numbers = read_numbers(message, earlier)
+    is_same = message.says("same")
+    query.requests = list(earlier.requests if is_same else message.requests)
+    query.traits = _traits(message, earlier)
+    if is_same and earlier.asks("event", "event_series"):
+        message.traits.append("event")
+    _read_periods(message, query, earlier, today)
+    _read_names(message, query, earlier)
+    read_subjects(message, query, earlier)
+    if not (query.subjects or query.amounts):
+        query.subjects = [files[name] for name in query.named("source") if name in files]
+    if is_same:
+        given = (
+            {"unknown_asset", "which_currency"}
+            if message.of("currency", "pair", "figure")
+            else set()
+        )
+        given |= {"unknown_period", "bad_date"} if message.of("period") else set()
+        given |= {"unknown_event"} if message.of("period", "event") else set()
+        query.unread += [part for part in earlier.unread if part.kind not in given]
+    _imply_requests(message, query)
+    says_nothing_new = is_same and all(
+        getattr(query, name) == getattr(earlier, name)
+        for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")
+    )
+    has_findings = any(token.kind not in ("word", "mark") for token in message.tokens)
+    if not query.requests or (says_nothing_new and not (has_findings or query.unread)):
+        query.requests, query.candidates = [], message.candidates
+    return query
+
+
+def _traits(message: Message, earlier: Query) -> list[str]:
+    kept = {"paying", "receiving", "card"} if not message.says("same") else set(earlier.traits)
+    traits = (kept & set(earlier.traits)) | set(message.traits)
+    for pair in _OPPOSITES:
+        if said := [trait for trait in message.traits if trait in pair]:
+            traits = traits - set(pair) | {said[0]}
+    if message.says("whether") and any(
+        "que" in message.words_before(token, 3) for token in message.of("currency", "period")[1:]
+    ):
+        traits.add("than")
+    if message.of("period"):
+        traits -= {"all_time"} - set(message.traits)
+    return sorted(traits - {"continues", "adds"})
+
+
+def _unread(message: Message) -> list[Unread]:
+    found = [Unread(kind=token.value, text=token.text) for token in message.of("unread")]
+    for role, run in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
+        if role in _UNREAD_ROLES:
+            # Where no reaction is asked for, an event can only bound the period.
+            is_a_bound = role == "event" and not message.says("event", "event_series", "same")
+            kind = "unknown_period" if is_a_bound else _UNREAD_ROLES[role]
+            if not (role == "event" and message.of("event")):
+                found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
+    return found
+
+
+def _read_periods(message: Message, query: Query, earlier: Query, today: date) -> None:
+    spans = read_periods(message, earlier.periods, today)
+    ends = sorted({day for span in earlier.periods for day in (span.first, span.last)})
+    is_one_day = [span.grain for span in spans] == ["day"] and message.says("same")
+    if is_one_day and earlier.asks("gain_loss") and ends and ends[0] < spans[0].first:
+        # Another day of payment, for the same invoice.
+        spans.insert(0, Span(ends[0], ends[0], "day"))
+    elif message.says("adds"):
+        spans = list(dict.fromkeys([*earlier.periods, *spans]))
+    asks_now = query.requests == ["quote"] and not message.says("same", "continues")
+    is_replaced = message.of("event") or message.says("all_time") or asks_now
+    query.periods = spans or ([] if is_replaced else earlier.periods)
+
+
+def _read_names(message: Message, query: Query, earlier: Query) -> None:
+    names = {
+        kind: [token.value for token in message.of(kind)]
+        for kind in ("indicator", "event", "official_rate", "cost")
+    }
+    # The Banco Central is often only mentioned. Its rate, and the other sources, hardly ever are.
+    names["source"] = [
+        token.value
+        for token in message.of("source", "file")
+        if token.role == "source"
+        or (token.kind == "source" and "tax" in fold(token.text))
+        or (token.kind == "file" and _FILE_WORDS & set(message.words_before(token, 3)))
+        or (token.kind == "file" and not token.text.isalpha())
+    ]
+    names["side"] = [side for both in _SIDE.findall(fold(message.text)) for side in both if side]
+    names["term"] = find_terms(message.text)
+    names["window"] = [t.text for t in message.of("shift") if t.value in ("back", "forward")]
+    dropped = {token.value for token in message.tokens if token.role == "without"}
+    inherited = earlier.names
+    if not message.says("same"):
+        inherited = {k: v for k, v in inherited.items() if k in ("source", "side", "indicator")} | {
+            "event": earlier.named("event") * (not message.of("period"))
+        }
+    for kind, found in names.items():
+        kept = inherited.get(kind, []) if not found or message.says("adds") else []
+        if values := [name for name in dict.fromkeys([*kept, *found]) if name not in dropped]:
+            query.names[kind] = values
+    if query.asks("headlines"):
+        topic = message.of("word", "currency", "pair", "event", "official_rate", "place", "source")
+        query.topic = " ".join(token.text for token in topic)[:200]
+
+
+def _imply_requests(message: Message, query: Query) -> None:
+    """What the findings ask for by themselves, so that none of them goes unanswered."""
+    requests = query.requests
+    is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
+    moves = [n for n in query.numbers if n.role in MOVES and not n.is_inherited]
+    if moves and not query.asks("scenario", *REFUSED):
+        requests[:] = [*(each for each in requests if each != "convert"), "scenario"]
+    elif message.says("same") and query.amounts and message.of("figure", "cost"):
+        if not is_about_money:
+            requests[:] = ["convert"]
+    elif message.amounts and not is_about_money and message.requests:
+        requests.append("gain_loss" if query.asks("change") else "convert")
+    if message.of("indicator") and not query.asks("technical", "backtest", "explain", *REFUSED):
+        requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
+    if message.of("event") and set(requests) & {"quote", "change", "overview", "volatility"}:
+        requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
+    parts = [n.role for n in query.numbers if not n.is_inherited]
+    if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
+        requests.append("arithmetic")
+    if message.says("same") and message.of("official_rate"):
+        requests[:] = ["interest"]
+    if message.says("same") and not requests and (query.subjects or query.unread):
+        is_a_stretch = any(span.grain != "day" for span in query.periods)
+        requests.append("overview" if is_a_stretch else "quote")

@@ -1,0 +1,85 @@
+"""The currencies that a message is about, and the amounts in them."""
+
+from dataclasses import replace
+
+from babel.numbers import get_territory_currencies
+
+from advisor.language.currencies import CODES, currency_name
+from advisor.language.printing import sentence
+from advisor.models.query import Query, Unread
+from advisor.understanding.message import Message
+from advisor.understanding.money import read_amounts
+
+
+def read_subjects(message: Message, query: Query, earlier: Query) -> None:
+    _resolve_places(message, query, is_a_reply=bool(earlier.currency_options))
+    named = message.of("currency", "pair")
+    subjects = [token.value for token in named if token.role != "against"]
+    # In "SMA 50 dólar" the scanner took the currency for the number's unit.
+    subjects += [n.unit for n in query.numbers if n.role == "length" and n.unit in CODES]
+    against = [token.value for token in named if token.role == "against"]
+    is_unknown = any(part.kind in ("unknown_asset", "which_currency") for part in query.unread)
+    is_replaced = (subjects or is_unknown) and not message.says("adds")
+    query.subjects = list(dict.fromkeys([*([] if is_replaced else earlier.subjects), *subjects]))
+    keeps_counterpart = message.says("same") or not (subjects or message.amounts)
+    query.against = list(dict.fromkeys(against or earlier.against * keeps_counterpart))
+
+    held = [amount.currency for amount in earlier.amounts]
+    usual = next(iter([*subjects, *held[-1:], *query.subjects, *against[1:]]), None)
+    usual = None if is_unknown or not usual else usual.partition("/")[0]
+    query.amounts = read_amounts(message, query, usual)
+    if not subjects and {amount.currency for amount in query.amounts} - {"BRL", usual}:
+        query.subjects = []
+    if message.says("adds") or not message.amounts:
+        query.amounts[:0] = [amount.model_copy(deep=True) for amount in earlier.amounts]
+    for amount in query.amounts:
+        if query.asks("paying", "receiving"):
+            amount.role = "paid" if query.asks("paying") else "received"
+        if message.amounts:
+            continue
+        amount.periods *= not message.of("period")
+        # "E o euro?" changes the foreign side of a conversion, whichever that is.
+        if is_replaced and amount.currency == "BRL":
+            query.against = against
+        elif is_replaced and len(set(held)) == 1 and usual != "BRL":
+            amount.currency = usual
+    if is_replaced and set(subjects) - {*earlier.subjects, *held}:
+        # A stated rate was that of the other currency.
+        query.numbers = [n for n in query.numbers if not (n.is_inherited and n.role == "rate")]
+
+
+def _resolve_places(message: Message, query: Query, *, is_a_reply: bool) -> None:
+    """A country tells which "pesos" are meant, or stands for its currency if none is named."""
+    places = [token for token in message.tokens if token.kind == "place"]
+    local = {token: next(iter(get_territory_currencies(token.value)), "") for token in places}
+    units = {token.value.unit for token in message.amounts}
+    is_named = bool(
+        {t.value for t in message.of("currency", "pair")} - {"BRL"} or units - {None, "BRL"}
+    )
+    # In the singular, beside another currency, "peso" is a weight.
+    families = [t for t in message.of("family") if t.text.lower()[-1] == "s" or not is_named]
+    for token in families:
+        options = token.value.split()
+        known = [*local.values(), *(other.value for other in message.of("currency")), *units]
+        meant = next((code for code in known if code in options), None)
+        for amount in [each for each in message.amounts if each.value.unit == token.value]:
+            amount.value = replace(amount.value, unit=meant)
+        if meant:
+            token.kind, token.value = "currency", meant
+            continue
+        query.unread.append(Unread(kind="which_currency", text=token.text))
+        before, after = message.text[: token.start], message.text[token.end :]
+        names = {code: sentence(currency_name(code)[2:]) for code in options}
+        query.currency_options = {name: f"{before}{code}{after}" for code, name in names.items()}
+    for token in [] if families else places:
+        is_asked = is_a_reply or "moeda" in message.words_before(token, 3)
+        if not is_asked and (is_named or not message.says("quote", "convert", "same", "change")):
+            if "USD" in units and local[token] in ("CAD", "AUD", "NZD"):
+                query.assumptions.append(
+                    f"Usei o dólar americano, e não {currency_name(local[token])}."
+                )
+        elif local[token] in CODES:
+            token.kind, token.value = "currency", local[token]
+            query.assumptions.append(f"Para “{token.text}”, usei {currency_name(token.value)}.")
+        else:
+            query.unread.append(Unread(kind="unknown_asset", text=token.text))

@@ -1,0 +1,109 @@
+"""The periods of a message, with those that lean on another: "no mês anterior", "até junho"."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+
+from advisor.language.periods import ONE_DAY, UNIT, find_spans, in_year, rolling, unit_length
+from advisor.language.text import fold
+from advisor.market.events import named_events
+from advisor.models.query import Span
+from advisor.understanding.message import Message
+from advisor.understanding.scanner import Token
+
+_OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)")
+
+
+def read_periods(message: Message, earlier: list[Span], today: date) -> list[Span]:
+    """Also leaves each period token with the span that it turned out to mean."""
+    spans: list[Span] = []
+    about_an_event = message.says("event", "event_series")
+    for token in message.of("period", "length", "event"):
+        if not (span := _span(token, message, today)):
+            continue
+        before, anchors = message.words_before(token, 2), spans or earlier
+        if "<same>" in before:
+            span = _same_part_of(span, anchors[-1] if anchors else Span(today, today, "day"), today)
+        elif before[-1:] == ["ate"] or before == ["ate", "o"]:
+            span = _until(span, spans.pop() if spans else next(iter(earlier), None), today)
+        elif anchors and not anchors[-1].is_relative:
+            is_correction = message.says("same") and not spans
+            span = _within(span, fold(token.text), anchors[-1], today, is_correction)
+        if not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
+            span = Span(span.last + ONE_DAY, today)
+        elif not about_an_event and "antes" in before and span.grain != "day":
+            span = Span(date.min, span.first - ONE_DAY)
+        token.kind, token.value = "period", span
+        spans.append(span)
+    for shift in [] if about_an_event else message.of("shift"):
+        base = spans or earlier or [Span(today, today, "day")]
+        if shift.value == "until_now":
+            spans = [_until(Span(today, today, "day"), base[0], today)]
+        elif shift.value != "same":
+            moved = [_shifted(span, shift, today) for span in base]
+            spans = moved if message.says("same", "convert") else [*base, *moved]
+    return list(dict.fromkeys(spans))
+
+
+def _span(token: Token, message: Message, today: date) -> Span | None:
+    if token.role == "length":
+        return None
+    if token.kind == "length":
+        return rolling(*token.value, end=today)
+    if token.kind == "event":
+        past = [event.day for event in named_events(token.value) if event.day < today]
+        is_a_start = past and "desde" in message.words_before(token, 3)
+        return Span(past[-1], today, "between_days") if is_a_start else None
+    span: Span = token.value
+    return span
+
+
+def _until(end: Span, start: Span | None, today: date) -> Span:
+    if start and not end.has_year and not start.is_relative:
+        end = in_year(end, start.last.year)
+    if not start or start.first >= end.last:
+        # With no start, "até junho" is the year so far, and "até hoje" all there is.
+        return Span(date.min if end.has_year else date(end.last.year, 1, 1), end.last)
+    grain = "between_days" if start.grain in ("day", "between_days") else "calendar"
+    return Span(start.first, min(end.last, today), grain)  # type: ignore[arg-type]
+
+
+def _within(span: Span, words: str, anchor: Span, today: date, is_correction: bool) -> Span:
+    """After a dated period, "em abril", "dia 5" and "no ano" are in it, and "2023" moves it."""
+    is_a_day_number = words.removeprefix("dia ").rstrip("º").isdigit() and span.grain == "day"
+    if is_a_day_number or _OF_THE_UNIT.fullmatch(words):
+        end = anchor.last + relativedelta(day=31)
+        return (
+            next(iter(find_spans(words, end)), span) if is_correction or words[1] != "e" else span
+        )
+    if is_correction and not span.has_year and anchor.has_year:
+        moved = in_year(span, anchor.last.year)
+        return replace(moved, has_year=True) if moved.first <= today else span
+    if is_correction and words.isdigit() and anchor.first.year == anchor.last.year:
+        return replace(in_year(anchor, span.last.year), has_year=True)
+    return span
+
+
+def _same_part_of(target: Span, anchor: Span, today: date) -> Span:
+    """ "O mesmo período de 2022", "o mesmo dia do mês passado"."""
+    anchor = replace(anchor, last=min(anchor.last, today), is_relative=False)
+    days = (target.last - target.first).days
+    if days > 360:
+        return in_year(anchor, target.last.year)
+    back = relativedelta(anchor.last.replace(day=1), target.first) if days > 7 else ONE_DAY * 7
+    return replace(anchor, first=anchor.first - back, last=anchor.last - back)
+
+
+def _shifted(span: Span, shift: Token, today: date) -> Span:
+    sign, named = 1 if shift.value == "forward" else -1, re.match(rf"{UNIT}\b", fold(shift.text))
+    step = unit_length(named[0] if named else "dia") * sign
+    if span.first == date.min:
+        return span
+    first, last = span.first + step, min(span.last, today) + step
+    while span.grain == "day" and step.days == sign and first.weekday() > 4:
+        first = last = first + step
+    if span.grain == "calendar":
+        last = span.last + ONE_DAY + step - ONE_DAY
+    return Span(first, last, span.grain, quotes=span.quotes)
