@@ -159,6 +159,7 @@ class Runs:
         first = await asyncio.to_thread(self._store.request, analysis_id)
         if not (first and analysis.answer and analysis.plan):
             raise ConflictError("Só se refaz uma análise que terminou com um plano e uma resposta.")
+        # A plan of release 0.1.0 has no query, and its source may stand only in that reading.
         turn = await asyncio.to_thread(self._store.threads.turn, first.within_turn or first.id)
         question = turn.reading if turn and turn.reading else first.question
         request = self._toolbox.settings.request(question, first.as_of, first.source)

@@ -1,6 +1,6 @@
 """Runs question sets through the real workflow, offline, in a fresh home.
 
-    python -m benchmarks.questions [FILE ...] [--env-file FILE] [--every N] [--show]
+    python -m benchmarks.questions [FILE ...] [--env-file FILE] [--every N] [--show] [--ptax]
 
 Models and their keys come from the env file (`.env` by default). Keys in the environment are
 cleared, so that a benchmark never spends money by accident.
@@ -11,6 +11,7 @@ import asyncio
 import logging
 import os
 import time
+import uuid
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,8 @@ from tempfile import TemporaryDirectory
 from advisor.models.analysis import Analysis
 from advisor.models.run import BUILTIN
 from advisor.settings import Settings
-from advisor.tools.toolbox import open_toolbox
+from advisor.tools.toolbox import Toolbox, open_toolbox
+from benchmarks.ptax import cache_ecb_as_ptax
 from benchmarks.scoring import DATA, Question, missing_figures, read_questions, score
 from cli.runner import open_runner
 
@@ -39,14 +41,16 @@ class Trial:
         return any(check.can_deliver for check in self.analysis.verifications[:drafts])
 
 
-async def run(settings: Settings, files: list[Path], every: int, show: bool) -> None:
-    async with open_runner(open_toolbox(settings)) as runner:
+async def run(toolbox: Toolbox, files: list[Path], every: int, show: bool) -> None:
+    async with open_runner(toolbox) as runner:
         for file in files:
             trials = []
             for question in read_questions(file)[::every]:
-                began = time.perf_counter()
-                request = settings.request(question.text, question.as_of)
-                analysis = await runner.analyse(request, lambda _: None)
+                thread = uuid.uuid4().hex if question.previous else None
+                for message in [*question.previous, question.text]:
+                    began = time.perf_counter()
+                    request = toolbox.settings.request(message, question.as_of, thread_id=thread)
+                    analysis = await runner.analyse(request)
                 trials.append(Trial(question, analysis, time.perf_counter() - began))
                 print_trial(trials[-1], show)
             print_summary(file.name, trials, set(request.settings.models.values()))
@@ -56,7 +60,8 @@ def print_trial(trial: Trial, show: bool) -> None:
     question, analysis = trial.question, trial.analysis
     if not (show or question.must or trial.result != "right"):
         return
-    print(f"\n[{question.id}] {question.text} -> {analysis.status}", flush=True)
+    said = " | ".join([*question.previous, question.text])
+    print(f"\n[{question.id}] {said} -> {analysis.status}", flush=True)
     if question.must:
         print(f"  must: {question.must}")
     for draft in analysis.verifications:
@@ -73,6 +78,7 @@ def print_trial(trial: Trial, show: bool) -> None:
 def print_summary(name: str, trials: list[Trial], models: set[str]) -> None:
     count = len(trials)
     scored = Counter(trial.result for trial in trials if not trial.question.must)
+    servable = [trial.result for trial in trials if trial.question.is_servable]
     # A run that fell back, or needed no model, says nothing about the model's drafts.
     fell_back = [
         t
@@ -101,6 +107,7 @@ def print_summary(name: str, trials: list[Trial], models: set[str]) -> None:
             else "traps: read above",
             "",
         ),
+        ("right, of those servable", f"{servable.count('right')} of {len(servable)}", ""),
         (
             "statuses",
             ", ".join(f"{n} {s}" for s, n in Counter(t.analysis.status for t in trials).items()),
@@ -139,6 +146,7 @@ def main() -> None:
     parser.add_argument("--env-file", default=".env")
     parser.add_argument("--every", type=int, default=1, help="run only every Nth question")
     parser.add_argument("--show", action="store_true", help="print every answer")
+    parser.add_argument("--ptax", action="store_true", help="let the ECB's rates stand for it")
     options = parser.parse_args()
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "E2B_")):
@@ -152,7 +160,10 @@ def main() -> None:
             database_url=None,
             temporal_address=None,
         )
-        asyncio.run(run(settings, options.files, options.every, options.show))
+        with open_toolbox(settings) as toolbox:
+            if options.ptax:
+                cache_ecb_as_ptax(toolbox.store)
+            asyncio.run(run(toolbox, options.files, options.every, options.show))
 
 
 if __name__ == "__main__":

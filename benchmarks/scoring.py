@@ -21,6 +21,10 @@ class Question:
     expect: list[dict[str, Any]]
     must: str | None
     """A trap's required behaviour, for a reader to judge."""
+    previous: list[str]
+    """The earlier messages of its conversation."""
+    is_servable: bool
+    """The tools can answer all of it, offline."""
 
 
 def read_questions(path: Path) -> list[Question]:
@@ -30,11 +34,17 @@ def read_questions(path: Path) -> list[Question]:
             r["id"],
             r["question"],
             date.fromisoformat(r["as_of"]),
-            r.get("expect", []),
+            r.get("expect") or [_of_either_sign(value) for value in r.get("expected", [])],
             r.get("must"),
+            r.get("previous", []),
+            r.get("servable", True),
         )
         for r in rows
     ]
+
+
+def _of_either_sign(value: float) -> dict[str, Any]:
+    return {"what": str(value), "value": value, "tol": abs(value) / 10_000 + 1e-6, "signs": (1, -1)}
 
 
 def missing_figures(question: Question, answer: Answer | None) -> list[str]:
@@ -43,15 +53,16 @@ def missing_figures(question: Question, answer: Answer | None) -> list[str]:
         item["what"]
         for item in question.expect
         if not any(
-            abs(fact.value - item["value"]) <= item["tol"]
+            abs(sign * fact.value - item["value"]) <= item["tol"]
             and item.get("date") in (None, str(fact.end))
             for fact in facts
+            for sign in item.get("signs", [1])
         )
     ]
 
 
 def score(question: Question, status: str, answer: Answer | None) -> Result:
-    """Right is complete with every expected figure. Wrong is complete without one."""
+    """Wrong is complete without an expected figure, or on a question that no tool serves."""
     if status != "complete":
         return "declined"
-    return "wrong" if missing_figures(question, answer) else "right"
+    return "right" if question.is_servable and not missing_figures(question, answer) else "wrong"

@@ -20,6 +20,7 @@ def tool_calls(asset: str, as_of: date) -> dict[str, dict[str, Any]]:
         "compare": {"assets": [asset, "AUD/BRL"], "periods": [period], "measures": measures},
         "daily_moves": {**one, "period": period},
         "news_on_moves": {**one, "period": period},
+        "versus_past": {**one, "period": period, "reference": "max"},
         "record_since": {**one, "direction": "highest"},
         "level_crossing": {**one, "period": period, "level": 3},
         "correlation": {**one, "other_asset": "AUD/BRL", "period": period},
@@ -28,4 +29,6 @@ def tool_calls(asset: str, as_of: date) -> dict[str, dict[str, Any]]:
         "event_study": {**one, "kind": "us_election"},
         "event_series": {**one, "kind": "copom"},
         "backtest": {**one, "period": period, "strategy": "rsi_reversal"},
+        "glossary": {"terms": ["ptax", "spread"]},
+        "about": {"topic": "currencies"},
     }

@@ -42,10 +42,8 @@ def conversions(outline: Outline) -> None:
 
 def gain_or_loss(outline: Outline) -> None:
     query, days = outline.query, sorted(set(outline.named_days))
-    if (
-        outline.take("rate", "booked", "budget")
-        or (any(a.periods for a in query.amounts)
-        and (len(days) <= len(query.amounts)))
+    if outline.take("rate", "booked", "budget") or (
+        any(a.periods for a in query.amounts) and (len(days) <= len(query.amounts))
     ):
         outline.gaps.append(
             "Ainda não calculo ganho ou perda a partir de uma taxa sua, nem entre valores "
@@ -59,7 +57,8 @@ def gain_or_loss(outline: Outline) -> None:
         return
     if not query.amounts:
         outline.assumptions.append("A pergunta não dá um valor; mostro a variação da cotação.")
-    for amount in query.amounts or [None]:
+    amounts: list[Amount | None] = [*query.amounts]
+    for amount in amounts or [None]:
         spans = (amount and amount.periods) or query.periods
         periods = [as_period(span) for span in spans if span.grain != "day"]
         days = sorted({span.first for span in spans if span.grain == "day"})

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from advisor.builtin.outline import Outline, as_period
+from advisor.language.periods import ONE_DAY
 from advisor.models.query import Span
 from advisor.tools.measures import MEASURES
 
@@ -27,10 +28,10 @@ def quotes(outline: Outline) -> None:
 
 def measures(outline: Outline) -> None:
     query, days = outline.query, outline.named_days
-    names = [name for name in query.requests if name in MEASURES]
+    names: list[str] = [name for name in query.requests if name in MEASURES]
     if query.asks("versus_past", "gain_loss", "event", "event_series", "backtest", "convert"):
         # Those report them in their own terms.
-        reported = ("mean", "max", "min") if query.asks("convert") else MEASURES
+        reported = ["mean", "max", "min"] if query.asks("convert") else list(MEASURES)
         names = [name for name in names if name not in reported]
     if query.asks("reasons") and not query.asks("daily_moves", "event"):
         names.insert(0, "change")
@@ -44,7 +45,7 @@ def measures(outline: Outline) -> None:
         if {"max", "min", "range"} & set(names) and not query.asks("overview"):
             candles(outline)
         outline.on_days("quote", **outline.premise())
-        kept = () if query.asks("overview") else ("volatility", "drawdown")
+        kept = [] if query.asks("overview") else ["volatility", "drawdown"]
         names = [name for name in names if name in kept]
     elif names and ((days and outline.stretches) or (not query.periods and "change" in names)):
         for asset in outline.assets():
@@ -81,7 +82,7 @@ def versus_past(outline: Outline) -> None:
     past = [span for span in query.periods if span.first < today]
     reference = next((name for name in ("max", "min") if query.asks(name)), "mean")
     if not past and not query.asks("all_time", "max", "min", "mean"):
-        past = [Span(today.fromordinal(today.toordinal() - 1), today, "between_days")]
+        past = [Span(today - ONE_DAY, today, "between_days")]
     periods = [
         as_period(Span(span.first, span.first) if span.grain == "between_days" else span)
         for span in past

@@ -59,7 +59,9 @@ def backtests(outline: Outline) -> None:
             outline.assumptions.append("A pergunta não dá as médias; usei as de 20 e 50 pregões.")
         for pair in zip(lengths[::2] or [20], lengths[1::2] or [50], strict=True):
             strategies.append({"strategy": "sma_crossover", "fast": min(pair), "slow": max(pair)})
-    costs = [{"cost_percent": cost.value} for cost in outline.take("spread", unit="%")]
+    costs: list[dict[str, Any]] = [
+        {"cost_percent": cost.value} for cost in outline.take("spread", unit="%")
+    ]
     for chosen in strategies:
         for cost in costs or [{}]:
             outline.over_periods("backtest", **chosen, **cost)

@@ -67,8 +67,8 @@ UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
 _DAY = r"(?:dia )?(?P<day>\d{1,2}|primeiro)(?:º|o|st|nd|rd|th)?"
 _TO = r" ?(?:a|ao|ate|ate o|para|pra|to|through|-|–) ?(?:(?:o )?dia )?"
 _EDGE = re.compile(
-    r"(?:(?P<last>ultim[oa] (?:dia(?: util)?|pregao|cotacao)|fim|final|fechamento|virada|end|last day"
-    r"|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|"
+    r"(?:(?P<last>ultim[oa] (?:dia(?: util)?|pregao|cotacao)|fim|final|fechamento|virada"
+    r"|end|last day|(?:fechou|terminou|encerrou)(?: o (?:ano|mes))?)|"
     r"(?P<working>primeiro (?:dia util|pregao))|primeiro dia|inicio|comeco|start|beginning)"
     r"(?: d[eoa]| of(?: the)?)? $"
 )
@@ -221,7 +221,8 @@ def _weekday(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"(?:ha|faz) (?:exatamente |exatos? |uns |umas |cerca de )?(?P<count>{COUNT}) {UNIT}(?: atras)?",
+    rf"(?:ha|faz) (?:exatamente |exatos? |uns |umas |cerca de )?(?P<count>{COUNT}) {UNIT}"
+    r"(?: atras)?",
     rf"(?P<count>{COUNT}) {UNIT} (?:atras|ago)",
 )
 def _ago(match: re.Match[str], today: date) -> Span:

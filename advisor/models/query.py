@@ -70,7 +70,7 @@ class Query(BaseModel):
     amounts: list[Amount] = []
     numbers: list[Number] = []
     names: dict[str, list[str]] = {}
-    """What the message names, by kind: indicator, event, official_rate, cost, source, side, term."""
+    """By kind: indicator, event, official_rate, cost, source, side, term and window."""
     topic: str = ""
     """What to search the news for."""
     unread: list[Unread] = []

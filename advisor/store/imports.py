@@ -72,10 +72,8 @@ class Imports:
     def assets(self) -> dict[str, str]:
         """Each file's asset, by the file's name."""
         with self.engine.connect() as connection:
-            rows = connection.execute(
-                imports.select().with_only_columns(*imports.c["name", "asset"])
-            )
-            return {name: asset for name, asset in rows}
+            query = imports.select().with_only_columns(*imports.c["name", "asset"])
+            return {row.name: row.asset for row in connection.execute(query)}
 
     def save(self, series: ImportedSeries, replace: bool = False) -> None:
         """A name in use is refused, unless `replace` is set or it holds these very quotes."""

@@ -47,7 +47,7 @@ TOOL = Tool(
     name="about",
     action="DATA_FETCH",
     title="Sobre o Forex Advisor",
-    description="Responde a uma saudação ou agradecimento; diz o que o produto faz e que moedas tem.",
+    description="Responde a uma saudação ou agradecimento; diz o que sei fazer e que moedas tenho.",
     arguments=AboutArguments,
     run=about,
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import groupby
+from types import MappingProxyType
 
 from advisor.language.glossary import find_terms
 from advisor.language.text import fold
@@ -16,6 +17,7 @@ from advisor.understanding.timing import read_periods
 
 Files = Mapping[str, str]
 """The asset of each imported file, by its name."""
+NO_FILES: Files = MappingProxyType({})
 
 ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
@@ -33,13 +35,13 @@ _SIDE = re.compile(
 _FILE_WORDS = {"arquivo", "planilha", "fonte", "serie", "base", "dados", "csv"}
 
 
-def read(text: str, today: date, history: Sequence[Query] = (), files: Files = {}) -> Query:
+def read(text: str, today: date, history: Sequence[Query] = (), files: Files = NO_FILES) -> Query:
     """`history` holds the queries of the thread's earlier turns, oldest first."""
     message = labelled(text, today, files)
     return _query(message, _context(message, history), today, files)
 
 
-def with_comment(query: Query, comment: str, today: date, files: Files = {}) -> Query:
+def with_comment(query: Query, comment: str, today: date, files: Files = NO_FILES) -> Query:
     """A comment on a run corrects its query, or adds to what it asks."""
     message = labelled(comment, today, files)
     if message.says("off_topic", "accounting", *SMALL_TALK) or not message.requests:

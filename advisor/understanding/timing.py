@@ -51,7 +51,7 @@ def _span(token: Token, message: Message, today: date) -> Span | None:
     if token.role == "length":
         return None
     if token.kind == "length":
-        return rolling(*token.value, end=today)
+        return rolling(token.value.size, token.value.unit, today)
     if token.kind == "event":
         past = [event.day for event in named_events(token.value) if event.day < today]
         is_a_start = past and "desde" in message.words_before(token, 3)
@@ -66,8 +66,8 @@ def _until(end: Span, start: Span | None, today: date) -> Span:
     if not start or start.first >= end.last:
         # With no start, "até junho" is the year so far, and "até hoje" all there is.
         return Span(date.min if end.has_year else date(end.last.year, 1, 1), end.last)
-    grain = "between_days" if start.grain in ("day", "between_days") else "calendar"
-    return Span(start.first, min(end.last, today), grain)  # type: ignore[arg-type]
+    is_from_a_day = start.grain in ("day", "between_days")
+    return Span(start.first, min(end.last, today), "between_days" if is_from_a_day else "calendar")
 
 
 def _within(span: Span, words: str, anchor: Span, today: date, is_correction: bool) -> Span:

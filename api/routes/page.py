@@ -81,7 +81,11 @@ async def state(service: Served) -> dict[str, Any]:
 @router.get("/ui/threads/{id}")
 def thread(id: Id, service: Served) -> list[dict[str, Any]]:
     turns = service.store.threads.since(id)
-    return [turn.model_dump(include={"run_id", "message", "is_open"}) for turn in turns]
+    shown = [turn.model_dump(include={"run_id", "message", "is_open"}) for turn in turns]
+    # A thread that is named after an analysis goes on from it.
+    if first := service.store.analysis(id):
+        shown.insert(0, {"run_id": id, "message": first.question, "is_open": not first.has_ended})
+    return shown
 
 
 @router.get("/ui/turns/{id}")

@@ -1,0 +1,19 @@
+"""A stand-in for the PTAX, so that a question which names it can be answered offline."""
+
+import time
+from datetime import date
+
+from advisor.market import ecb
+from advisor.market.feeds import DAWN
+from advisor.market.sources.ptax import CURRENCIES
+from advisor.store.quotes import QuoteTables, Range
+from advisor.store.records import Store
+
+
+def cache_ecb_as_ptax(store: Store) -> None:
+    """Both sides get the ECB's rate, from which the question sets' values were computed."""
+    tables, everything = QuoteTables(store.engine), Range(DAWN, date(2100, 1, 1))
+    for code in CURRENCIES:
+        rates = ecb.cross_rate(ecb.bundled_history(), f"{code}/BRL")
+        rows = rates.to_frame("close").assign(buy=rates, unfinished=0)
+        tables.write(f"ptax:{code}", rows, everything, {everything: None}, time.time())
