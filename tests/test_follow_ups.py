@@ -1,72 +1,68 @@
 from datetime import date
 
 import pytest
-from advisor.builtin.follow_up import spelled_out
 
 from advisor.agent.conversation import context_if_due
 from advisor.settings import Settings
+from advisor.understanding.reader import read, with_comment
+from tests.answers import AS_OF, Asked
 
 CHANGE = "Quanto o dólar subiu em 2024?"
+DOLLARS = "Quanto dá US$ 1.000 em reais?"
+RECEIVED = "Vou receber US$ 1.000 com spread de 1% e IOF de 0,38%, quanto dá?"
+ELECTION = "Impacto da eleição americana de 2024 no dólar"
 
 
 @pytest.mark.parametrize(
-    ("previous", "question", "meant"),
+    ("said", "meant"),
     [
-        (CHANGE, "e o euro?", "Quanto o euro subiu em 2024?"),
-        (CHANGE, "E em 2023?", "Quanto o dólar subiu em 2023?"),
+        ([CHANGE, "e o euro?"], "Quanto o euro subiu em 2024?"),
+        ([CHANGE, "E em 2023?"], "Quanto o dólar subiu em 2023?"),
+        ([CHANGE, "na verdade quis dizer 2023"], "Quanto o dólar subiu em 2023?"),
+        ([CHANGE, "e a libra no 1º trimestre de 2022"], "Quanto a libra subiu no 1T22?"),
+        ([CHANGE, "iene"], "Quanto o iene subiu em 2024?"),
+        ([CHANGE, "e a máxima?"], "Qual a máxima do dólar em 2024?"),
+        ([CHANGE, "qual foi a máxima?"], "Qual a máxima do dólar em 2024?"),
+        ([CHANGE, "qual a volatilidade do euro nesse período?"], "Volatilidade do euro em 2024"),
+        ([CHANGE, "por quê?"], "Por que o dólar variou em 2024?"),
+        ([CHANGE, "e contra o iene?"], "Quanto USD/JPY subiu em 2024?"),
+        ([CHANGE, "compare com o euro"], "Quanto subiram o dólar e o euro em 2024?"),
+        ([CHANGE, "mesma coisa para o euro"], "Quanto o euro subiu em 2024?"),
+        ([CHANGE, "e a Selic?"], "Qual foi a Selic em 2024?"),
+        ([CHANGE, "e em abril?"], "Quanto o dólar subiu em abril de 2024?"),
+        ([CHANGE, "e até junho?"], "Quanto o dólar subiu no 1º semestre de 2024?"),
+        ([CHANGE, "e no ano anterior?"], "Quanto o dólar subiu em 2023?"),
+        ([CHANGE, "e o euro?", "ok, obrigado!", "e em 2023?"], "Quanto o euro subiu em 2023?"),
+        (["cotação do dólar", "e ontem?"], "cotação do dólar ontem"),
+        (["Máxima de EUR/USD em 2024", "e em reais?"], "Máxima de EUR/BRL em 2024"),
+        (["euro em maio de 2024", "e no mesmo período de 2022?"], "euro em maio de 2022"),
+        (["euro em 14/03/2024", "e no dia seguinte?"], "euro em 15/03/2024"),
         (
-            CHANGE,
-            "e a libra no 1º trimestre de 2022",
-            "Quanto o libra subiu no 1º trimestre de 2022?",
+            ["euro em 14/03/2024", "quanto subiu de lá pra cá?"],
+            "Quanto o euro subiu de 14/03/2024 a 18/06/2025?",
         ),
-        (CHANGE, "iene", "Quanto o iene subiu em 2024?"),
-        (CHANGE, "e a máxima?", "a máxima dólar em 2024?"),
-        (
-            CHANGE,
-            "qual a volatilidade do euro nesse período?",
-            "qual a volatilidade do euro em 2024?",
-        ),
-        (CHANGE, "por quê?", "Quanto o dólar subiu em 2024? Por quê?"),
-        (CHANGE, "e pela PTAX?", "Quanto o dólar subiu em 2024 PTAX?"),
-        ("Compare dólar e euro em 2024", "e a libra?", "Compare libra em 2024"),
-        ("cotação do dólar", "e ontem?", "cotação do dólar ontem"),
-        ("Quanto dá US$ 1.000 em reais?", "e o euro?", "Quanto dá 1.000 euro em reais?"),
-        ("Quanto dá US$ 1.000 em reais?", "e em euros?", "Quanto dá US$ 1.000 em euros?"),
-        ("Quanto dá € 100?", "e a variação no mês?", "a variação no mês EUR?"),
-        (CHANGE, "e contra o iene?", "Quanto o dólar contra o iene subiu em 2024?"),
-        ("Máxima de EUR/USD", "e em reais?", "Máxima de EUR/BRL"),
-        (CHANGE, "compare com o euro", "Quanto o dólar e euro subiu em 2024?"),
-        (CHANGE, "mesma coisa para o euro", "Quanto o euro subiu em 2024?"),
-        (CHANGE, "e a Selic?", "Quanto o Selic subiu em 2024?"),
-        (CHANGE, "qual foi a máxima?", "qual foi a máxima dólar em 2024?"),
-        (CHANGE, "e a cotação?", "a cotação dólar?"),
-        (CHANGE, "e em abril?", "Quanto o dólar subiu em abril de 2024?"),
-        (CHANGE, "e até junho?", "Quanto o dólar subiu de 01/01/2024 até junho de 2024?"),
-        (CHANGE, "e no ano anterior?", "Quanto o dólar subiu em 2023?"),
-        ("euro em maio de 2024", "e no mesmo período de 2022?", "euro em 05/2022"),
-        ("euro em 14/03/2024", "e no dia seguinte?", "euro em 15/03/2024"),
-        ("euro ontem", "e em dezembro?", "euro em dezembro"),
-        ("O euro subiu 1% em maio?", "e caiu?", "O euro caiu 1% em maio?"),
-        ("Quanto dá US$ 1.000 em reais?", "e US$ 250?", "Quanto dá US$ 250 em reais?"),
-        (
-            "Impacto da eleição americana de 2024 no dólar",
-            "e no euro?",
-            "Impacto da eleição americana de 2024 no euro",
-        ),
-        (
-            "Impacto da eleição americana de 2024 no dólar",
-            "e do Brexit?",
-            "Impacto da Brexit no dólar",
-        ),
-        (
-            "Impacto da eleição americana de 2024 no dólar",
-            "e em 2020?",
-            "Impacto da eleição americana em 2020 no dólar",
-        ),
+        ([DOLLARS, "e o euro?"], "Quanto dá € 1.000 em reais?"),
+        ([DOLLARS, "e em euros?"], "Quanto dá US$ 1.000 em euros?"),
+        ([DOLLARS, "e 250?"], "Quanto dá US$ 250 em reais?"),
+        ([DOLLARS, "e 5 mil?"], "Quanto dá US$ 5.000 em reais?"),
+        ([DOLLARS, "e a R$ 6?"], "Quanto dá US$ 1.000 com o dólar a R$ 6,00?"),
+        ([DOLLARS, "e se cair 10%?"], "Se o dólar cair 10%, quanto fica US$ 1.000?"),
+        ([RECEIVED, "e com spread de 2%?"], RECEIVED.replace("de 1%", "de 2%")),
+        ([RECEIVED, "e sem IOF?"], RECEIVED.replace(" e IOF de 0,38%", "")),
+        ([RECEIVED, "e se eu for pagar?"], RECEIVED.replace("receber", "pagar")),
+        (["100 dólares", "e 500?", "500 dólares"], "Quanto dá US$ 500 em reais?"),
+        ([DOLLARS, "devo comprar agora?", "e 250?"], "Quanto dá US$ 250 em reais?"),
+        ([ELECTION, "e no euro?"], "Impacto da eleição americana de 2024 no euro"),
+        ([ELECTION, "e do Brexit?"], "Impacto do Brexit no dólar"),
+        ([ELECTION, "e em 2020?"], "Impacto da eleição americana de 2020 no dólar"),
+        (["5.000 pesos em reais", "mexicanos"], "Quanto dá 5.000 pesos mexicanos em reais?"),
     ],
+    ids=lambda value: " | ".join(value) if isinstance(value, list) else "",
 )
-def test_a_follow_up_changes_a_part_of_the_question_before(previous, question, meant):
-    assert spelled_out(question, previous, date(2025, 6, 18)) == meant
+def test_a_follow_up_changes_what_it_names_and_keeps_the_rest(store, said, meant):
+    asked, alone = Asked(store, said[-1], previous=said[:-1]), Asked(store, meant)
+    assert alone.calls
+    assert (asked.calls, asked.gaps) == (alone.calls, alone.gaps)
 
 
 @pytest.mark.parametrize(
@@ -75,24 +71,43 @@ def test_a_follow_up_changes_a_part_of_the_question_before(previous, question, m
         "dólar hoje",
         "Qual a cotação do euro?",
         "Qual a máxima do euro?",
-        "E se o euro subir 5%, quanto fica uma fatura de € 100?",
-        "e o kwanza?",
-        "e devo comprar?",
+        "Se o euro subir 5%, quanto fica uma fatura de € 100?",
         "obrigado",
         "Qual a Selic?",
         "Compare a libra com o iene",
         "o que é volatilidade?",
-        "e no mês anterior?",
     ],
 )
-def test_any_other_question_stands_as_it_is(question):
-    assert spelled_out(question, CHANGE, date(2025, 6, 18)) == question
+def test_a_question_that_stands_alone_inherits_nothing(store, question):
+    assert Asked(store, question, previous=[CHANGE]).calls == Asked(store, question).calls
 
 
-def test_thanks_and_a_run_cancelled_before_its_turn_do_not_break_the_thread(fresh_store):
-    for question in (CHANGE, "e o euro?", "ok, obrigado!", "e em 2023?"):
+def test_an_unknown_currency_is_not_answered_with_the_one_before(store):
+    asked = Asked(store, "e o kwanza?", previous=[CHANGE])
+    assert (asked.status, asked.calls) == ("declined", [])
+    assert "kwanza" in asked.text
+
+
+def test_a_follow_up_to_nothing_asks(store):
+    asked = Asked(store, "e 250?")
+    assert asked.status == "declined"
+    assert asked.answer.choices
+
+
+def test_a_comment_changes_the_query():
+    first = read(CHANGE, AS_OF)
+    by_ptax = with_comment(first, "use a PTAX", AS_OF)
+    assert (by_ptax.named("source"), by_ptax.periods) == (["ptax"], first.periods)
+    assert with_comment(by_ptax, "inclua a máxima", AS_OF).requests == ["change", "max"]
+    assert with_comment(first, "quis dizer 2023", AS_OF).periods[0].first == date(2023, 1, 1)
+
+
+def test_a_run_cancelled_before_its_turn_does_not_break_the_thread(fresh_store):
+    for question in (CHANGE, "e o euro?", "e em 2023?"):
         request = Settings().request(question, thread_id="t")
         fresh_store.create(request)
         fresh_store.abort(request.id, "Cancelada.", "cancelled")
-    context = context_if_due(request, fresh_store.threads)
-    assert context.question == "Quanto o euro subiu em 2023?"
+    query = context_if_due(request, fresh_store).query
+    assert (query.requests, query.subjects) == (["change"], ["EUR"])
+    assert [span.first.year for span in query.periods] == [2023]
+    assert fresh_store.threads.turn(request.id).query == query

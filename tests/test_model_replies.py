@@ -4,7 +4,6 @@ import json
 from datetime import date
 
 import pytest
-from advisor.agent.refusals import refusal
 
 from advisor.agent.model_marks import read_marks
 from advisor.agent.model_plan import read_plan
@@ -14,11 +13,14 @@ from advisor.llm.replies import read_draft, read_json
 from advisor.models.run import Brief
 from advisor.settings import Settings
 from advisor.tools.registry import TOOLS
+from advisor.understanding.reader import read
+from advisor.understanding.requests import refusal
 from tests.standins.models import PLAN, QUESTION, STEP
 
 
 def planned(question=QUESTION, **changes):
-    brief = Brief(request=Settings().request(question, date(2025, 3, 14)))
+    request = Settings().request(question, date(2025, 3, 14))
+    brief = Brief(request=request.model_copy(update={"query": read(question, request.as_of)}))
     return checked(read_plan(json.dumps(PLAN | changes), brief), brief)
 
 
@@ -86,7 +88,7 @@ def test_code_words_a_refusal_and_echoes_only_the_user():
     ]
     assert planned("E o dólar e o Ibovespa em 2024?", refused=refused).gaps == [
         refusal("unknown_asset", ["Ibovespa"]),
-        refusal("not_understood", []),
+        refusal("condition", []),
     ]
 
 
@@ -102,6 +104,19 @@ def test_code_words_a_refusal_and_echoes_only_the_user():
 def test_refuses_once_whether_or_not_the_model_did(question, kind):
     assert planned(question).gaps == [refusal(kind, [])]
     assert planned(question, refused=[{"kind": kind}]).gaps == [refusal(kind, [])]
+
+
+def test_a_model_can_ask_back_but_not_advise_through_a_choice():
+    asked = {"label": "A variação", "question": "Quanto o dólar variou em 2024?"}
+    advised = {"label": "Compre dólar agora", "question": "Quanto está o dólar?"}
+    plan = planned(steps=[], choices=[asked, advised])
+    assert [choice.model_dump() for choice in plan.choices] == [asked]
+    assert plan.gaps == [refusal("unclear")]
+
+
+def test_a_model_can_use_the_glossary():
+    step = {"id": 1, "tool": "glossary", "args": {"terms": ["ptax"]}}
+    assert planned("O que é PTAX?", steps=[step]).tool_steps[0].args == {"terms": ["ptax"]}
 
 
 @pytest.mark.parametrize(

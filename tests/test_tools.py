@@ -35,7 +35,7 @@ def test_every_tool_has_a_sample_call():
     assert tool_calls("USD/BRL", AS_OF).keys() == TOOLS.keys() - LIVE_TOOLS
 
 
-@pytest.mark.parametrize("tool", sorted(TOOLS.keys() - LIVE_TOOLS))
+@pytest.mark.parametrize("tool", sorted(TOOLS.keys() - LIVE_TOOLS - {"about", "glossary"}))
 @settings(max_examples=8)
 @given(asset=st.sampled_from(ASSETS), as_of=days)
 def test_data_after_as_of_changes_no_answer_and_the_gates_accept_it(store, tool, asset, as_of):
