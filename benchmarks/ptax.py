@@ -15,5 +15,5 @@ def cache_ecb_as_ptax(store: Store) -> None:
     tables, everything = QuoteTables(store.engine), Range(DAWN, date(2100, 1, 1))
     for code in CURRENCIES:
         rates = ecb.cross_rate(ecb.bundled_history(), f"{code}/BRL")
-        rows = rates.to_frame("close").assign(buy=rates, unfinished=0)
+        rows = rates.to_frame("close").assign(buy=rates, repeated=0, unfinished=0)
         tables.write(f"ptax:{code}", rows, everything, {everything: None}, time.time())

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from advisor.builtin import amounts, rates, studies
 from advisor.builtin.outline import Outline
+from advisor.language.currencies import currency_name
 from advisor.models.answer import Choice
 from advisor.models.plan import Plan, Step, writer_step
 from advisor.models.query import Query
@@ -129,7 +130,15 @@ def _report_unused(outline: Outline) -> None:
     query = outline.query
     if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
         return
-    if unused := [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]:
+    unused = [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]
+    calls = str([step.args for step in outline.steps])
+    if outline.steps and not (outline.gaps or query.is_follow_up):
+        unused += [
+            currency_name(code)[2:]
+            for code in query.subjects
+            if "/" not in code and code not in calls
+        ]
+    if unused:
         outline.gaps.append(refusal("condition", unused))
     if query.asks("convert", "gain_loss", "scenario") and any(
         not a.currency for a in query.amounts

@@ -1,6 +1,6 @@
 """Plans what is asked about rates: quotes, measures of a period, records and levels."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 from advisor.builtin.outline import Outline, as_period
 from advisor.language.periods import ONE_DAY
@@ -22,7 +22,7 @@ def quotes(outline: Outline) -> None:
             outline.call("quote", asset=asset, day=day, **({} if outline.stretches else premise))
         # "O dólar em julho" has no one rate.
         for span in outline.stretches if is_alone else []:
-            period, measures = as_period(span), ["mean", "max", "min"]
+            period, measures = as_period(span), ["change", "mean", "max", "min"]
             outline.call("period_stats", asset=asset, period=period, measures=measures)
 
 
@@ -32,7 +32,8 @@ def measures(outline: Outline) -> None:
     if query.asks("versus_past", "gain_loss", "event", "event_series", "backtest", "convert"):
         # Those report them in their own terms.
         reported = ["mean", "max", "min"] if query.asks("convert") else list(MEASURES)
-        names = [name for name in names if name not in reported]
+        leads = query.requests[0] == "change" and query.asks("versus_past")
+        names = [name for name in names if name not in reported or (leads and name == "change")]
     if query.asks("reasons") and not query.asks("daily_moves", "event"):
         names.insert(0, "change")
     if query.asks("overview"):
@@ -53,6 +54,10 @@ def measures(outline: Outline) -> None:
                 outline.call("quote", asset=asset, day=day)
     if names:
         _statistics(outline, list(dict.fromkeys(names)))
+    if not query.periods and not query.asks("overview"):
+        # With no period, "o dólar mais alto" may well mean ever.
+        if extremes := [name for name in names if name in ("max", "min")]:
+            outline.over_periods("period_stats", all_time=True, measures=extremes)
 
 
 def _statistics(outline: Outline, names: list[str]) -> None:
@@ -80,14 +85,14 @@ def _statistics(outline: Outline, names: list[str]) -> None:
 def versus_past(outline: Outline) -> None:
     query, today = outline.query, outline.today
     past = [span for span in query.periods if span.first < today]
-    reference = next((name for name in ("max", "min") if query.asks(name)), "mean")
+    references = [name for name in ("max", "min", "mean") if query.asks(name)] or ["mean"]
     if not past and not query.asks("all_time", "max", "min", "mean"):
         past = [Span(today - ONE_DAY, today, "between_days")]
     periods = [
         as_period(Span(span.first, span.first) if span.grain == "between_days" else span)
         for span in past
     ]
-    for asset in outline.assets():
+    for asset, reference in product(outline.assets(), references):
         for period in periods or outline.periods(all_time=reference != "mean"):
             args = {"reference": reference, **outline.premise()}
             outline.call("versus_past", asset=asset, period=period, **args)
@@ -122,9 +127,10 @@ def levels(outline: Outline) -> None:
     found = outline.take("level", "rate", "target")
     if not found:
         outline.gaps.append("Acima ou abaixo de qual cotação? Dê o nível, como em “R$ 6”.")
-    side, days = outline.direction("above", "below") or "above", outline.named_days
-    for level in found:
-        args = {"level": level.value, "side": side, "yes_or_no": outline.query.asks("whether")}
+    side, days = outline.direction("above", "below"), outline.named_days
+    for level, each in product(found, [side] if side else ["above", "below"]):
+        is_yes_or_no = bool(side) and outline.query.asks("whether")
+        args = {"level": level.value, "side": each, "yes_or_no": is_yes_or_no}
         if len(days) == 1 and not outline.stretches:
             for asset in outline.assets():
                 period = {"end": days[0], "last_quotes": 1}

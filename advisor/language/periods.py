@@ -25,6 +25,7 @@ def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
 
 
 MONTHS = _month_numbers("wide") | _month_numbers("abbreviated")
+_ENGLISH_MONTHS = [name.lower() for name in get_month_names("wide", locale="en").values()]
 _WEEKDAYS = {
     fold(name).removesuffix("-feira"): number
     for locale in ("pt_BR", "en")
@@ -135,6 +136,7 @@ def _rule(*patterns: str) -> Callable[[Rule], Rule]:
     rf"{_DAY}/(?P<month>\d\d?){_NO_MORE_DIGITS}(?: de (?P<year>{_YEAR}))?",
     rf"{_DAY}(?: de | of |[ /-]){_MONTH}(?:{_OF_YEAR})?",
     rf"{_MONTH}\.? {_DAY},? (?P<year>{_YEAR})",
+    rf"(?P<month>{'|'.join(_ENGLISH_MONTHS)}) {_DAY}{_NO_MORE_DIGITS}(?P<year>)",
 )
 def _day(match: re.Match[str], today: date) -> Span:
     number = 1 if match["day"] == "primeiro" else int(match["day"])
@@ -174,13 +176,13 @@ def _whole_month(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(
-    rf"{_NTH}(?:º|o|st|nd|rd|th)?\.? ?(?P<part>tri(?:m|mestre)?|sem(?:estre)?|quarter|half)"
+    rf"{_NTH}(?:º|o|st|nd|rd|th)?\.? ?(?P<part>tri(?:m|mestre)?|[bs][ie]m(?:estre)?|quarter|half)"
     rf"(?:{_OF_YEAR})?",
-    rf"(?P<nth>[1-4])(?P<part>[ts]){_OF_YEAR}",
+    rf"(?P<nth>[1-4])(?P<part>[ts])(?:{_OF_YEAR})?",
     rf"(?P<part>[qth])(?P<nth>[1-4])(?:{_OF_YEAR})?",
 )
 def _part_of_year(match: re.Match[str], today: date) -> Span:
-    length = 6 if match["part"][0] in "sh" else 3
+    length = {"s": 6, "h": 6, "b": 2}.get(match["part"][0], 3)
     if match["nth"] == "ultimo":
         if not match["year"]:
             return _calendar_unit(today, relativedelta(months=length), back=1)

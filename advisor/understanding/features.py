@@ -1,5 +1,6 @@
 """What the classifiers see. Dates, figures and names are masked, so an example stands for many."""
 
+import re
 from itertools import pairwise
 
 from advisor.language.currencies import CODES
@@ -10,9 +11,12 @@ from advisor.understanding.scanner import Token
 # No currency that people ask about by its price costs more reais than this.
 HIGHEST_RATE = 20
 REACH = 6
+# What the features of a word's letters start with. A word has many, so each counts for less.
+PIECE = "~"
+PIECE_WEIGHT = 0.5
 _GROUPS = {
     "word": "word",
-    **dict.fromkeys(("period", "length"), "time"),
+    **dict.fromkeys(("period", "length", "unread"), "time"),
     **dict.fromkeys(("currency", "pair", "family"), "currency"),
     **dict.fromkeys(("source", "cost", "event", "official_rate"), "name"),
 }
@@ -37,7 +41,8 @@ def mask(token: Token) -> str:
         case "word" | "mark" | "cost":
             return str(value)
         case "figure":
-            size = min(reading.value for reading in value.readings)
+            # "R$ 1.480" is money far more often than a rate.
+            size = value.readings[0].value if value.unit else min(r.value for r in value.readings)
             if value.unit not in (None, "BRL", PERCENT, POINTS, TIMES):
                 return "<money>"
             if value.unit in (None, "BRL") and size < HIGHEST_RATE and (size % 1 or value.unit):
@@ -65,6 +70,11 @@ def of_message(tokens: list[Token]) -> set[str]:
     found |= {f"s {stems[n]} {stems[n + 2]}" for n in range(len(stems) - 2)}
     found |= {f"n {each} {min(masks.count(each), 3)}" for each in masks if each[0] == "<"}
     found |= {f"m {each} {min(stems.count(each), 3)}" for each in stems if each[0] == "<"}
+    shape = [each for each in stems if each[0] == "<"]
+    found |= {f"shape {' '.join(shape)}", f"kinds {' '.join(sorted(set(shape)))}"}
+    # "Quanto subiu" asks one thing beside an amount, and another with none.
+    for kind, count in (("amounts", stems.count("<amount>")), ("periods", _periods(tokens))):
+        found |= {f"{kind} {min(count, 2)} {each}" for each in stems}
     found.add(f"length {min(len(tokens) // 2, 6)}")
     for token in tokens:
         if token.kind == "word":
@@ -94,8 +104,13 @@ def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
     for side, others in (("before", tokens[:position]), ("after", tokens[position + 1 :])):
         found |= {f"{side} any {own} {mask(t)}" for t in others if t.kind not in ("word", "mark")}
     if token.kind == "figure":
+        found.add(f"digits {own} {re.sub(r'[0-9]', '0', token.text)[-8:]}")
         found |= {f"sign {token.value.sign}", f"in words {token.value.in_words}"}
     return found
+
+
+def _periods(tokens: list[Token]) -> int:
+    return sum(token.kind == "period" for token in tokens)
 
 
 def _stem(word: str) -> str:
@@ -104,4 +119,5 @@ def _stem(word: str) -> str:
 
 def _pieces(word: str) -> set[str]:
     padded = f" {word[:30]} "
-    return {f"c{padded[n : n + size]}" for size in (3, 4, 5) for n in range(len(padded) - size + 1)}
+    pieces = (padded[n : n + size] for size in (3, 4, 5) for n in range(len(padded) - size + 1))
+    return {PIECE + piece for piece in pieces}

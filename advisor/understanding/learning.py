@@ -18,6 +18,7 @@ TODAY = date(2026, 6, 15)
 _MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
 # Dropping the weights under this makes the file much smaller, and changes few answers.
 SMALLEST_WEIGHT = 0.04
+_DIRECTIONS = {"rise": "up", "fall": "down"}
 
 Sample = tuple[set[str], list[str]]
 
@@ -37,10 +38,9 @@ def read_examples() -> list[Example]:
 
 def fingerprint(examples: list[Example]) -> str:
     """Changes with the examples, the scanner and the features, so stale weights are noticed."""
-    digest = hashlib.sha256()
-    for name, found in _samples(examples).items():
-        digest.update(repr([name, [(sorted(seen), labels) for seen, labels in found]]).encode())
-    return digest.hexdigest()
+    labelled = [(e.labels, e.text, [token.role for token in e.tokens]) for e in examples]
+    seen = [(sorted(s), its) for found in _samples(examples[::20]).values() for s, its in found]
+    return hashlib.sha256(repr([labelled, seen]).encode()).hexdigest()
 
 
 def learn(examples: list[Example]) -> Learned:
@@ -65,7 +65,9 @@ def _example(labels: str, marked: str) -> Example:
         for token in tokens:
             if token.start < start + len(mark[1]) and start < token.end:
                 token.role = mark[2]
-    return Example(labels.split(), text, tokens)
+    # A supposed rise is said in the words of any other, so they are learned together.
+    moves = {_DIRECTIONS[token.role] for token in tokens if token.role in _DIRECTIONS}
+    return Example(sorted({*labels.split(), *(moves if len(moves) == 1 else [])}), text, tokens)
 
 
 def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
@@ -83,8 +85,10 @@ def _fit(samples: list[Sample]) -> Classifier:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.svm import LinearSVC
 
-    vectorizer = TfidfVectorizer(analyzer=sorted, min_df=2)
-    table = vectorizer.fit_transform([seen for seen, _ in samples])
+    vectorizer = TfidfVectorizer(analyzer=sorted, min_df=2).fit([seen for seen, _ in samples])
+    names = [str(name) for name in vectorizer.get_feature_names_out()]
+    vectorizer.idf_ *= [features.PIECE_WEIGHT if n[0] == features.PIECE else 1 for n in names]
+    table = vectorizer.transform([seen for seen, _ in samples])
     counts = Counter(label for _, labels in samples for label in labels)
     labels, columns = sorted(label for label in counts if counts[label] >= 5), []
     for label in labels:
@@ -92,8 +96,7 @@ def _fit(samples: list[Sample]) -> Classifier:
         weights = np.where(np.abs(model.coef_[0]) < SMALLEST_WEIGHT, 0, model.coef_[0])
         columns.append([*(weights * vectorizer.idf_), model.intercept_[0] / STEP])
     stored = np.round(np.array([*columns, [*vectorizer.idf_, 0]]).T / STEP).astype(np.int16)
-    rows = {str(name): row for row, name in enumerate(vectorizer.get_feature_names_out())}
-    return Classifier(labels, rows, stored)
+    return Classifier(labels, {name: row for row, name in enumerate(names)}, stored)
 
 
 if __name__ == "__main__":

@@ -9,15 +9,24 @@ from advisor.understanding.classifier import load
 from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, respelled, scan
 
-# Margins, chosen on held-out examples. A needless refusal is the lesser harm, and so is using a
-# date or an amount that was only background.
+# Margins, chosen on examples by writers whom the training had not seen. A needless measure or
+# refusal is the lesser harm, and so is using a date or an amount that was only background.
 LIKELY = -0.15
-LIKELY_REFUSED = -0.25
-LIKELY_CONTEXT = 0.1
+LIKELY_MEASURE = -0.45
+LIKELY_REFUSED = -0.3
+CONTEXT_LEAD = 0.3
+LIKELY_WORD = 0.1
 # Where nothing is likely, the first request still stands if it has this margin and this lead.
-POSSIBLE = -0.6
-LEAD = 0.2
+POSSIBLE = -0.8
+LEAD = 0.15
 SURE = 0.4
+# Beside one of these, another only adds a sentence.
+_MEASURES = {
+    *("quote", "change", "mean", "max", "min", "volatility", "drawdown", "range", "history"),
+    *("overview", "versus_past", "record_since", "daily_moves"),
+}
+# These hold only of a message that asks nothing else.
+_ALONE = {*SMALL_TALK, "same", "off_topic"}
 
 
 @dataclass
@@ -53,14 +62,18 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
     tokens = scan(text, today, file_names)
     scores = learned.classifiers["message"].scores(features.of_message(tokens))
     asked = {k: p for k, p in scores.items() if k in SERVED or k in REFUSED or k == "same"}
-    requests = _requests(asked)
     traits = [label for label, p in scores.items() if label not in asked and p >= LIKELY]
+    requests = _requests(asked)
     if asked["same"] >= LIKELY and requests != ["same"]:
         traits.append("continues")
     for position, token in enumerate(tokens):
         if group := features.group(token):
             seen = features.of_token(tokens, position, requests + traits)
             token.role = _role(token, learned.classifiers[group].scores(seen))
+    has_lengths = {"technical", "backtest", "event", "event_series", "same"} & set(requests)
+    for token in [] if has_lengths or any(t.kind == "indicator" for t in tokens) else tokens:
+        if token.role == "length" and token.kind != "figure":
+            token.role = "plain"
     is_sure = all(abs(p) > SURE for p in asked.values()) and all(
         token.value in learned.words for token in tokens if token.kind == "word"
     )
@@ -68,17 +81,24 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
 
 
 def _requests(scores: dict[str, float]) -> list[str]:
-    likely = [k for k, p in scores.items() if p >= (LIKELY_REFUSED if k in REFUSED else LIKELY)]
-    (first, best), (_, second) = list(scores.items())[:2]
-    if not likely and best >= POSSIBLE and best >= second + LEAD:
-        likely = [first]
-    # These hold only of a message that asks nothing else.
-    alone = {*SMALL_TALK, "same", "off_topic"}
-    return [first] if first in alone and likely else [k for k in likely if k not in alone]
+    first, best = next(iter(scores.items()))
+    margins = dict.fromkeys(REFUSED, LIKELY_REFUSED)
+    if first in _MEASURES:
+        margins |= dict.fromkeys(_MEASURES, min(LIKELY_MEASURE, best - LEAD))
+    others = [k for k, p in scores.items() if k not in _ALONE and p >= margins.get(k, LIKELY)]
+    requests = [first] if first in _ALONE else list(dict.fromkeys([first, *others]))
+    rival = next(p for k, p in scores.items() if k not in requests)
+    return requests if best >= LIKELY or best >= max(POSSIBLE, rival + LEAD) else []
 
 
 def _role(token: Token, scores: dict[str, float]) -> str:
-    role = next(r for r, p in scores.items() if r != "context" or p >= LIKELY_CONTEXT)
+    role, second = list(scores)[:2]
+    if role == "context" and scores[role] < scores[second] + CONTEXT_LEAD:
+        role = second
+    if token.kind == "word" and scores[role] < LIKELY_WORD:
+        return "plain"
+    if role in ("rise", "fall") and scores[role] < 0:
+        return "swing"
     if token.kind == "figure" and role == "plain":
         is_money = features.group(token) == "money" or token.value.unit == "BRL"
         return "amount" if is_money else "context" if token.value.in_words else "number"

@@ -123,7 +123,9 @@ def _traits(message: Message, earlier: Query) -> list[str]:
     for pair in _OPPOSITES:
         if said := [trait for trait in message.traits if trait in pair]:
             traits = traits - set(pair) | {said[0]}
-    if message.says("whether") and any(
+    if "ou" in [token.value for token in message.tokens] and not message.says("up", "down"):
+        traits.discard("whether")
+    if "whether" in traits and any(
         "que" in message.words_before(token, 3) for token in message.of("currency", "period")[1:]
     ):
         traits.add("than")

@@ -34,7 +34,11 @@ _LAST_QUOTES = words(
     rf"(?:ultim[oa]s|last|past) (?P<count>{COUNT}) (?:{_QUOTES})",
     rf"(?P<first>{COUNT}) ultim[oa]s (?:{_QUOTES})",
 )
-_LENGTH = words(rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT})")
+_LENGTH = words(
+    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT})",
+    # The 3 and the 6 of "3, 6 e 12 meses"
+    r"(?P<listed>\d{1,3})(?=(?:(?:, | e )\d{1,3}){1,5} (?P<of>dias|meses|anos)\b)",
+)
 _DATE_SHAPE = words(rf"\d\d?(?:/\d\d?/\d{{2,4}}| de (?:{'|'.join(MONTHS)})(?: de \d{{4}})?)")
 _CODE = "|".join(CODES).lower()
 _YAHOO_SYMBOL = words(rf"({_CODE})=x")
@@ -113,7 +117,8 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
     for kind, name, pattern in _NAMES:
         yield from (Token(kind, name, *match.span()) for match in pattern.finditer(text))
     for match in _LENGTH.finditer(text):
-        yield Token("length", Length(count_value(match["count"]), match["unit"]), *match.span())
+        size, unit = count_value(match["count"] or match["listed"]), match["unit"] or match["of"]
+        yield Token("length", Length(size, unit), *match.span())
     for kind, pattern in (
         ("unknown_asset", _UNKNOWN_PAIR),
         ("bad_date", _DATE_SHAPE),
@@ -123,7 +128,8 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
     yield from (Token("currency", m.code, m.start, m.end) for m in find_currencies(text))
     yield from (Token("place", _COUNTRIES[m[0]], *m.span()) for m in _COUNTRY.finditer(text))
     for figure in find_figures(text, bare_words=True):
-        # The 25 of "1T25 euro" is no amount.
-        if not any(span.start < figure.start < span.end for span in spans):
+        # Neither the 25 of "1T25 euro" nor the 99 of "99designs" is an amount.
+        is_in_a_word = text[figure.end : figure.end + 3].isalpha() and not figure.unit
+        if not (is_in_a_word or any(span.start < figure.start < span.end for span in spans)):
             kind, value = ("figure", figure) if figure.readings else ("unread", "bad_number")
             yield Token(kind, value, figure.start, figure.end)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
@@ -51,13 +52,14 @@ def _span(token: Token, message: Message, today: date) -> Span | None:
     if token.role == "length":
         return None
     if token.kind == "length":
-        return rolling(token.value.size, token.value.unit, today)
+        # "Em um dia" and "de um pregão para o outro" are no period.
+        span = rolling(token.value.size, token.value.unit, today)
+        return span if span.first < today or span.quotes > 1 else None
     if token.kind == "event":
         past = [event.day for event in named_events(token.value) if event.day < today]
         is_a_start = past and "desde" in message.words_before(token, 3)
         return Span(past[-1], today, "between_days") if is_a_start else None
-    span: Span = token.value
-    return span
+    return cast(Span, token.value)
 
 
 def _until(end: Span, start: Span | None, today: date) -> Span:
