@@ -15,6 +15,8 @@ _SIGNS = {"rise": [1], "fall": [-1], "swing": [1, -1]}
 def conversions(outline: Outline) -> None:
     query = outline.query
     if not query.amounts:
+        if not (query.subjects or query.asks("quote")):
+            outline.gaps.append("Qual valor você quer converter?")
         quotes(outline)
     rates = outline.take("rate", "booked", "budget", *["target"] * (not query.asks("scenario")))
     paired_rates = any(amount.rates for amount in query.amounts)
@@ -51,7 +53,7 @@ def gain_or_loss(outline: Outline) -> None:
         )
         conversions(outline)
         return
-    if not query.periods:
+    if not any(span.first < outline.today for span in query.periods):
         outline.gaps.append("Entre quais datas? Dê o dia inicial, e o final se não for hoje.")
         outline.offers.append("gain_loss")
         return

@@ -23,6 +23,7 @@ _NO_SUBSTITUTE = {
     *("legal_rate", "table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
+_SAY_NO_YES = {"quote", "convert", "mean", "max", "min", "overview", "history", "interest"}
 _EXAMPLES = ("quote", "overview", "versus_past", "event")
 
 
@@ -107,7 +108,12 @@ def _declined(query: Query) -> dict[str, list[str]]:
         for part in query.unread:
             # An event that the calendar lacks is studied on the day that the user gave.
             is_dated = any(span.grain == "day" for span in query.periods) or query.named("event")
-            if not (part.kind == "unknown_event" and is_dated):
+            is_spelled_out = (
+                part.kind == "unknown_period"
+                and any(span.grain == "between_days" for span in query.periods)
+                and sum(p.kind == part.kind for p in query.unread) == 1
+            )
+            if not (is_spelled_out or (part.kind == "unknown_event" and is_dated)):
                 declined[part.kind].append(part.text)
     return dict(declined)
 
@@ -138,6 +144,8 @@ def _report_unused(outline: Outline) -> None:
             for code in query.subjects
             if "/" not in code and code not in calls
         ]
+    if query.asks("whether") and set(query.requests) <= _SAY_NO_YES and not outline.gaps:
+        outline.gaps.append(refusal("whether"))
     if unused:
         outline.gaps.append(refusal("condition", unused))
     if query.asks("convert", "gain_loss", "scenario") and any(

@@ -54,10 +54,10 @@ def measures(outline: Outline) -> None:
                 outline.call("quote", asset=asset, day=day)
     if names:
         _statistics(outline, list(dict.fromkeys(names)))
-    if not query.periods and not query.asks("overview"):
+    extremes = [name for name in names if name in ("max", "min")]
+    if extremes and not query.periods and not query.asks("overview"):
         # With no period, "o dólar mais alto" may well mean ever.
-        if extremes := [name for name in names if name in ("max", "min")]:
-            outline.over_periods("period_stats", all_time=True, measures=extremes)
+        outline.over_periods("period_stats", all_time=True, measures=extremes)
 
 
 def _statistics(outline: Outline, names: list[str]) -> None:

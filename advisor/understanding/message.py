@@ -69,7 +69,9 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
     for position, token in enumerate(tokens):
         if group := features.group(token):
             seen = features.of_token(tokens, position, requests + traits)
-            token.role = _role(token, learned.classifiers[group].scores(seen))
+            # "US$ 300 em março e 500 em abril"
+            has_amounts = group == "number" and any(t.role == "amount" for t in tokens)
+            token.role = _role(token, learned.classifiers[group].scores(seen), has_amounts)
     has_lengths = {"technical", "backtest", "event", "event_series", "same"} & set(requests)
     for token in [] if has_lengths or any(t.kind == "indicator" for t in tokens) else tokens:
         if token.role == "length" and token.kind != "figure":
@@ -91,7 +93,7 @@ def _requests(scores: dict[str, float]) -> list[str]:
     return requests if best >= LIKELY or best >= max(POSSIBLE, rival + LEAD) else []
 
 
-def _role(token: Token, scores: dict[str, float]) -> str:
+def _role(token: Token, scores: dict[str, float], has_amounts: bool) -> str:
     role, second = list(scores)[:2]
     if role == "context" and scores[role] < scores[second] + CONTEXT_LEAD:
         role = second
@@ -101,5 +103,7 @@ def _role(token: Token, scores: dict[str, float]) -> str:
         return "swing"
     if token.kind == "figure" and role == "plain":
         is_money = features.group(token) == "money" or token.value.unit == "BRL"
-        return "amount" if is_money else "context" if token.value.in_words else "number"
+        return (
+            "amount" if is_money or has_amounts else "context" if token.value.in_words else "number"
+        )
     return role

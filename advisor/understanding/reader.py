@@ -20,6 +20,7 @@ Files = Mapping[str, str]
 NO_FILES: Files = MappingProxyType({})
 
 ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
+_OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
 _UNREAD_ROLES = {
     "asset": "unknown_asset",
@@ -107,6 +108,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         given |= {"unknown_event"} if message.of("period", "event") else set()
         query.unread += [part for part in earlier.unread if part.kind not in given]
     _imply_requests(message, query)
+    _settle_refusals(message, query, earlier)
     says_nothing_new = is_same and all(
         getattr(query, name) == getattr(earlier, name)
         for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")
@@ -206,7 +208,12 @@ def _imply_requests(message: Message, query: Query) -> None:
         requests.append("gain_loss" if query.asks("change") else "convert")
     if message.of("indicator") and not query.asks("technical", "backtest", "explain", *REFUSED):
         requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
-    if message.of("event") and set(requests) & {"quote", "change", "overview", "volatility"}:
+    is_a_start = any(span.grain == "between_days" for span in query.periods)
+    if (
+        message.of("event")
+        and not is_a_start
+        and set(requests) & {"quote", "change", "overview", "volatility"}
+    ):
         requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
     parts = [n.role for n in query.numbers if not n.is_inherited]
     if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
@@ -216,3 +223,25 @@ def _imply_requests(message: Message, query: Query) -> None:
     if message.says("same") and not requests and (query.subjects or query.unread):
         is_a_stretch = any(span.grain != "day" for span in query.periods)
         requests.append("overview" if is_a_stretch else "quote")
+
+
+def _settle_refusals(message: Message, query: Query, earlier: Query) -> None:
+    """The findings decide where two labels differ only in them."""
+    served = [each for each in query.requests if each not in REFUSED]
+    if served and served[0] == query.requests[0]:
+        is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
+        figures = len(query.amounts) + len(query.numbers)
+        needless = {
+            "table": len(query.periods) > 2,
+            "ranking": len({*query.subjects, *query.against}) > 2,
+            "legal_rate": is_dated,
+            "total": figures < 2,
+            "better_offer": figures < 2,
+        }
+        query.requests = [each for each in query.requests if not needless.get(each)]
+    leans_on_figures = earlier.amounts and not message.amounts
+    if leans_on_figures and query.asks(*ABOUT_AMOUNTS) and not message.says("same"):
+        # Its "isso" is the result that the turn before did not give.
+        query.requests += [
+            k for k in earlier.requests if k in _OWN_SUMS and k not in query.requests
+        ]

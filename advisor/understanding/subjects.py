@@ -1,19 +1,28 @@
 """The currencies that a message is about, and the amounts in them."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from babel.numbers import get_territory_currencies
 
 from advisor.language.currencies import CODES, currency_name
 from advisor.language.printing import sentence
+from advisor.language.text import fold
 from advisor.models.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import read_amounts
 
 
 def read_subjects(message: Message, query: Query, earlier: Query) -> None:
-    _resolve_places(message, query, is_a_reply=bool(earlier.currency_options))
+    _resolve_places(message, query, earlier)
     named = message.of("currency", "pair")
+    for before, token in pairwise(named):
+        link = fold(message.text[before.end : token.start]).replace(",", " ").split()
+        if before.role == "against" and link and set(link) <= {"e", "o", "a", "ao", "do", "da"}:
+            token.role = "against"
+    for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
+        if message.words_before(token) in (["em"], ["pra"], ["para"]):
+            token.role = "against"
     subjects = [token.value for token in named if token.role != "against"]
     # In "SMA 50 dólar" the scanner took the currency for the number's unit.
     subjects += [n.unit for n in query.numbers if n.role == "length" and n.unit in CODES]
@@ -48,7 +57,7 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         query.numbers = [n for n in query.numbers if not (n.is_inherited and n.role == "rate")]
 
 
-def _resolve_places(message: Message, query: Query, *, is_a_reply: bool) -> None:
+def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
     """A country tells which "pesos" are meant, or stands for its currency if none is named."""
     places = [token for token in message.tokens if token.kind == "place"]
     local = {token: next(iter(get_territory_currencies(token.value)), "") for token in places}
@@ -61,6 +70,7 @@ def _resolve_places(message: Message, query: Query, *, is_a_reply: bool) -> None
     for token in families:
         options = token.value.split()
         known = [*local.values(), *(other.value for other in message.of("currency")), *units]
+        known += [*earlier.subjects, *earlier.against, *(a.currency for a in earlier.amounts)]
         meant = next((code for code in known if code in options), None)
         for amount in [each for each in message.amounts if each.value.unit == token.value]:
             amount.value = replace(amount.value, unit=meant)
@@ -72,7 +82,7 @@ def _resolve_places(message: Message, query: Query, *, is_a_reply: bool) -> None
         names = {code: sentence(currency_name(code)[2:]) for code in options}
         query.currency_options = {name: f"{before}{code}{after}" for code, name in names.items()}
     for token in [] if families else places:
-        is_asked = is_a_reply or "moeda" in message.words_before(token, 3)
+        is_asked = earlier.currency_options or "moeda" in message.words_before(token, 3)
         if not is_asked and (is_named or not message.says("quote", "convert", "same", "change")):
             if "USD" in units and local[token] in ("CAD", "AUD", "NZD"):
                 query.assumptions.append(

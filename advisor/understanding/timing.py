@@ -32,7 +32,9 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         elif anchors and not anchors[-1].is_relative:
             is_correction = message.says("same") and not spans
             span = _within(span, fold(token.text), anchors[-1], today, is_correction)
-        if not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
+        if token.role == "since" and span.last < today:
+            span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
+        elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
             span = Span(span.last + ONE_DAY, today)
         elif not about_an_event and "antes" in before and span.grain != "day":
             span = Span(date.min, span.first - ONE_DAY)
@@ -57,7 +59,10 @@ def _span(token: Token, message: Message, today: date) -> Span | None:
         return span if span.first < today or span.quotes > 1 else None
     if token.kind == "event":
         past = [event.day for event in named_events(token.value) if event.day < today]
-        is_a_start = past and "desde" in message.words_before(token, 3)
+        is_a_start = past and "desde" in message.words_before(token, 4)
+        if is_a_start and (named := [t for t in message.of("period") if t.start > token.start]):
+            # "Desde o tarifaço, em 2 de abril"
+            named[0].role, is_a_start = "since", False
         return Span(past[-1], today, "between_days") if is_a_start else None
     return cast(Span, token.value)
 
