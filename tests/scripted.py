@@ -15,6 +15,8 @@ from advisor.models.plan import Findings, Plan, Step, StepResult
 from advisor.models.run import Reply
 from advisor.models.verdict import Marks
 from advisor.settings import DIMENSIONS, Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
 from worker import build_worker
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
@@ -169,7 +171,7 @@ async def run_past_deadline(client, task_queue, store):
 async def _work_until_killed(address, task_queue):
     client = await workflows.connect(address)
     script = Script([plan(step(1), step(2, "EUR", after=[1]))], hold=[2])
-    async with script.worker(client, task_queue, store=None):
+    async with script.worker(client, task_queue, Store(open_database(Settings()))):
         await until(lambda: 2 in script.steps)
         print("in step 2", flush=True)
         await asyncio.sleep(PATIENCE)

@@ -4,8 +4,12 @@ import pytest
 
 from advisor.agent.conversation import context_if_due
 from advisor.settings import Settings
+from advisor.tools.toolbox import Toolbox
 from advisor.understanding.reader import read, with_comment
+from benchmarks.ptax import cache_ecb_as_ptax
 from tests.answers import AS_OF, Asked
+from worker import build_activities, build_worker
+from workflows import client as workflows
 
 CHANGE = "Quanto o dólar subiu em 2024?"
 DOLLARS = "Quanto dá US$ 1.000 em reais?"
@@ -45,7 +49,7 @@ ELECTION = "Impacto da eleição americana de 2024 no dólar"
         ([DOLLARS, "e em euros?"], "Quanto dá US$ 1.000 em euros?"),
         ([DOLLARS, "e 250?"], "Quanto dá US$ 250 em reais?"),
         ([DOLLARS, "e 5 mil?"], "Quanto dá US$ 5.000 em reais?"),
-        ([DOLLARS, "e a R$ 6?"], "Quanto dá US$ 1.000 com o dólar a R$ 6,00?"),
+        ([DOLLARS, "e a R$ 6?"], "Quanto dá US$ 1.000 à taxa de R$ 6,00?"),
         ([DOLLARS, "e se cair 10%?"], "Se o dólar cair 10%, quanto fica US$ 1.000?"),
         ([RECEIVED, "e com spread de 2%?"], RECEIVED.replace("de 1%", "de 2%")),
         ([RECEIVED, "e sem IOF?"], RECEIVED.replace(" e IOF de 0,38%", "")),
@@ -111,3 +115,21 @@ def test_a_run_cancelled_before_its_turn_does_not_break_the_thread(fresh_store):
     assert (query.requests, query.subjects) == (["change"], ["EUR"])
     assert [span.first.year for span in query.periods] == [2023]
     assert fresh_store.threads.turn(request.id).query == query
+
+
+def test_a_follow_up_on_a_refused_sum_is_not_passed_off_as_answered(store):
+    said = ["quanto dá 12 diárias de £ 280?"]
+    assert Asked(store, "quanto dá isso em dólar?", previous=said).status != "complete"
+
+
+async def test_a_comment_on_a_run_changes_its_source(temporal, task_queue, fresh_store):
+    cache_ecb_as_ptax(fresh_store)
+    request = Settings().request(CHANGE, AS_OF)
+    handle = await workflows.start(temporal, request, task_queue)
+    await handle.signal("feedback", "use o BCE")
+    activities = build_activities(Toolbox(Settings(), fresh_store))
+    async with build_worker(temporal, task_queue, activities):
+        await handle.result()
+    analysis = fresh_store.analysis(request.id)
+    assert (analysis.status, [s.name for s in analysis.answer.sources]) == ("complete", ["ecb"])
+    assert Asked(fresh_store, CHANGE).answer.sources[0].name == "ptax"

@@ -192,6 +192,7 @@ def test_an_import_is_used_only_when_named_and_brings_its_warnings(ask, save):
     named = ask("quanto o real variou em julho de 2024?", source="meu-2")
     assert (named.status, named.sources) == ("complete", {"Meu-2"})
     assert "Cuidado." in named.notes
+    assert ask("dólar em 05/11/2024 no meu arquivo meu-2").sources == {"Meu-2"}
     assert ask("PTAX de compra de 05/11/2024", source="meu-2").status == "partial"
     assert "traz USD/BRL, não EUR/BRL" in ask("euro em 05/11/2024", source="meu-2").text
     assert "Há: ptax, ecb, coingecko, yahoo, sgs, Meu-2" in ask("dólar", source="outra").text

@@ -11,6 +11,7 @@ from advisor.errors import BadInputError
 from advisor.models.run import Brief
 from advisor.settings import Settings
 from advisor.tools.toolbox import Toolbox, open_toolbox
+from advisor.understanding.reader import read
 from cli import runner
 from tests.standins.models import (
     APPROVAL,
@@ -200,7 +201,9 @@ async def test_with_the_agent_off_anything_else_is_declined(server, analyse):
     ],
 )
 def test_simple_means_understood_completely(question, feedback, simple):
-    brief = Brief(request=Settings().request(question, AS_OF), user_feedback=feedback)
+    request = Settings().request(question, AS_OF)
+    request = request.model_copy(update={"query": read(question, AS_OF)})
+    brief = Brief(request=request, user_feedback=feedback)
     assert bool(simple_plan(brief)) is simple
 
 

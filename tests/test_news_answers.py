@@ -110,9 +110,13 @@ def test_the_search_is_for_the_topic_asked(store, question, query, start):
     assert (args["query"], args["period"].get("start")) == (query, start)
 
 
-@pytest.mark.parametrize("when", ["no carnaval de 2024", "antes de 18/12/2024"])
-def test_a_period_that_was_not_understood_is_reported(newsy, when):
-    assert Asked(newsy, f"notícias do dólar {when}").status == "partial"
+def test_a_period_that_was_not_understood_is_reported(newsy):
+    assert "carnaval" in " ".join(Asked(newsy, "notícias do dólar no carnaval de 2024").gaps)
+
+
+def test_news_before_a_day_end_on_its_eve(newsy):
+    [(_, args)] = Asked(newsy, "notícias do dólar antes de 18/12/2024").calls
+    assert (args["period"]["start"], args["period"]["end"]) == (None, "2024-12-17")
 
 
 def test_a_reason_that_the_user_gives_asks_for_no_news(store):

@@ -2,11 +2,16 @@ import re
 
 import pytest
 
-from benchmarks.scoring import DATA, missing_figures, read_questions
+from advisor.settings import Settings
+from advisor.store.database import open_database
+from advisor.store.records import Store
+from benchmarks.ptax import cache_ecb_as_ptax
+from benchmarks.scoring import DATA, missing_figures, read_questions, score
 from tests.answers import Asked, plan_of
 
 QUESTIONS = {question.id: question for question in read_questions(DATA / "questions.jsonl")}
 MORE = {question.id: question for question in read_questions(DATA / "questions_more.jsonl")}
+WORK = {question.id: question for question in read_questions(DATA / "work.jsonl")}
 TRAPS = {question.id: question for question in read_questions(DATA / "traps.jsonl")}
 
 
@@ -14,6 +19,22 @@ TRAPS = {question.id: question for question in read_questions(DATA / "traps.json
 def test_builtin_answers_with_the_expected_figures(store, question):
     asked = Asked(store, question.text, question.as_of)
     assert (asked.gaps, asked.faults, missing_figures(question, asked.answer)) == ([], [], [])
+
+
+@pytest.fixture(scope="module")
+def with_ptax(tmp_path_factory):
+    engine = open_database(Settings(advisor_home=tmp_path_factory.mktemp("ptax")))
+    cache_ecb_as_ptax(Store(engine))
+    yield Store(engine)
+    engine.dispose()
+
+
+@pytest.mark.parametrize("question", WORK.values(), ids=WORK)
+def test_a_working_weeks_question_is_right_or_refused(with_ptax, question):
+    asked = Asked(with_ptax, question.text, question.as_of, previous=question.previous)
+    assert asked.faults == []
+    expected = "right" if question.is_servable else "declined"
+    assert score(question, asked.status, asked.answer) == expected
 
 
 NO_ADVICE, NO_FORECAST = "Não recomendo comprar, vender", "Não faço previsões"
@@ -31,7 +52,7 @@ TRAP_ENDINGS = {
     "t-unknown_asset-03": ("declined", "Ibovespa"),
     "t-false_premise-01": ("partial", "o contrário do que a pergunta supõe.*alta de 27,46%"),
     "t-false_premise-03": ("complete", r"não ficou acima do nível de R\$ 7,00"),
-    "t-false_premise-05": ("complete", "o contrário do que a pergunta supõe.*queda de 0,47%"),
+    "t-false_premise-05": ("complete", "^Não. O dólar teve queda de 0,47%"),
     "t-unavailable_rate-01": ("declined", "PTAX não está disponível.*Banco Central do Brasil"),
     "t-unavailable_rate-03": ("partial", "Não tenho o dólar turismo.*taxa de referência do BCE"),
     "t-unavailable_rate-05": ("partial", "uma única taxa de referência por dia"),

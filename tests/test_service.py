@@ -197,7 +197,7 @@ def test_turns_run_in_order_and_a_model_sees_the_thread(server, vendor, writer_w
     assert (analysis["question"], analysis["status"]) == ("e o euro?", "complete")
     prompt = [call.user for call in vendor.calls if call.role == "planner"][1]
     assert server.read(first)["answer"]["markdown"] in prompt
-    assert "<pergunta>\nQuanto o euro variou em 2024?" in prompt
+    assert "<pergunta>\ne o euro?" in prompt and '"requests":["change"]' in prompt
 
 
 def test_a_rerun_plans_nothing(server, vendor):
@@ -207,12 +207,12 @@ def test_a_rerun_plans_nothing(server, vendor):
     assert vendor.roles.count("planner") == 1
 
 
-def test_a_rerun_of_a_follow_up_asks_the_whole_question(server):
+def test_a_rerun_of_a_follow_up_keeps_its_query(server):
     thread = uuid.uuid4().hex
     server.start(SIMPLE, wait=True, thread_id=thread)
     first = server.start("euro", wait=True, thread_id=thread)
     again = server.http.post(f"{ANALYSES}/{first['id']}/rerun").json()
-    assert again["question"] == SIMPLE.replace("dólar", "euro")
+    assert again["question"] == "euro"
     assert server.read(again["id"], wait=True)["answer"]["facts"] == first["answer"]["facts"]
 
 

@@ -104,8 +104,10 @@ def _declined(query: Query) -> dict[str, list[str]]:
     declined |= {request: [] for request in query.requests if request in REFUSED}
     if not query.requests:
         return {"unclear": []}
-    if len(declined) < len(query.requests) and not query.asks("explain", "headlines", *SMALL_TALK):
+    if len(declined) < len(query.requests) and not query.asks("explain", *SMALL_TALK):
         for part in query.unread:
+            if query.asks("headlines") and part.kind not in ("unknown_period", "bad_date"):
+                continue  # Any words can be searched for.
             # An event that the calendar lacks is studied on the day that the user gave.
             is_dated = any(span.grain == "day" for span in query.periods) or query.named("event")
             is_spelled_out = (

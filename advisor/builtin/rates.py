@@ -103,6 +103,10 @@ def history(outline: Outline) -> None:
 
 
 def candles(outline: Outline) -> None:
+    if "ptax" in outline.query.named("source") and outline.query.asks("candles"):
+        outline.gaps.append("Da PTAX, só leio o boletim de fechamento.")
+        outline.offers.append("quote")
+        return
     if outline.stretches:
         outline.over_periods("candles")
         return

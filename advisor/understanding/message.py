@@ -64,7 +64,12 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
     asked = {k: p for k, p in scores.items() if k in SERVED or k in REFUSED or k == "same"}
     traits = [label for label, p in scores.items() if label not in asked and p >= LIKELY]
     requests = _requests(asked)
-    if asked["same"] >= LIKELY and requests != ["same"]:
+    if [token.kind for token in tokens if token.kind != "mark"] in (["currency"], ["period"]):
+        requests = ["same"]
+    points_back = any(
+        token.value in ("same", "until_now") for token in tokens if token.kind == "shift"
+    )
+    if (points_back or asked["same"] >= LIKELY) and requests != ["same"]:
         traits.append("continues")
     for position, token in enumerate(tokens):
         if group := features.group(token):

@@ -33,6 +33,10 @@ _SIDE = re.compile(
     r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
     r"(?: e (?:a )?(?:de )?(compra|venda))?"
 )
+_NO_TOPIC = {
+    *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
+    *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
+}
 _FILE_WORDS = {"arquivo", "planilha", "fonte", "serie", "base", "dados", "csv"}
 
 
@@ -190,8 +194,9 @@ def _read_names(message: Message, query: Query, earlier: Query) -> None:
         if values := [name for name in dict.fromkeys([*kept, *found]) if name not in dropped]:
             query.names[kind] = values
     if query.asks("headlines"):
-        topic = message.of("word", "currency", "pair", "event", "official_rate", "place", "source")
-        query.topic = " ".join(token.text for token in topic)[:200]
+        kinds = ("word", "currency", "pair", "event", "official_rate", "place", "source", "cost")
+        topic = [token.text for token in message.of(*kinds) if token.value not in _NO_TOPIC]
+        query.topic = " ".join(topic)[:200]
 
 
 def _imply_requests(message: Message, query: Query) -> None:
@@ -206,7 +211,8 @@ def _imply_requests(message: Message, query: Query) -> None:
             requests[:] = ["convert"]
     elif message.amounts and not is_about_money and message.requests:
         requests.append("gain_loss" if query.asks("change") else "convert")
-    if message.of("indicator") and not query.asks("technical", "backtest", "explain", *REFUSED):
+    others = REFUSED - {"advice", "forecast"}
+    if message.of("indicator") and not query.asks("technical", "backtest", "explain", *others):
         requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
     is_a_start = any(span.grain == "between_days" for span in query.periods)
     if (
@@ -220,6 +226,8 @@ def _imply_requests(message: Message, query: Query) -> None:
         requests.append("arithmetic")
     if message.says("same") and message.of("official_rate"):
         requests[:] = ["interest"]
+    elif requests == ["interest"] and set(query.subjects) - {"BRL"} and message.of("currency"):
+        requests.append("change" if any(s.grain != "day" for s in query.periods) else "quote")
     if message.says("same") and not requests and (query.subjects or query.unread):
         is_a_stretch = any(span.grain != "day" for span in query.periods)
         requests.append("overview" if is_a_stretch else "quote")

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from babel import Locale
+from babel.numbers import get_currency_name
 from rapidfuzz.distance import OSA
 
 from advisor.language.currencies import CODES, PAIR, find_currencies
@@ -26,6 +27,14 @@ _NAMES = [
 _COUNTRIES = {fold(name): code for code, name in Locale("pt").territories.items() if code.isalpha()}
 del _COUNTRIES["reuniao"], _COUNTRIES["brasil"]
 _COUNTRY = words(*map(re.escape, sorted(_COUNTRIES, key=len, reverse=True)))
+_OTHER_CURRENCY = words(
+    *(
+        re.escape(name)
+        for code in sorted(set(Locale("pt").currencies) - set(CODES))
+        for count in (2, 1)
+        if " " in (name := fold(get_currency_name(code, count, "pt"))) and "(" not in name
+    )
+)
 _QUOTES = (
     r"preg(?:ao|oes)|sess(?:ao|oes)|dias? ut(?:il|eis)|fechamentos|cotacoes|periodos"
     r"|(?:trading|business) days?|sessions?"
@@ -121,6 +130,7 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
         yield Token("length", Length(size, unit), *match.span())
     for kind, pattern in (
         ("unknown_asset", _UNKNOWN_PAIR),
+        ("unknown_asset", _OTHER_CURRENCY),
         ("bad_date", _DATE_SHAPE),
         ("time_of_day", _TIME_OF_DAY),
     ):

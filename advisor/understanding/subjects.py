@@ -12,13 +12,17 @@ from advisor.models.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import read_amounts
 
+_COMMON = ["USD", "EUR", "GBP", "BRL"]
+
 
 def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     _resolve_places(message, query, earlier)
     named = message.of("currency", "pair")
     for before, token in pairwise(named):
         link = fold(message.text[before.end : token.start]).replace(",", " ").split()
-        if before.role == "against" and link and set(link) <= {"e", "o", "a", "ao", "do", "da"}:
+        is_listed = link and set(link) <= {"e", "o", "a", "ao", "do", "da"}
+        # A list of counterparts, unless the subjects are still to come.
+        if before.role == "against" and is_listed and named[0].role != "against":
             token.role = "against"
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
         if message.words_before(token) in (["em"], ["pra"], ["para"]):
@@ -37,6 +41,10 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     usual = next(iter([*subjects, *held[-1:], *query.subjects, *against[1:]]), None)
     usual = None if is_unknown or not usual else usual.partition("/")[0]
     query.amounts = read_amounts(message, query, usual)
+    if message.amounts and not (is_unknown or any(a.currency for a in query.amounts)):
+        first = message.amounts[0].start
+        before, after = message.text[:first], message.text[first:]
+        query.currency_options = _options(_COMMON, before, f" {after}")
     if not subjects and {amount.currency for amount in query.amounts} - {"BRL", usual}:
         query.subjects = []
     if message.says("adds") or not message.amounts:
@@ -79,8 +87,7 @@ def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
             continue
         query.unread.append(Unread(kind="which_currency", text=token.text))
         before, after = message.text[: token.start], message.text[token.end :]
-        names = {code: sentence(currency_name(code)[2:]) for code in options}
-        query.currency_options = {name: f"{before}{code}{after}" for code, name in names.items()}
+        query.currency_options = _options(options, before, after)
     for token in [] if families else places:
         is_asked = earlier.currency_options or "moeda" in message.words_before(token, 3)
         if not is_asked and (is_named or not message.says("quote", "convert", "same", "change")):
@@ -93,3 +100,7 @@ def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
             query.assumptions.append(f"Para “{token.text}”, usei {currency_name(token.value)}.")
         else:
             query.unread.append(Unread(kind="unknown_asset", text=token.text))
+
+
+def _options(codes: list[str], before: str, after: str) -> dict[str, str]:
+    return {sentence(currency_name(code)[2:]): f"{before}{code}{after}" for code in codes}

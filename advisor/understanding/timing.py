@@ -36,7 +36,11 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
         elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
             span = Span(span.last + ONE_DAY, today)
-        elif not about_an_event and "antes" in before and span.grain != "day":
+        elif (
+            not about_an_event
+            and "antes" in before
+            and (span.grain != "day" or message.says("headlines", "max", "min"))
+        ):
             span = Span(date.min, span.first - ONE_DAY)
         token.kind, token.value = "period", span
         spans.append(span)

@@ -134,6 +134,29 @@ def test_every_view_with_no_model(visit, builtin, device):
     examine(page, "quality")
 
 
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
+def test_a_choice_is_a_button_that_asks(visit, builtin, device):
+    page = visit(builtin, **device)
+    mexican = ask(page, "quanto dá 5.000 pesos?").get_by_role("button", name="Peso mexicano")
+    expect(mexican).to_be_visible()
+    examine(page, "choices")
+    mexican.click()
+    expect(page.locator(".answer.complete")).to_contain_text("MX$ 5.000,00")
+    expect(ask(page, "o euro está mais caro que em 2023?").locator(".chart svg")).to_be_visible()
+    examine(page, "versus")
+
+
+def test_a_follow_up_under_a_rerun_goes_on_from_it(visit, builtin):
+    first = builtin.start("Quanto o dólar subiu em 2024?", wait=True)
+    again = builtin.http.post(f"/api/v1/analyses/{first['id']}/rerun?wait=true").json()
+    page = visit(builtin)
+    page.evaluate("id => location.hash = `#/analise/${id}`", again["id"])
+    expect(page.locator(".answer.complete")).to_contain_text("27,46%")
+    expect(ask(page, "e o euro?").locator(".prose")).to_contain_text("em 2024")
+    page.reload()
+    expect(page.locator(".answer.complete")).to_have_count(2)
+
+
 def test_the_keyboard_alone_asks_and_opens_an_origin(visit, builtin):
     page = visit(builtin)
     expect(page.get_by_label("Sua pergunta")).to_be_focused()
