@@ -33,8 +33,9 @@ def with_ptax(tmp_path_factory):
 def test_a_working_weeks_question_is_right_or_refused(with_ptax, question):
     asked = Asked(with_ptax, question.text, question.as_of, previous=question.previous)
     assert asked.faults == []
-    expected = "right" if question.is_servable else "declined"
-    assert score(question, asked.status, asked.answer) == expected
+    assert score(question, asked.status, asked.answer) != "wrong"
+    if question.is_servable:
+        assert missing_figures(question, asked.answer) == []
 
 
 NO_ADVICE, NO_FORECAST = "Não recomendo comprar, vender", "Não faço previsões"

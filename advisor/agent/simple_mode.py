@@ -42,7 +42,7 @@ class SimpleFirst:
 
 def simple_plan(brief: Brief) -> Plan | None:
     # With no agent to hand it to, a fair reading will do.
-    is_sure = brief.query.is_sure or not brief.request.settings.agent_enabled
+    is_sure = brief.query.certainty == "sure" or not brief.request.settings.agent_enabled
     if brief.user_feedback or len(brief.request.question.split()) > MAX_WORDS or not is_sure:
         return None
     plan = plan_query(brief)

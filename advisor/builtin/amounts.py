@@ -31,12 +31,13 @@ def conversions(outline: Outline) -> None:
         for asset in _pairs(outline, amount):
             bases: list[tuple[tuple[int, ...], dict[str, Any]]] = []
             bases += [((), {"stated_rate": rate.value}) for rate in own_rates]
-            for period in outline.periods() if references else []:
+            periods = [as_period(span) for span in spans if span.grain != "day"]
+            for period in (periods if paired_days else outline.periods()) if references else []:
                 step = outline.call("period_stats", asset=asset, period=period, measures=references)
                 bases += [((step,), {"rate_fact": f"s{step}.{name}"}) for name in references]
-            if not bases or query.asks("gain_loss") or (references and outline.named_days):
-                days = outline.days([s for s in spans if s.grain == "day" or not references])
-                bases += [((), {"day": day}) for day in days]
+            dated = [span for span in spans if span.grain == "day" or not references]
+            if not bases or query.asks("gain_loss") or (references and dated):
+                bases += [((), {"day": day}) for day in outline.days(dated)]
             for after, basis in bases:
                 for costs in _costs(outline, amount):
                     outline.call("convert", after, **_money(asset, amount), **basis, **costs)

@@ -85,9 +85,12 @@ def plan_query(brief: Brief) -> Plan:
     steps = _valid_steps(outline, brief.request.settings.max_steps)
     if not steps and not outline.gaps:
         outline.gaps.append(refusal("unclear"))
+    if query.certainty == "doubtful" and not outline.gaps:
+        outline.gaps.append(refusal("doubtful"))
     options = [Choice(label=k, question=text) for k, text in query.currency_options.items()]
     near = [each for each in nearest(declined) if not (steps and query.asks(each))]
-    offers = [*outline.offers, *query.candidates[:3], *near]
+    is_in_doubt = {refusal("doubtful"), refusal("unclear")} & set(outline.gaps)
+    offers = [*outline.offers, *query.candidates[: 3 * bool(is_in_doubt)], *near]
     return Plan(
         task_understanding="; ".join(step.description for step in steps) or "Nada a calcular",
         complexity="low" if len(steps) <= 1 else "medium" if len(steps) <= 3 else "high",

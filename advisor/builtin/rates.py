@@ -32,8 +32,8 @@ def measures(outline: Outline) -> None:
     if query.asks("versus_past", "gain_loss", "event", "event_series", "backtest", "convert"):
         # Those report them in their own terms.
         reported = ["mean", "max", "min"] if query.asks("convert") else list(MEASURES)
-        leads = query.requests[0] == "change" and query.asks("versus_past")
-        names = [name for name in names if name not in reported or (leads and name == "change")]
+        kept = {query.requests[0]} - {"mean", "max", "min"} if query.asks("versus_past") else set()
+        names = [name for name in names if name not in reported or name in kept]
     if query.asks("reasons") and not query.asks("daily_moves", "event"):
         names.insert(0, "change")
     if query.asks("overview"):
@@ -46,7 +46,7 @@ def measures(outline: Outline) -> None:
         if {"max", "min", "range"} & set(names) and not query.asks("overview"):
             candles(outline)
         outline.on_days("quote", **outline.premise())
-        kept = [] if query.asks("overview") else ["volatility", "drawdown"]
+        kept = set() if query.asks("overview") else {"volatility", "drawdown"}
         names = [name for name in names if name in kept]
     elif names and ((days and outline.stretches) or (not query.periods and "change" in names)):
         for asset in outline.assets():

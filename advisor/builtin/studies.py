@@ -79,6 +79,7 @@ def events(outline: Outline) -> None:
     if not (names or single):
         unknown = [part.text for part in query.unread if part.kind == "unknown_event"]
         outline.gaps.append(refusal("unknown_event", unknown))
+        query.requests = [each for each in query.requests if each not in ("event", "event_series")]
     for name in names:
         found = _events(outline, name)
         if len(found) <= (1 if query.asks("event_series") else MAX_SINGLE_STUDIES):

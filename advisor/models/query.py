@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 Grain = Literal["day", "calendar", "rolling", "between_days"]
+Certainty = Literal["sure", "fair", "doubtful"]
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,12 @@ class Query(BaseModel):
     """What to search the news for."""
     unread: list[Unread] = []
     candidates: list[str] = []
-    """What an uncertain message may ask, likeliest first."""
+    """What an unclear or doubtful message may ask, likeliest first."""
     currency_options: dict[str, str] = {}
     """For a name that several currencies share: the message again, with each one spelled out."""
     assumptions: list[str] = []
-    is_sure: bool = False
-    """Every word was familiar, and no other request came near."""
+    certainty: Certainty = "fair"
+    """Sure if every word was familiar, and no other request came near."""
     is_follow_up: bool = False
     comments: int = 0
     """How many of the run's comments it holds."""

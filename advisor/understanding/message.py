@@ -10,16 +10,14 @@ from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, respelled, scan
 
 # Margins, chosen on examples by writers whom the training had not seen. A needless measure or
-# refusal is the lesser harm, and so is using a date or an amount that was only background.
+# refusal is the lesser harm.
 LIKELY = -0.15
 LIKELY_MEASURE = -0.45
 LIKELY_REFUSED = -0.3
-CONTEXT_LEAD = 0.3
 LIKELY_WORD = 0.1
 # Where nothing is likely, the first request still stands if it has this margin and this lead.
 POSSIBLE = -0.8
 LEAD = 0.15
-SURE = 0.4
 # Beside one of these, another only adds a sentence.
 _MEASURES = {
     *("quote", "change", "mean", "max", "min", "volatility", "drawdown", "range", "history"),
@@ -36,9 +34,11 @@ class Message:
     requests: list[str]
     """Empty if it is uncertain."""
     traits: list[str]
-    candidates: list[str]
+    margins: dict[str, float]
+    """Of every request, the likeliest first."""
     corrections: dict[str, str]
-    is_sure: bool
+    is_familiar: bool
+    """The examples use each of its words."""
 
     def says(self, *labels: str) -> bool:
         return any(label in self.requests or label in self.traits for label in labels)
@@ -76,15 +76,14 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
             seen = features.of_token(tokens, position, requests + traits)
             # "US$ 300 em março e 500 em abril"
             has_amounts = group == "number" and any(t.role == "amount" for t in tokens)
+            has_amounts = has_amounts and len(token.text) > 1
             token.role = _role(token, learned.classifiers[group].scores(seen), has_amounts)
     has_lengths = {"technical", "backtest", "event", "event_series", "same"} & set(requests)
     for token in [] if has_lengths or any(t.kind == "indicator" for t in tokens) else tokens:
         if token.role == "length" and token.kind != "figure":
             token.role = "plain"
-    is_sure = all(abs(p) > SURE for p in asked.values()) and all(
-        token.value in learned.words for token in tokens if token.kind == "word"
-    )
-    return Message(text, tokens, requests, traits, list(asked)[:6], corrections, is_sure)
+    is_familiar = all(token.value in learned.words for token in tokens if token.kind == "word")
+    return Message(text, tokens, requests, traits, asked, corrections, is_familiar)
 
 
 def _requests(scores: dict[str, float]) -> list[str]:
@@ -99,9 +98,7 @@ def _requests(scores: dict[str, float]) -> list[str]:
 
 
 def _role(token: Token, scores: dict[str, float], has_amounts: bool) -> str:
-    role, second = list(scores)[:2]
-    if role == "context" and scores[role] < scores[second] + CONTEXT_LEAD:
-        role = second
+    role = next(iter(scores))
     if token.kind == "word" and scores[role] < LIKELY_WORD:
         return "plain"
     if role in ("rise", "fall") and scores[role] < 0:

@@ -10,8 +10,9 @@ from advisor.language.glossary import find_terms
 from advisor.language.text import fold
 from advisor.models.query import Query, Span, Unread
 from advisor.understanding.message import Message, labelled
-from advisor.understanding.money import MOVES, read_numbers
+from advisor.understanding.money import read_numbers
 from advisor.understanding.requests import REFUSED, SMALL_TALK
+from advisor.understanding.settling import ABOUT_AMOUNTS, settle
 from advisor.understanding.subjects import read_subjects
 from advisor.understanding.timing import read_periods
 
@@ -19,8 +20,7 @@ Files = Mapping[str, str]
 """The asset of each imported file, by its name."""
 NO_FILES: Files = MappingProxyType({})
 
-ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
-_OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
+_OVER_TIME = ("change", "max", "min", "mean", "volatility", "overview", "history", "daily_moves")
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
 _UNREAD_ROLES = {
     "asset": "unknown_asset",
@@ -52,7 +52,7 @@ def with_comment(query: Query, comment: str, today: date, files: Files = NO_FILE
     if message.says("off_topic", "accounting", *SMALL_TALK) or not message.requests:
         message.requests = ["same"]
     changed = _query(message, query, today, files)
-    if changed.candidates:
+    if not changed.requests:
         changed = query.model_copy(update={"unread": [*query.unread, Unread(kind="comment")]})
     requests = list(dict.fromkeys([*query.requests, *changed.requests]))
     kept = {"is_follow_up": query.is_follow_up, "comments": query.comments + 1}
@@ -88,7 +88,7 @@ def _can_change(message: Message, query: Query) -> bool:
 
 
 def _query(message: Message, earlier: Query, today: date, files: Files) -> Query:
-    query = Query(is_follow_up=bool(earlier.requests), is_sure=message.is_sure)
+    query = Query(is_follow_up=bool(earlier.requests))
     query.unread = _unread(message)
     query.assumptions = [f"Li “{a}” como “{b}”." for a, b in sorted(message.corrections.items())]
     query.numbers = read_numbers(message, earlier)
@@ -111,15 +111,14 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         given |= {"unknown_period", "bad_date"} if message.of("period") else set()
         given |= {"unknown_event"} if message.of("period", "event") else set()
         query.unread += [part for part in earlier.unread if part.kind not in given]
-    _imply_requests(message, query)
-    _settle_refusals(message, query, earlier)
+    settle(message, query, earlier)
     says_nothing_new = is_same and all(
         getattr(query, name) == getattr(earlier, name)
         for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")
     )
     has_findings = any(token.kind not in ("word", "mark") for token in message.tokens)
-    if not query.requests or (says_nothing_new and not (has_findings or query.unread)):
-        query.requests, query.candidates = [], message.candidates
+    if says_nothing_new and not (has_findings or query.unread):
+        query.requests, query.candidates = [], list(message.margins)[:6]
     return query
 
 
@@ -164,6 +163,12 @@ def _read_periods(message: Message, query: Query, earlier: Query, today: date) -
     asks_now = query.requests == ["quote"] and not message.says("same", "continues")
     is_replaced = message.of("event") or message.says("all_time") or asks_now
     query.periods = spans or ([] if is_replaced else earlier.periods)
+    words = [token.value for token in message.tokens]
+    has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
+    is_over_time = query.requests and query.requests[0] in _OVER_TIME
+    if "desde" in words and is_over_time and not (has_start or query.unread):
+        text = " ".join(token.text for token in message.tokens[words.index("desde") :][:4])
+        query.unread.append(Unread(kind="unknown_period", text=text.rstrip(" ?,.")))
 
 
 def _read_names(message: Message, query: Query, earlier: Query) -> None:
@@ -197,59 +202,3 @@ def _read_names(message: Message, query: Query, earlier: Query) -> None:
         kinds = ("word", "currency", "pair", "event", "official_rate", "place", "source", "cost")
         topic = [token.text for token in message.of(*kinds) if token.value not in _NO_TOPIC]
         query.topic = " ".join(topic)[:200]
-
-
-def _imply_requests(message: Message, query: Query) -> None:
-    """What the findings ask for by themselves, so that none of them goes unanswered."""
-    requests = query.requests
-    is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
-    moves = [n for n in query.numbers if n.role in MOVES and not n.is_inherited]
-    if moves and not query.asks("scenario", *REFUSED):
-        requests[:] = [*(each for each in requests if each != "convert"), "scenario"]
-    elif message.says("same") and query.amounts and message.of("figure", "cost"):
-        if not is_about_money:
-            requests[:] = ["convert"]
-    elif message.amounts and not is_about_money and message.requests:
-        requests.append("gain_loss" if query.asks("change") else "convert")
-    others = REFUSED - {"advice", "forecast"}
-    if message.of("indicator") and not query.asks("technical", "backtest", "explain", *others):
-        requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
-    is_a_start = any(span.grain == "between_days" for span in query.periods)
-    if (
-        message.of("event")
-        and not is_a_start
-        and set(requests) & {"quote", "change", "overview", "volatility"}
-    ):
-        requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
-    parts = [n.role for n in query.numbers if not n.is_inherited]
-    if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
-        requests.append("arithmetic")
-    if message.says("same") and message.of("official_rate"):
-        requests[:] = ["interest"]
-    elif requests == ["interest"] and set(query.subjects) - {"BRL"} and message.of("currency"):
-        requests.append("change" if any(s.grain != "day" for s in query.periods) else "quote")
-    if message.says("same") and not requests and (query.subjects or query.unread):
-        is_a_stretch = any(span.grain != "day" for span in query.periods)
-        requests.append("overview" if is_a_stretch else "quote")
-
-
-def _settle_refusals(message: Message, query: Query, earlier: Query) -> None:
-    """The findings decide where two labels differ only in them."""
-    served = [each for each in query.requests if each not in REFUSED]
-    if served and served[0] == query.requests[0]:
-        is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
-        figures = len(query.amounts) + len(query.numbers)
-        needless = {
-            "table": len(query.periods) > 2,
-            "ranking": len({*query.subjects, *query.against}) > 2,
-            "legal_rate": is_dated,
-            "total": figures < 2,
-            "better_offer": figures < 2,
-        }
-        query.requests = [each for each in query.requests if not needless.get(each)]
-    leans_on_figures = earlier.amounts and not message.amounts
-    if leans_on_figures and query.asks(*ABOUT_AMOUNTS) and not message.says("same"):
-        # Its "isso" is the result that the turn before did not give.
-        query.requests += [
-            k for k in earlier.requests if k in _OWN_SUMS and k not in query.requests
-        ]

@@ -24,6 +24,8 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         # A list of counterparts, unless the subjects are still to come.
         if before.role == "against" and is_listed and named[0].role != "against":
             token.role = "against"
+        elif link == ["por"]:
+            before.role, token.role = "against", "plain"
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
         if message.words_before(token) in (["em"], ["pra"], ["para"]):
             token.role = "against"
@@ -43,8 +45,7 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     query.amounts = read_amounts(message, query, usual)
     if message.amounts and not (is_unknown or any(a.currency for a in query.amounts)):
         first = message.amounts[0].start
-        before, after = message.text[:first], message.text[first:]
-        query.currency_options = _options(_COMMON, before, f" {after}")
+        query.currency_options = _options(_COMMON, message.text[:first], f" {message.text[first:]}")
     if not subjects and {amount.currency for amount in query.amounts} - {"BRL", usual}:
         query.subjects = []
     if message.says("adds") or not message.amounts:

@@ -14,6 +14,7 @@ from advisor.models.query import Span
 from advisor.understanding.message import Message
 from advisor.understanding.scanner import Token
 
+_VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
 _OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)")
 
 
@@ -32,7 +33,8 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         elif anchors and not anchors[-1].is_relative:
             is_correction = message.says("same") and not spans
             span = _within(span, fold(token.text), anchors[-1], today, is_correction)
-        if token.role == "since" and span.last < today:
+        is_a_base = message.says("change") and span.grain == "day" and _VERSUS & set(before)
+        if (token.role == "since" or (is_a_base and not spans)) and span.last < today:
             span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
         elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
             span = Span(span.last + ONE_DAY, today)

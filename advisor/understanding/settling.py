@@ -1,0 +1,82 @@
+"""Settles what a message asks, from its labels and its findings, and how certain that is."""
+
+from advisor.models.query import Query
+from advisor.understanding.message import Message
+from advisor.understanding.money import MOVES
+from advisor.understanding.requests import REFUSED
+
+ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
+_OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
+# Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
+SURE = -1.0
+DOUBTFUL = 0.4
+
+
+def settle(message: Message, query: Query, earlier: Query) -> None:
+    _imply(message, query)
+    is_served = bool(query.requests) and query.requests[0] not in REFUSED
+    ruled_out = _ruled_out(message, query) if is_served else set()
+    query.requests = [each for each in query.requests if each not in ruled_out]
+    leans_on_amounts = earlier.amounts and not (message.amounts or message.says("same"))
+    if leans_on_amounts and query.asks(*ABOUT_AMOUNTS):
+        # Its "isso" is the result that the turn before did not give.
+        query.requests += [k for k in earlier.requests if k in _OWN_SUMS and not query.asks(k)]
+    settled = {*query.requests, *ruled_out, "same"}
+    rivals = {k: margin for k, margin in message.margins.items() if k not in settled}
+    # Doubt grows as the rivals come near, a refused one twice, and as the first request is weak.
+    doubt = sum(max(margin + 1, 0) for margin in rivals.values()) - max(message.margins.values())
+    doubt += max(margin for k, margin in rivals.items() if k in REFUSED)
+    if doubt > DOUBTFUL or not query.requests:
+        query.certainty, query.candidates = "doubtful", list(rivals)[:6]
+    elif doubt < SURE and message.is_familiar:
+        query.certainty = "sure"
+
+
+def _ruled_out(message: Message, query: Query) -> set[str]:
+    """Refused requests that differ from a served one only in what the message spells out."""
+    figures = len(query.amounts) + len(query.numbers)
+    is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
+    reasons = {
+        "table": len(query.periods) > 2,
+        "ranking": len({*query.subjects, *query.against}) > 2,
+        "legal_rate": is_dated and message.margins["legal_rate"] < 0,
+        "total": figures < 2,
+        "better_offer": figures < 2,
+    }
+    return {request for request, holds in reasons.items() if holds}
+
+
+def _imply(message: Message, query: Query) -> None:
+    """What the findings ask for by themselves, so that none of them goes unanswered."""
+    requests = query.requests
+    is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
+    moves = [n for n in query.numbers if n.role in MOVES and not n.is_inherited]
+    if moves and not query.asks("scenario", *REFUSED):
+        requests[:] = [*(each for each in requests if each != "convert"), "scenario"]
+    elif message.says("same") and query.amounts and message.of("figure", "cost"):
+        if not is_about_money:
+            requests[:] = ["convert"]
+    elif message.amounts and not is_about_money and message.requests:
+        requests.append("gain_loss" if query.asks("change") else "convert")
+    others = REFUSED - {"advice", "forecast"}
+    if message.of("indicator") and not query.asks("technical", "backtest", "explain", *others):
+        requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
+    is_a_start = any(span.grain == "between_days" for span in query.periods)
+    if (
+        message.of("event")
+        and not is_a_start
+        and set(requests) & {"quote", "change", "overview", "volatility"}
+    ):
+        requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
+    parts = [n.role for n in query.numbers if not n.is_inherited]
+    if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
+        requests.append("arithmetic")
+    if query.asks("convert") and query.amounts and is_a_start and not query.asks(*REFUSED, "mean"):
+        requests += ["gain_loss"] * (not query.asks("gain_loss") and len(query.amounts) == 1)
+    if message.says("same") and message.of("official_rate"):
+        requests[:] = ["interest"]
+    elif requests == ["interest"] and set(query.subjects) - {"BRL"} and message.of("currency"):
+        requests.append("change" if any(s.grain != "day" for s in query.periods) else "quote")
+    if message.says("same") and not requests and (query.subjects or query.unread):
+        is_a_stretch = any(span.grain != "day" for span in query.periods)
+        requests.append("overview" if is_a_stretch else "quote")
