@@ -51,6 +51,18 @@ ELECTION = "Impacto da eleição americana de 2024 no dólar"
         ([DOLLARS, "e 5 mil?"], "Quanto dá US$ 5.000 em reais?"),
         ([DOLLARS, "e a R$ 6?"], "Quanto dá US$ 1.000 à taxa de R$ 6,00?"),
         ([DOLLARS, "e se cair 10%?"], "Se o dólar cair 10%, quanto fica US$ 1.000?"),
+        (
+            [DOLLARS, "e se cair 10%?", "e se subir?"],
+            "Se o dólar subir 10%, quanto fica US$ 1.000?",
+        ),
+        (
+            [DOLLARS, "e se cair 10%?", "e se subir 3?"],
+            "Se o dólar subir 3%, quanto fica US$ 1.000?",
+        ),
+        (["US$ 100 no cartão com IOF de 3,5%", "e sem IOF?"], "Quanto dá US$ 100 em reais?"),
+        (["euro médio no 4º trimestre de 2024", "e no terceiro?"], "euro médio no 3T24"),
+        (["euro médio nos últimos 30 dias", "e nos últimos 60?"], "euro médio nos últimos 60 dias"),
+        (["coroa sueca hoje", "quanto dá 500 coroas?"], "Quanto dá 500 coroas suecas?"),
         ([RECEIVED, "e com spread de 2%?"], RECEIVED.replace("de 1%", "de 2%")),
         ([RECEIVED, "e sem IOF?"], RECEIVED.replace(" e IOF de 0,38%", "")),
         ([RECEIVED, "e se eu for pagar?"], RECEIVED.replace("receber", "pagar")),
@@ -98,10 +110,24 @@ def test_a_follow_up_to_nothing_asks(store):
     assert asked.answer.choices
 
 
+def test_a_follow_up_changes_the_side_of_the_ptax():
+    first = read("PTAX de venda de ontem", AS_OF)
+    query = read("e a de compra?", AS_OF, [first])
+    assert (query.requests, query.periods, query.named("side")) == (
+        ["quote"],
+        first.periods,
+        ["compra"],
+    )
+
+
 def test_a_comment_changes_the_query():
     first = read(CHANGE, AS_OF)
     by_ptax = with_comment(first, "use a PTAX", AS_OF)
     assert (by_ptax.named("source"), by_ptax.periods) == (["ptax"], first.periods)
+    assert with_comment(by_ptax, "não use a PTAX", AS_OF).named("source") == ["ecb"]
+    assert with_comment(read("o dólar subiu em 2024?", AS_OF), "inclua a máxima", AS_OF).asks(
+        "whether"
+    )
     assert with_comment(by_ptax, "inclua a máxima", AS_OF).requests == ["change", "max"]
     assert with_comment(first, "quis dizer 2023", AS_OF).periods[0].first == date(2023, 1, 1)
 

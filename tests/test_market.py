@@ -165,7 +165,7 @@ def test_selic_cdi_and_ipca_have_their_own_units_and_compounding(ask):
     assert ask("qual era a Selic em dezembro de 2024?").text.count("10,50% ao ano") == 2
     days = len(weekdays(date(2024, 1, 1), date(2024, 12, 31)))
     both = ask("quanto renderam o CDI e o dólar em 2024?")
-    assert both.values["s1.accumulated"] == pytest.approx((1.0005**days - 1) * 100)
+    assert both.values["s2.accumulated"] == pytest.approx((1.0005**days - 1) * 100)
     assert both.sources == {"sgs", "ptax"}
     assert ask("IPCA de 2024").values["s1.accumulated"] == pytest.approx((1.005**12 - 1) * 100)
 

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from advisor.builtin.roles import BuiltinRoles
+from advisor.language.currencies import CODES
 from advisor.language.periods import find_spans
 from advisor.language.text import fold
 from advisor.models.query import Number
@@ -41,6 +42,10 @@ from tests.answers import AS_OF, Asked
         ("MTD", "2025-06-01", "2025-06-30"),
         ("2º bimestre", "2025-03-01", "2025-04-30"),
         ("June 12", "2025-06-12", "2025-06-12"),
+        ("última quinzena", "2025-06-04", "2025-06-18"),
+        ("de novembro de 2023 até fevereiro", "2023-11-01", "2024-02-29"),
+        ("30/06", "2025-06-30", "2025-06-30"),
+        ("desde 30/06", "2024-06-30", "2025-06-18"),
         ("fim de fevereiro de 2024", "2024-02-29", "2024-02-29"),
     ],
 )
@@ -89,7 +94,7 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("média do dólar ano a ano desde 2020", "declined", "ano a ano"),
         ("quanto o Brasil tem de reservas?", "declined", "reservas"),
         ("Quantos dias o euro caiu mais de 1% em 2024?", "declined", "nem conto os dias"),
-        ("Recebi US$ 2.000 em 18/06/2024. Quanto lanço no carnê-leão?", "declined", "regras"),
+        ("Recebi US$ 2.000 em 18/06/2024. Quanto lanço no carnê-leão?", "partial", "regras"),
         ("Faturei US$ 2.000 a R$ 5,10 e recebi a R$ 5,30. Qual a variação?", "partial", "taxa sua"),
         ("Qual a PTAX de abertura de 10/06/2024?", "declined", "boletim de fechamento"),
         ("máxima do dólar em 2024 37", "partial", "37"),
@@ -98,6 +103,9 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("US$ 100 com tarifa de R$ 20", "partial", "tarifa"),
         ("e se o dólar subir 10 centavos?", "declined", "hipótese em %"),
         ("variação da coroa islandesa em 2018", "partial", "lacuna"),
+        ("média do dólar no último Copom", "declined", "Copom"),
+        ("quanto o dólar subiu desde a lei marcial?", "declined", "Não sei a que datas"),
+        ("100 dólares e 200 euros à taxa de 5,20", "declined", "qual data ou taxa"),
         ("US$ 100 com IOF", "partial", "informe o percentual"),
         ("média móvel de 5000 dias do dólar", "declined", "limites"),
     ],
@@ -187,6 +195,51 @@ def test_each_amount_is_converted_on_its_own_day(store):
     ]
 
 
+@pytest.mark.parametrize(
+    ("said", "rates"),
+    [
+        (
+            ["converte 100 dólares e 200 euros, euro a 6,30 e dólar a 5,20"],
+            {"USD": 5.2, "EUR": 6.3},
+        ),
+        (["100 dólares e 200 euros, com o dólar a 5,20"], {"USD": 5.2, "EUR": 0}),
+        (["100 dólares a 5,20", "e em euros?"], {"USD": 0}),
+        (["100 dólares a 5,20", "e 300 libras"], {"GBP": 0}),
+        (["100 dólares a 5,20", "e 300?"], {"USD": 5.2}),
+        (["100 dólares a 5,20 e 200 dólares a 5,40", "e a R$ 6?"], {"USD": 6}),
+    ],
+)
+def test_a_stated_rate_stays_with_its_currency(store, said, rates):
+    calls = Asked(store, said[-1], previous=said[:-1]).calls
+    found = {(args["currency"], args["stated_rate"]) for tool, args in calls if tool == "convert"}
+    assert found == set(rates.items())
+
+
+def test_a_hypothesis_stays_with_its_currency(store):
+    asked = Asked(store, "se o dólar subir 10% e o euro cair 5%, quanto ficam US$ 100 e € 100?")
+    moves = [(args["asset"], args["change_percent"]) for t, args in asked.calls if t == "scenario"]
+    assert moves == [("USD/BRL", 10), ("EUR/BRL", -5)]
+
+
+def test_a_quote_and_a_conversion_of_other_currencies_pass_the_gates(store):
+    asked = Asked(store, "quanto está o euro e quanto dá 100 dólares?")
+    assert (asked.status, asked.faults, len(asked.calls)) == ("complete", [], 2)
+
+
+def test_a_file_is_a_source_only_where_it_is_named_as_one():
+    files = {"itau": "USD/BRL", "euro": "EUR/BRL"}
+    assert read("dólar de ontem no itau.csv", AS_OF, files=files).named("source") == ["itau"]
+    assert read("dólar de ontem segundo o itau", AS_OF, files=files).named("source") == ["itau"]
+    plain = read("quanto dá 100 reais em euro?", AS_OF, files=files)
+    assert (plain.named("source"), plain.against) == ([], ["EUR"])
+
+
+def test_too_many_calculations_are_named_as_such(store):
+    years = ", ".join(map(str, range(2000, 2025)))
+    asked = Asked(store, f"correlação entre {', '.join(list(CODES)[:20])} em {years}")
+    assert "perguntas menores" in " ".join(asked.gaps)
+
+
 def test_an_invoice_over_three_dates(store):
     asked = Asked(
         store,
@@ -203,6 +256,18 @@ def test_an_invoice_over_three_dates(store):
         ("o dólar está mais caro que no mês passado?", "Não."),
         ("o dólar subiu em 2024?", "Sim."),
         ("o euro caiu em 2024?", "Não."),
+        ("o dólar está acima de 6?", "Não."),
+        ("o dólar tá abaixo de 5?", "Não."),
+        ("o dólar já passou de 6?", "Sim."),
+        ("em janeiro o dólar estava mais caro que hoje?", "Sim."),
+        ("o dólar estava mais barato no mês passado?", "Não."),
+        ("o dólar subiu pelo menos 20% em 2024?", "Sim."),
+        ("o dólar subiu mais de 30% em 2024?", "Não."),
+        ("o dólar subiu menos de 30% em 2024?", "Sim."),
+        ("a média do dólar de maio foi maior que a de abril?", "Não."),
+        ("o dólar subiu menos que o euro em 2024?", "Não sei responder"),
+        ("o dólar ficou sempre acima de 5,70 em maio?", "Não sei responder"),
+        ("o RSI do dólar está abaixo de 70?", "O RSI"),
         ("o dólar subiu ou caiu em 2024?", "O dólar teve alta"),
     ],
 )
@@ -257,8 +322,8 @@ def test_a_choice_is_read_as_what_it_offers(request_name):
 @pytest.mark.parametrize(
     ("question", "says"),
     [
-        ("bom dia!", "câmbio"),
-        ("valeu, obrigado", "De nada"),
+        ("bom dia!", "Pergunte por uma cotação"),
+        ("valeu, obrigado", "Às ordens"),
         ("ajuda", "convers"),
         ("quais moedas você tem?", "iene"),
         ("o que é PTAX?", "Banco Central"),

@@ -6,8 +6,9 @@ from functools import lru_cache
 from advisor.agent.claims import Claim, Found, affirmed, preceded_by
 from advisor.agent.matching import HEDGE, is_rate, shows
 from advisor.analytics.series import change
-from advisor.language.currencies import PAIR, find_currencies
+from advisor.language.currencies import CODES, PAIR, find_currencies
 from advisor.language.directions import DIRECTION, NEUTRAL
+from advisor.language.figures import find_figures
 from advisor.models.fact import PERCENT, POINTS, USER, Fact
 
 _SIGNS = {"up": 1, "down": -1}
@@ -143,7 +144,7 @@ def wrong_path(origin: Claim, first: Fact, claim: Claim, fact: Fact) -> str | No
 
 def off_topic(fact: Fact, topic: set[str]) -> str | None:
     """Whether the figure is of an asset other than those that its section has named."""
-    codes = set(_CURRENCY_CODE.findall(fact.asset or ""))
+    codes = set(_CURRENCY_CODE.findall(fact.asset or "")) & set(CODES)
     is_off = codes and topic and not codes & topic
     return "o trecho fala de outro ativo" if is_off else None
 
@@ -152,7 +153,8 @@ def currencies_named(text: str) -> set[str]:
     """Less the real, which is in most pairs and so tells none apart."""
     pairs = {pair["base"].upper() for pair in PAIR.finditer(text)}
     names = find_currencies(PAIR.sub("", text))
-    return pairs | {mention.code for mention in names if mention.code != "BRL"}
+    units = {str(figure.unit) for figure in find_figures(text) if figure.unit in CODES}
+    return pairs | ({mention.code for mention in names} | units) - {"BRL"}
 
 
 def subjects(claim: Claim) -> set[str]:

@@ -7,7 +7,8 @@ from advisor.builtin.rates import quotes
 from advisor.language.currencies import INSTRUMENT_UNITS, currency_name
 from advisor.market.feeds import inverse
 from advisor.models.fact import PERCENT
-from advisor.models.query import Amount
+from advisor.models.query import Amount, Number
+from advisor.understanding.requests import refusal
 
 _SIGNS = {"rise": [1], "fall": [-1], "swing": [1, -1]}
 
@@ -22,6 +23,10 @@ def conversions(outline: Outline) -> None:
     paired_rates = any(amount.rates for amount in query.amounts)
     paired_days = any(amount.periods for amount in query.amounts)
     references = [name for name in query.requests if name in ("mean", "max", "min")]
+    foreign = {amount.currency for amount in query.amounts} - {"BRL"}
+    if len(foreign) > 1 and not paired_rates and any(not rate.of for rate in rates):
+        outline.gaps.append(refusal("unpaired"))
+        return
     for amount in query.amounts:
         own_rates = amount.rates if paired_rates else rates
         spans = amount.periods if paired_days else query.periods
@@ -30,13 +35,14 @@ def conversions(outline: Outline) -> None:
         spans = [span for span in spans if span.first <= outline.today]
         for asset in _pairs(outline, amount):
             bases: list[tuple[tuple[int, ...], dict[str, Any]]] = []
-            bases += [((), {"stated_rate": rate.value}) for rate in own_rates]
+            bases += [((), {"stated_rate": n.value}) for n in own_rates if _is_of(n, asset)]
             periods = [as_period(span) for span in spans if span.grain != "day"]
             for period in (periods if paired_days else outline.periods()) if references else []:
                 step = outline.call("period_stats", asset=asset, period=period, measures=references)
                 bases += [((step,), {"rate_fact": f"s{step}.{name}"}) for name in references]
             dated = [span for span in spans if span.grain == "day" or not references]
-            if not bases or query.asks("gain_loss") or (references and dated):
+            is_beside = references and (dated or references != ["mean"])
+            if not bases or is_beside or query.asks("gain_loss"):
                 bases += [((), {"day": day}) for day in outline.days(dated)]
             for after, basis in bases:
                 for costs in _costs(outline, amount):
@@ -81,26 +87,34 @@ def gain_or_loss(outline: Outline) -> None:
 def scenarios(outline: Outline) -> None:
     query = outline.query
     targets = outline.take("target", "level") or outline.take("rate")
-    hypotheses = [{"target_rate": rate.value} for rate in targets]
+    hypotheses = [(rate, {"target_rate": rate.value}) for rate in targets]
     for move in outline.take(*_SIGNS, unit=PERCENT):
-        hypotheses += [{"change_percent": sign * move.value} for sign in _SIGNS[move.role]]
+        hypotheses += [(move, {"change_percent": sign * move.value}) for sign in _SIGNS[move.role]]
     if not hypotheses:
         outline.gaps.append("Dê a hipótese em % ou como cotação: “se subir 5%”, “se for a R$ 6”.")
-    days = [day for day in outline.days() if day <= outline.today] or [outline.today]
+    days = [day for day in outline.named_days if day <= outline.today] or [outline.today]
     held: list[tuple[str, Amount | None]] = [
         (asset, amount) for amount in query.amounts for asset in _pairs(outline, amount)
     ]
-    if held and "BRL" in query.subjects and any("change_percent" in h for h in hypotheses):
+    if held and "BRL" in query.subjects and any(n.role in _SIGNS for n, _ in hypotheses):
         outline.gaps.append("Dê a hipótese sobre a moeda do valor, como em “se o dólar subir 10%”.")
         return
     for asset, amount in held or [(asset, None) for asset in outline.assets()]:
         value = amount.value if amount and asset.startswith(str(amount.currency)) else 0
-        for hypothesis in hypotheses:
+        own = [hypothesis for number, hypothesis in hypotheses if _is_of(number, asset)]
+        if hypotheses and not own:
+            outline.gaps.append(f"A hipótese não é sobre {currency_name(asset[:3])}.")
+        for hypothesis in own:
             step = outline.call("scenario", asset=asset, amount=value, day=days[0], **hypothesis)
             for costs in _costs(outline, amount) if amount else []:
                 if amount and (costs or not value):
                     rate = {"rate_fact": f"s{step}.new_rate"}
                     outline.call("convert", (step,), **_money(asset, amount), **rate, **costs)
+
+
+def _is_of(number: Number, asset: str) -> bool:
+    """A follow-up may have moved the hypothesis to another currency."""
+    return not number.of or number.of in asset or (number.is_inherited and number.role in _SIGNS)
 
 
 def _money(asset: str, amount: Amount) -> dict[str, Any]:

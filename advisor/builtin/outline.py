@@ -121,6 +121,9 @@ class Outline:
                 days.append(min(span.last, self.today))
                 if days[-1] < self.today:
                     self.assumptions.append(f"Para o período pedido, usei o dia {day(days[-1])}.")
+        if len(spans) == 1 and spans[0].grain == "calendar" and not spans[0].has_year:
+            # A lone "em novembro" may be that of a trip to come.
+            days.append(self.today)
         return list(dict.fromkeys(days)) or [self.today]
 
     def direction(self, up: str, down: str) -> str | None:
@@ -134,6 +137,7 @@ class Outline:
         return {
             "assumed_direction": self.direction("rise", "fall") or "none",
             "assumed_percent": claims[0].value if claims else 0,
+            "assumed_bound": claims[0].bound if claims else "exactly",
             "yes_or_no": self.query.asks("whether"),
         }
 

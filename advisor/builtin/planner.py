@@ -23,7 +23,8 @@ _NO_SUBSTITUTE = {
     *("legal_rate", "table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
-_SAY_NO_YES = {"quote", "convert", "mean", "max", "min", "overview", "history", "interest"}
+_WITH_NO_VERDICT = {"quote", "convert", "mean", "max", "min", "overview", "history", "interest"}
+_LEGAL_TERMS = {"carne_leao", "siscomex"}
 _EXAMPLES = ("quote", "overview", "versus_past", "event")
 
 
@@ -81,6 +82,8 @@ def plan_query(brief: Brief) -> Plan:
         elif query.asks("tourist_rate") and not outline.steps:
             outline.on_days("quote")
         _report_unused(outline)
+    elif "legal_rate" in declined and (rules := _LEGAL_TERMS & set(query.named("term"))):
+        outline.call("glossary", terms=sorted(rules))
     outline.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in declined.items()]
     steps = _valid_steps(outline, brief.request.settings.max_steps)
     if not steps and not outline.gaps:
@@ -90,11 +93,16 @@ def plan_query(brief: Brief) -> Plan:
     options = [Choice(label=k, question=text) for k, text in query.currency_options.items()]
     near = [each for each in nearest(declined) if not (steps and query.asks(each))]
     is_in_doubt = {refusal("doubtful"), refusal("unclear")} & set(outline.gaps)
-    offers = [*outline.offers, *query.candidates[: 3 * bool(is_in_doubt)], *near]
+    offers = [*outline.offers, *(query.candidates[:3] if is_in_doubt else []), *near]
     return Plan(
         task_understanding="; ".join(step.description for step in steps) or "Nada a calcular",
         complexity="low" if len(steps) <= 1 else "medium" if len(steps) <= 3 else "high",
-        steps=[*steps, writer_step(len(outline.steps) + 1, [step.id for step in steps])],
+        steps=[
+            *steps,
+            writer_step(
+                max((step.id for step in steps), default=0) + 1, [step.id for step in steps]
+            ),
+        ],
         gaps=list(dict.fromkeys(outline.gaps)),
         assumptions=list(dict.fromkeys(outline.assumptions)) if steps else [],
         choices=options or choices(offers, query, today),
@@ -113,12 +121,7 @@ def _declined(query: Query) -> dict[str, list[str]]:
                 continue  # Any words can be searched for.
             # An event that the calendar lacks is studied on the day that the user gave.
             is_dated = any(span.grain == "day" for span in query.periods) or query.named("event")
-            is_spelled_out = (
-                part.kind == "unknown_period"
-                and any(span.grain == "between_days" for span in query.periods)
-                and sum(p.kind == part.kind for p in query.unread) == 1
-            )
-            if not (is_spelled_out or (part.kind == "unknown_event" and is_dated)):
+            if not (part.kind == "unknown_event" and is_dated):
                 declined[part.kind].append(part.text)
     return dict(declined)
 
@@ -149,8 +152,14 @@ def _report_unused(outline: Outline) -> None:
             for code in query.subjects
             if "/" not in code and code not in calls
         ]
-    if query.asks("whether") and set(query.requests) <= _SAY_NO_YES and not outline.gaps:
+    # A quote tells its own day, and so whether there is one yet.
+    is_told = query.requests == ["quote"] and query.periods and not query.asks("than", "up", "down")
+    is_told = is_told or any(step.args.get("yes_or_no") for step in outline.steps)
+    is_owed = query.asks("whether") and set(query.requests) <= _WITH_NO_VERDICT and not is_told
+    if (is_owed or query.asks("qualified")) and not outline.gaps:
         outline.gaps.append(refusal("whether"))
+    if query.is_follow_up and query.requests == ["quote"]:
+        unused += [cost.replace("iof", "IOF") for cost in query.named("cost")]
     if unused:
         outline.gaps.append(refusal("condition", unused))
     if query.asks("convert", "gain_loss", "scenario") and any(

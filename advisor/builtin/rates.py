@@ -1,5 +1,6 @@
 """Plans what is asked about rates: quotes, measures of a period, records and levels."""
 
+from datetime import date
 from itertools import combinations, product
 
 from advisor.builtin.outline import Outline, as_period
@@ -51,7 +52,8 @@ def measures(outline: Outline) -> None:
     elif names and ((days and outline.stretches) or (not query.periods and "change" in names)):
         for asset in outline.assets():
             for day in days or [outline.today]:
-                outline.call("quote", asset=asset, day=day)
+                premise = outline.premise() if _is_about_today(outline) else {}
+                outline.call("quote", asset=asset, day=day, **premise)
     if names:
         _statistics(outline, list(dict.fromkeys(names)))
     extremes = [name for name in names if name in ("max", "min")]
@@ -60,11 +62,22 @@ def measures(outline: Outline) -> None:
         outline.over_periods("period_stats", all_time=True, measures=extremes)
 
 
+def _is_about_today(outline: Outline) -> bool:
+    """With no period and no figure, "o dólar subiu?" gets the day's yes or no."""
+    query = outline.query
+    is_bare = not (query.periods or query.numbers or query.asks("all_time", "than"))
+    return is_bare and query.asks("whether")
+
+
 def _statistics(outline: Outline, names: list[str]) -> None:
     assets, periods = outline.assets(), outline.periods()
     # The week, the month and the year so far are no rivals.
     are_nested = len({min(period["end"], outline.today) for period in periods}) == 1
-    asks_of_each = outline.query.asks("whether") and not outline.query.asks("than")
+    asks = outline.query.asks
+    is_a_contest = asks("than") or (
+        asks("whether") and asks("up", "down") and "change" not in names
+    )
+    asks_of_each = asks("whether") and not is_a_contest
     for group in [[period] for period in periods] if are_nested else [periods]:
         if len(assets) * len(group) > 1 and not asks_of_each:
             outline.call(
@@ -73,10 +86,10 @@ def _statistics(outline: Outline, names: list[str]) -> None:
                 periods=group,
                 measures=names,
                 lowest_first=outline.query.asks("down"),
-                yes_or_no=outline.query.asks("than"),
+                yes_or_no=is_a_contest,
             )
             continue
-        premise = outline.premise() if "change" in names else {}
+        premise = outline.premise() if "change" in names and not _is_about_today(outline) else {}
         for asset in assets:
             for period in group:
                 outline.call("period_stats", asset=asset, period=period, measures=names, **premise)
@@ -119,7 +132,7 @@ def candles(outline: Outline) -> None:
 
 def record_since(outline: Outline) -> None:
     direction = outline.direction("highest", "lowest")
-    starts = [span.first for span in outline.stretches if not span.quotes]
+    starts = [span.first for span in outline.stretches if not span.quotes and span.first > date.min]
     asked = {"yes_or_no": outline.query.asks("whether"), "since": min(starts, default=None)}
     for asset in outline.assets():
         for day in outline.named_days or outline.days()[-1:]:
@@ -132,6 +145,8 @@ def levels(outline: Outline) -> None:
     if not found:
         outline.gaps.append("Acima ou abaixo de qual cotação? Dê o nível, como em “R$ 6”.")
     side, days = outline.direction("above", "below"), outline.named_days
+    if outline.query.asks("now") and not outline.query.periods:
+        days = [outline.today]
     for level, each in product(found, [side] if side else ["above", "below"]):
         is_yes_or_no = bool(side) and outline.query.asks("whether")
         args = {"level": level.value, "side": each, "yes_or_no": is_yes_or_no}

@@ -28,7 +28,8 @@ def indicators(outline: Outline) -> None:
     if not names:
         outline.on_days("technical_summary")
     levels = {number.value for number in outline.take("level")}
-    is_plain = len(names) == 1 and len(lengths) < 2 and levels <= {OVERSOLD, OVERBOUGHT}
+    usual_level = OVERBOUGHT if query.asks("up") else OVERSOLD
+    is_plain = len(names) == 1 and len(lengths) < 2 and levels <= {usual_level}
     side = outline.direction("above", "below") if query.asks("whether") and is_plain else None
     for name in names:
         # Beside an average, a length is the average's unless it was written next to the other.

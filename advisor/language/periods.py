@@ -14,6 +14,7 @@ from advisor.language.text import fold, words
 from advisor.models.query import Span
 
 ONE_DAY = timedelta(days=1)
+_SOON = timedelta(days=31)
 
 
 def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
@@ -135,6 +136,8 @@ def _rule(*patterns: str) -> Callable[[Rule], Rule]:
     r"(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
     rf"{_DAY}/(?P<month>\d\d?){_NO_MORE_DIGITS}(?: de (?P<year>{_YEAR}))?",
     rf"{_DAY}(?: de | of |[ /-]){_MONTH}(?:{_OF_YEAR})?",
+    # The 3 of "3, 4 e 5 de outubro"
+    rf"{_DAY}(?=(?:, \d\d?){{1,30}} e \d\d? de {_MONTH}(?:{_OF_YEAR})?)",
     rf"{_MONTH}\.? {_DAY},? (?P<year>{_YEAR})",
     rf"(?P<month>{'|'.join(_ENGLISH_MONTHS)}) {_DAY}{_NO_MORE_DIGITS}(?P<year>)",
 )
@@ -235,7 +238,7 @@ def _ago(match: re.Match[str], today: date) -> Span:
 @_rule(
     rf"(?:ult(?:im[oa]s|\.)?|last|past) (?P<count>{COUNT}) ?{UNIT}(?: corridos)?"
     rf"(?! uteis| de (?:{_YEAR}|{'|'.join(MONTHS)})\b| do ano passado)",
-    r"(?:ultim[oa]|past) (?P<unit>semana|mes|ano|decada|week|month|year)(?! d[eo])",
+    r"(?:ultim[oa]|past) (?P<unit>semana|quinzena|mes|ano|decada|week|month|year)(?! d[eo])",
 )
 def _rolling(match: re.Match[str], today: date) -> Span:
     return rolling(count_value(match.groupdict().get("count") or "1"), match["unit"], today)
@@ -331,8 +334,10 @@ def _with_years(spans: list[Span], today: date) -> Iterator[Span]:
             continue
         neighbours = [*spans[index + 1 :], *reversed(spans[:index])]
         dated = (s.last.year for s in neighbours if s.has_year and not s.is_relative)
-        has_begun = (span.first.month, span.first.day) <= (today.month, today.day)
-        yield in_year(span, next(dated, today.year - (not has_begun)))
+        # A day in the next weeks is the one to come, not that of a year ago.
+        limit = today + _SOON * (span.grain == "day")
+        has_begun = (span.first.month, span.first.day) <= (limit.month, limit.day)
+        yield in_year(span, next(dated, limit.year - (not has_begun)))
 
 
 def in_year(span: Span, year: int) -> Span:
@@ -382,6 +387,8 @@ def _range(text: str, left: Span, right: Span) -> Span | None:
         return None
     if not left.has_year and left.first > right.last:
         left = in_year(left, left.last.year - 1)
+    elif not right.has_year and left.first > right.last:
+        right = in_year(right, right.last.year + 1)
     both_days = left.grain == right.grain == "day"
     return Span(
         min(left.first, right.first),
@@ -401,6 +408,8 @@ _UNTIL_NOW = words(r"(?:pra|para) (?:ca|frente)", "em diante")
 def _open_ended(text: str, span: Span, today: date) -> Span:
     since = _SINCE.search(text[max(span.start - 20, 0) : span.start])
     until_now = _UNTIL_NOW.match(text, span.end + 1)
+    if (since or until_now) and span.first > today and not span.has_year:
+        span = in_year(span, span.last.year - 1)
     if not (since or until_now) or span.first > today or text[span.start : span.end].count(" ate "):
         return span
     opens_a_period = span.edge_of and span.first.day == 1

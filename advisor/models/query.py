@@ -38,7 +38,8 @@ class Number(BaseModel):
     unit: str | None = None
     text: str
     of: str | None = None
-    """The indicator whose length it is."""
+    """The indicator whose length it is, or the currency whose rate or move it is."""
+    bound: Literal["exactly", "at_least", "at_most"] = "exactly"
     is_inherited: bool = False
     """From an earlier turn, so a new request may have no use for it."""
 
@@ -63,6 +64,7 @@ class Unread(BaseModel):
 class Query(BaseModel):
     requests: list[str] = []
     traits: list[str] = []
+    """Those of the examples, and for a yes-or-no question: than, now and qualified."""
     subjects: list[str] = []
     """Currencies, pairs and instruments."""
     against: list[str] = []

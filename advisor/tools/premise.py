@@ -19,6 +19,9 @@ class WithPremise(Arguments):
     assumed_percent: Annotated[float, STATED] = Field(
         0, ge=0, le=1e6, description="A variação, sem sinal, que a pergunta pede para confirmar."
     )
+    assumed_bound: Literal["exactly", "at_least", "at_most"] = Field(
+        "exactly", description="Se essa variação é exata, um mínimo (“mais de”) ou um máximo."
+    )
     yes_or_no: YesOrNo = False
 
 
@@ -39,5 +42,8 @@ def verdict_on(premise: WithPremise, measured: Fact) -> str:
         return "Sim. " * (premise.yes_or_no and premise.assumed_direction != "none")
     places = max(-int(Decimal(str(premise.assumed_percent)).normalize().as_tuple().exponent), 0)
     agrees = number(measured.value, places) == number(premise.assumed_percent, places)
+    if premise.assumed_bound != "exactly":
+        is_over = abs(measured.value) >= premise.assumed_percent
+        agrees = is_over == (premise.assumed_bound == "at_least")
     opening = yes_or_no(agrees) * premise.yes_or_no
     return f"{opening}Os dados {'' if agrees else 'não '}confirmam o número citado na pergunta. "

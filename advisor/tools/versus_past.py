@@ -42,7 +42,7 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> str:
         last, when, word = window.final, window.phrase, _REFERENCES[arguments.reference]
         level = measure(bench, window, arguments.reference, arguments.reference)
         references.append((word, level.fact, f"{sentence(level.sentence)}."))
-    bench.reading = f"cotação atual de {asset} contra a {when}"
+    bench.reading = f"cotação atual de {asset} contra o que valia {when}"
     latest = bench.quote_on(prices, bench.as_of)
     now = bench.rate("quote", f"Cotação {name}", prices, latest, asked=(bench.as_of,))
     if not references or (last.day < latest.day and arguments.reference == "mean"):

@@ -31,7 +31,7 @@ class Classifier:
 @dataclass(frozen=True)
 class Learned:
     classifiers: dict[str, Classifier]
-    """One for whole messages, and one for each group of tokens."""
+    """One for whole messages, one for their direction, and one for each group of tokens."""
     words: frozenset[str]
     """Those that the examples use, and so are no typos."""
     fingerprint: str

@@ -99,6 +99,7 @@ def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
             found |= {f"{side} far {each}" for each in near}
     if token.kind == "word":
         return found | _pieces(own) | {f"capital {token.text[0].isupper() and position > 0}"}
+    labels = [label for label in labels if label not in ("up", "down")]
     found |= {f"label {label}" for label in labels} | {f"label {own} {label}" for label in labels}
     found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
     for side, others in (("before", tokens[:position]), ("after", tokens[position + 1 :])):

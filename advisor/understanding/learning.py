@@ -64,7 +64,10 @@ def _example(labels: str, marked: str) -> Example:
         start = len(_MARK.sub(r"\1", marked[: mark.start()]))
         for token in tokens:
             if token.start < start + len(mark[1]) and start < token.end:
-                token.role = mark[2]
+                # Writers don't know which names the scanner has, nor that a figure takes its unit.
+                is_known = token.kind != "word" and mark[2] == "asset"
+                is_a_unit = token.kind == "figure" and mark[2] == "against"
+                token.role = token.role if is_known or is_a_unit else mark[2]
     # A supposed rise is said in the words of any other, so they are learned together.
     moves = {_DIRECTIONS[token.role] for token in tokens if token.role in _DIRECTIONS}
     return Example(sorted({*labels.split(), *(moves if len(moves) == 1 else [])}), text, tokens)
@@ -72,6 +75,9 @@ def _example(labels: str, marked: str) -> Example:
 
 def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
     samples = {"message": [(features.of_message(e.tokens), e.labels) for e in examples]}
+    # Learned apart, from the examples that have one, since writers often leave it out.
+    ways = [(seen, [k for k in its if k in ("up", "down")]) for seen, its in samples["message"]]
+    samples["direction"] = [(seen, its) for seen, its in ways if len(its) == 1]
     for example in examples:
         for position, token in enumerate(example.tokens):
             if group := features.group(token):

@@ -6,7 +6,7 @@ from datetime import date
 
 from advisor.understanding import features
 from advisor.understanding.classifier import load
-from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
+from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, respelled, scan
 
 # Margins, chosen on examples by writers whom the training had not seen. A needless measure or
@@ -18,11 +18,13 @@ LIKELY_WORD = 0.1
 # Where nothing is likely, the first request still stands if it has this margin and this lead.
 POSSIBLE = -0.8
 LEAD = 0.15
+CLEAR_DIRECTION = 0.5
 # Beside one of these, another only adds a sentence.
 _MEASURES = {
     *("quote", "change", "mean", "max", "min", "volatility", "drawdown", "range", "history"),
     *("overview", "versus_past", "record_since", "daily_moves"),
 }
+_WITH_LENGTHS = {"technical", "backtest", "event", "event_series", "same"}
 # These hold only of a message that asks nothing else.
 _ALONE = {*SMALL_TALK, "same", "off_topic"}
 
@@ -66,22 +68,15 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
     requests = _requests(asked)
     if [token.kind for token in tokens if token.kind != "mark"] in (["currency"], ["period"]):
         requests = ["same"]
-    points_back = any(
-        token.value in ("same", "until_now") for token in tokens if token.kind == "shift"
-    )
+    kinds, shifts = {t.kind for t in tokens}, {t.value for t in tokens if t.kind == "shift"}
+    points_back = shifts & {"same", "until_now"} or (shifts and not kinds & {"period", "currency"})
     if (points_back or asked["same"] >= LIKELY) and requests != ["same"]:
         traits.append("continues")
-    for position, token in enumerate(tokens):
-        if group := features.group(token):
-            seen = features.of_token(tokens, position, requests + traits)
-            # "US$ 300 em março e 500 em abril"
-            has_amounts = group == "number" and any(t.role == "amount" for t in tokens)
-            has_amounts = has_amounts and len(token.text) > 1
-            token.role = _role(token, learned.classifiers[group].scores(seen), has_amounts)
-    has_lengths = {"technical", "backtest", "event", "event_series", "same"} & set(requests)
-    for token in [] if has_lengths or any(t.kind == "indicator" for t in tokens) else tokens:
-        if token.role == "length" and token.kind != "figure":
-            token.role = "plain"
+    needs_a_direction = "whether" in traits or "volatility" in requests
+    if needs_a_direction and not {"up", "down"} & set(traits):
+        upward = _upward(tokens)
+        traits += ["up" if upward > 0 else "down"] if abs(upward) > CLEAR_DIRECTION else []
+    _give_roles(tokens, requests + traits)
     is_familiar = all(token.value in learned.words for token in tokens if token.kind == "word")
     return Message(text, tokens, requests, traits, asked, corrections, is_familiar)
 
@@ -91,21 +86,54 @@ def _requests(scores: dict[str, float]) -> list[str]:
     margins = dict.fromkeys(REFUSED, LIKELY_REFUSED)
     if first in _MEASURES:
         margins |= dict.fromkeys(_MEASURES, min(LIKELY_MEASURE, best - LEAD))
+    elif first in ABOUT_AMOUNTS:
+        margins |= dict.fromkeys(["convert", "gain_loss", "change"], min(LIKELY, best - LEAD))
     others = [k for k, p in scores.items() if k not in _ALONE and p >= margins.get(k, LIKELY)]
     requests = [first] if first in _ALONE else list(dict.fromkeys([first, *others]))
     rival = next(p for k, p in scores.items() if k not in requests)
     return requests if best >= LIKELY or best >= max(POSSIBLE, rival + LEAD) else []
 
 
-def _role(token: Token, scores: dict[str, float], has_amounts: bool) -> str:
+def _give_roles(tokens: list[Token], labels: list[str]) -> None:
+    for position, token in enumerate(tokens):
+        if group := features.group(token):
+            scores = load().classifiers[group].scores(features.of_token(tokens, position, labels))
+            token.role = _role(token, scores, labels)
+            if token.role in ("rise", "fall"):
+                upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
+                is_clear = abs(upward) > CLEAR_DIRECTION
+                token.role = "swing" if not is_clear else "rise" if upward > 0 else "fall"
+    if "convert" in labels and not any(token.role == "amount" for token in tokens):
+        # What is converted is no background.
+        left_out = [t for t in tokens if (t.kind, t.role) == ("figure", "context")]
+        for token in left_out if not {"continues", "quote"} & set(labels) else []:
+            token.role = "amount" if features.group(token) != "percent" else token.role
+    if not (_WITH_LENGTHS & set(labels) or any(token.kind == "indicator" for token in tokens)):
+        for token in tokens:
+            if token.role == "length" and token.kind != "figure":
+                token.role = "plain"
+
+
+def _role(token: Token, scores: dict[str, float], labels: list[str]) -> str:
     role = next(iter(scores))
     if token.kind == "word" and scores[role] < LIKELY_WORD:
         return "plain"
-    if role in ("rise", "fall") and scores[role] < 0:
-        return "swing"
-    if token.kind == "figure" and role == "plain":
-        is_money = features.group(token) == "money" or token.value.unit == "BRL"
-        return (
-            "amount" if is_money or has_amounts else "context" if token.value.in_words else "number"
-        )
-    return role
+    if token.kind != "figure" or role not in ("plain", "number"):
+        return role
+    if role == "plain" and (features.group(token) == "money" or token.value.unit == "BRL"):
+        return "amount"
+    if role == "plain" and token.value.in_words:
+        return "context"
+    # "US$ 300 em março e 500 em abril"
+    is_bare = not token.value.unit and len(token.text) > 1
+    return "amount" if is_bare and set(ABOUT_AMOUNTS) & set(labels) else "number"
+
+
+def _upward(tokens: list[Token]) -> float:
+    return load().classifiers["direction"].scores(features.of_message(tokens))["up"]
+
+
+def _clause(tokens: list[Token], position: int) -> list[Token]:
+    """The words that lead to a token, and the two after it."""
+    ends = [n for n in range(position) if tokens[n].kind in ("figure", "mark")]
+    return tokens[max(ends, default=-1) + 1 : position + 3]

@@ -11,7 +11,21 @@ from advisor.understanding.scanner import Token
 
 RATES = ("rate", "booked", "budget", "target", "level")
 MOVES = ("rise", "fall", "swing")
-_FILLER = {"e", "se", "for", "fosse", "com", "a", "de", "pra", "para", "em", "agora", "?", "."}
+_LINKING_WORDS = {
+    "e",
+    "se",
+    "for",
+    "fosse",
+    "com",
+    "a",
+    "de",
+    "pra",
+    "para",
+    "em",
+    "agora",
+    "?",
+    ".",
+}
 
 
 def read_numbers(message: Message, earlier: Query) -> list[Number]:
@@ -19,10 +33,12 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
     _recast_bare_number(message, earlier)
     numbers = []
     for token in message.of("figure", "length", "period"):
-        # "SMA de 50", or "200-day moving average"
-        near = [each for each in message.of("indicator") if each.start <= token.end + 1]
-        owner = {"of": near[-1].value if near else None}
-        numbers += [number.model_copy(update=owner) for number in _numbers(token)]
+        details = {"of": _owner(message, token), "bound": _bound(message, token)}
+        numbers += [number.model_copy(update=details) for number in _numbers(token)]
+    if any(number.role in MOVES and number.unit == PERCENT for number in earlier.numbers):
+        # "E se subir 3?"
+        for number in numbers:
+            number.unit = number.unit or (PERCENT if number.role in MOVES else None)
     gone = {number.role for number in numbers if not message.says("adds")}
     gone |= {
         token.value for token in message.tokens if token.role == "without" and token.kind == "cost"
@@ -32,7 +48,29 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
     if message.of("indicator"):
         gone.add("length")
     kept = [number for number in earlier.numbers if number.role not in gone]
-    return [*(number.model_copy(update={"is_inherited": True}) for number in kept), *numbers]
+    kept = [number.model_copy(update={"is_inherited": True}) for number in kept]
+    for number in kept:
+        if number.role in MOVES and message.says("up") != message.says("down"):
+            number.role = "rise" if message.says("up") else "fall"
+    return [*kept, *numbers]
+
+
+def _owner(message: Message, token: Token) -> str | None:
+    if token.role in (*RATES, *MOVES):
+        # "Com o dólar a 5,20", "se o euro cair 5%"
+        position = message.tokens.index(token)
+        near = [t for t in message.tokens[max(position - 3, 0) : position] if t.kind == "currency"]
+        return near[-1].value if near and near[-1].role == "plain" else None
+    # "SMA de 50", or "200-day moving average"
+    near = [each for each in message.of("indicator") if each.start <= token.end + 1]
+    return near[-1].value if near else None
+
+
+def _bound(message: Message, token: Token) -> str:
+    before = " ".join(message.words_before(token, 2))
+    if before in ("mais de", "mais que", "pelo menos", "acima de", "no minimo"):
+        return "at_least"
+    return "at_most" if before in ("menos de", "menos que", "no maximo") else "exactly"
 
 
 def read_amounts(message: Message, query: Query, currency: str | None) -> list[Amount]:
@@ -50,6 +88,9 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
         else:
             amounts[token] = Amount(value=value, currency=currency)
     rates = [token for token in message.of("figure") if token.role in ("rate", "booked")]
+    query.unread += [Unread(kind="bad_number", text=t.text) for t in rates if not _size(t)]
+    if all(_owner(message, token) for token in rates):
+        rates = []
     for token, own in _pairs(list(amounts), rates, query):
         amounts[token].rates += _numbers(own)
     for token, own in _pairs(list(amounts), message.of("period"), query):
@@ -63,7 +104,7 @@ def _pairs(amounts: list[Token], details: list[Token], query: Query) -> list[tup
         return []
     in_order = sorted([*amounts, *details], key=lambda token: token.start)
     runs = [list(run) for _, run in groupby(in_order, lambda token: token in amounts)]
-    if len(details) == 1 and len(runs) == 2:
+    if len(runs) == 2 and (len(details) == 1 or details[0].kind == "period"):
         return []
     if len(details) == len(amounts):
         return list(zip(amounts, details, strict=True))
@@ -101,7 +142,7 @@ def _size(token: Token) -> float:
 
 def _recast_bare_number(message: Message, earlier: Query) -> None:
     """With no words to give it a role, "e 3%?" or "e 50?" is the like of an earlier number."""
-    rest = [token for token in message.tokens if str(token.value) not in _FILLER]
+    rest = [token for token in message.tokens if str(token.value) not in _LINKING_WORDS]
     if len(rest) != 1 or rest[0].kind not in ("figure", "length"):
         return
     unit = rest[0].value.unit if rest[0].kind == "figure" else None

@@ -11,17 +11,16 @@ from advisor.language.text import fold
 from advisor.models.query import Query, Span, Unread
 from advisor.understanding.message import Message, labelled
 from advisor.understanding.money import read_numbers
-from advisor.understanding.requests import REFUSED, SMALL_TALK
-from advisor.understanding.settling import ABOUT_AMOUNTS, settle
-from advisor.understanding.subjects import read_subjects
-from advisor.understanding.timing import read_periods
+from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK
+from advisor.understanding.settling import settle
+from advisor.understanding.subjects import read_subjects, resolve_families
+from advisor.understanding.timing import OVER_TIME, read_periods, with_unit
+from advisor.understanding.traits import read_traits
 
 Files = Mapping[str, str]
 """The asset of each imported file, by its name."""
 NO_FILES: Files = MappingProxyType({})
 
-_OVER_TIME = ("change", "max", "min", "mean", "volatility", "overview", "history", "daily_moves")
-_OPPOSITES = (("up", "down"), ("paying", "receiving"))
 _UNREAD_ROLES = {
     "asset": "unknown_asset",
     "period": "unknown_period",
@@ -37,12 +36,12 @@ _NO_TOPIC = {
     *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
     *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
 }
-_FILE_WORDS = {"arquivo", "planilha", "fonte", "serie", "base", "dados", "csv"}
 
 
 def read(text: str, today: date, history: Sequence[Query] = (), files: Files = NO_FILES) -> Query:
     """`history` holds the queries of the thread's earlier turns, oldest first."""
-    message = labelled(text, today, files)
+    message = labelled(with_unit(text, history[-1].periods if history else []), today, files)
+    resolve_families(message, history)
     return _query(message, _context(message, history), today, files)
 
 
@@ -54,9 +53,16 @@ def with_comment(query: Query, comment: str, today: date, files: Files = NO_FILE
     changed = _query(message, query, today, files)
     if not changed.requests:
         changed = query.model_copy(update={"unread": [*query.unread, Unread(kind="comment")]})
-    requests = list(dict.fromkeys([*query.requests, *changed.requests]))
-    kept = {"is_follow_up": query.is_follow_up, "comments": query.comments + 1}
-    return changed.model_copy(update={"requests": requests, **kept})
+    is_turned = changed.asks("up", "down")
+    asked_before = {"whether", "than", "now", "up", "down"} & set(query.traits)
+    kept = {
+        "requests": list(dict.fromkeys([*query.requests, *changed.requests])),
+        "traits": changed.traits if is_turned else sorted({*asked_before, *changed.traits}),
+        "against": changed.against or query.against,
+        "is_follow_up": query.is_follow_up,
+        "comments": query.comments + 1,
+    }
+    return changed.model_copy(update=kept)
 
 
 def _context(message: Message, history: Sequence[Query]) -> Query:
@@ -94,7 +100,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
     query.numbers = read_numbers(message, earlier)
     is_same = message.says("same")
     query.requests = list(earlier.requests if is_same else message.requests)
-    query.traits = _traits(message, earlier)
+    query.traits = read_traits(message, earlier)
     if is_same and earlier.asks("event", "event_series"):
         message.traits.append("event")
     _read_periods(message, query, earlier, today)
@@ -110,6 +116,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         )
         given |= {"unknown_period", "bad_date"} if message.of("period") else set()
         given |= {"unknown_event"} if message.of("period", "event") else set()
+        given |= {part.kind for part in query.unread}
         query.unread += [part for part in earlier.unread if part.kind not in given]
     settle(message, query, earlier)
     says_nothing_new = is_same and all(
@@ -122,23 +129,6 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
     return query
 
 
-def _traits(message: Message, earlier: Query) -> list[str]:
-    kept = {"paying", "receiving", "card"} if not message.says("same") else set(earlier.traits)
-    traits = (kept & set(earlier.traits)) | set(message.traits)
-    for pair in _OPPOSITES:
-        if said := [trait for trait in message.traits if trait in pair]:
-            traits = traits - set(pair) | {said[0]}
-    if "ou" in [token.value for token in message.tokens] and not message.says("up", "down"):
-        traits.discard("whether")
-    if "whether" in traits and any(
-        "que" in message.words_before(token, 3) for token in message.of("currency", "period")[1:]
-    ):
-        traits.add("than")
-    if message.of("period"):
-        traits -= {"all_time"} - set(message.traits)
-    return sorted(traits - {"continues", "adds"})
-
-
 def _unread(message: Message) -> list[Unread]:
     found = [Unread(kind=token.value, text=token.text) for token in message.of("unread")]
     for role, run in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
@@ -146,7 +136,9 @@ def _unread(message: Message) -> list[Unread]:
             # Where no reaction is asked for, an event can only bound the period.
             is_a_bound = role == "event" and not message.says("event", "event_series", "same")
             kind = "unknown_period" if is_a_bound else _UNREAD_ROLES[role]
-            if not (role == "event" and message.of("event")):
+            if not (
+                role == "event" and (message.of("event") or (is_a_bound and message.of("period")))
+            ):
                 found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
     return found
 
@@ -158,14 +150,19 @@ def _read_periods(message: Message, query: Query, earlier: Query, today: date) -
     if is_one_day and earlier.asks("gain_loss") and ends and ends[0] < spans[0].first:
         # Another day of payment, for the same invoice.
         spans.insert(0, Span(ends[0], ends[0], "day"))
-    elif message.says("adds"):
+    elif message.says("adds") or (
+        query.asks("gain_loss") and [(span.first, span.grain) for span in spans] == [(today, "day")]
+    ):
         spans = list(dict.fromkeys([*earlier.periods, *spans]))
     asks_now = query.requests == ["quote"] and not message.says("same", "continues")
+    if any(span.grain == "between_days" for span in spans):
+        # "No governo Lula, de 01/01/2023 até hoje"
+        query.unread = [part for part in query.unread if part.kind != "unknown_period"]
     is_replaced = message.of("event") or message.says("all_time") or asks_now
     query.periods = spans or ([] if is_replaced else earlier.periods)
     words = [token.value for token in message.tokens]
     has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
-    is_over_time = query.requests and query.requests[0] in _OVER_TIME
+    is_over_time = query.requests and query.requests[0] in OVER_TIME
     if "desde" in words and is_over_time and not (has_start or query.unread):
         text = " ".join(token.text for token in message.tokens[words.index("desde") :][:4])
         query.unread.append(Unread(kind="unknown_period", text=text.rstrip(" ?,.")))
@@ -180,20 +177,20 @@ def _read_names(message: Message, query: Query, earlier: Query) -> None:
     names["source"] = [
         token.value
         for token in message.of("source", "file")
-        if token.role == "source"
-        or (token.kind == "source" and "tax" in fold(token.text))
-        or (token.kind == "file" and _FILE_WORDS & set(message.words_before(token, 3)))
-        or (token.kind == "file" and not token.text.isalpha())
+        if token.role == "source" or token.kind == "file" or "tax" in fold(token.text)
     ]
     names["side"] = [side for both in _SIDE.findall(fold(message.text)) for side in both if side]
+    if message.says("same", "continues") and not (names["side"] or earlier.amounts):
+        names["side"] = [t.value for t in message.tokens if t.value in ("compra", "venda")]
     names["term"] = find_terms(message.text)
     names["window"] = [t.text for t in message.of("shift") if t.value in ("back", "forward")]
     dropped = {token.value for token in message.tokens if token.role == "without"}
+    if "ptax" in dropped and not names["source"]:
+        names["source"] = ["ecb"]
     inherited = earlier.names
     if not message.says("same"):
-        inherited = {k: v for k, v in inherited.items() if k in ("source", "side", "indicator")} | {
-            "event": earlier.named("event") * (not message.of("period"))
-        }
+        lasting = ["source", "side", "indicator", *([] if message.of("period") else ["event"])]
+        inherited = {kind: earlier.named(kind) for kind in lasting}
     for kind, found in names.items():
         kept = inherited.get(kind, []) if not found or message.says("adds") else []
         if values := [name for name in dict.fromkeys([*kept, *found]) if name not in dropped]:

@@ -53,6 +53,12 @@ _CODE = "|".join(CODES).lower()
 _YAHOO_SYMBOL = words(rf"({_CODE})=x")
 _UNKNOWN_PAIR = words(rf"(?:{_CODE})/[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
 _TIME_OF_DAY = words(r"as \d\d?(?:h\d*|:\d\d| horas)", r"\d\d?(?:h|:)\d\d")
+_FILE_CUE = re.compile(
+    r"\b(?:arquivo|planilha|fonte|serie|base|dados|csv|segundo|conforme|use|usa|usando)"
+    r"(?: d?[oae])?\W*$"
+)
+_UNIT_LETTER = re.compile(r"\b[a-z]\+?$")
+_SUFFIXES = (".csv", ".xls")
 _WORD = re.compile(r"[^\W\d_]+")
 _OFTEN_MISTYPED = (
     *("dolar", "dolares", "euro", "euros", "libra", "libras", "reais", "iene", "ienes", "yuan"),
@@ -113,7 +119,12 @@ def scan(message: str, today: date, file_names: Collection[str] = ()) -> list[To
 def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[Token]:
     for name in file_names:
         for match in words(re.escape(fold(name))).finditer(text):
-            yield Token("file", name, *match.span())
+            # A file may be called "euro" or "mensal", which are words too.
+            is_cued = (
+                _FILE_CUE.search(text[: match.start()]) or text[match.end() :][:4] in _SUFFIXES
+            )
+            if is_cued or not name.isalpha():
+                yield Token("file", name, *match.span())
     for match in PAIR.finditer(text):
         yield Token("pair", f"{match['base']}/{match['quote']}".upper(), *match.span())
     for match in _YAHOO_SYMBOL.finditer(text):
@@ -138,8 +149,11 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
     yield from (Token("currency", m.code, m.start, m.end) for m in find_currencies(text))
     yield from (Token("place", _COUNTRIES[m[0]], *m.span()) for m in _COUNTRY.finditer(text))
     for figure in find_figures(text, bare_words=True):
-        # Neither the 25 of "1T25 euro" nor the 99 of "99designs" is an amount.
-        is_in_a_word = text[figure.end : figure.end + 3].isalpha() and not figure.unit
+        # The digits of "1T25 euro", "99designs" and "m2" are no amount.
+        is_in_a_word = not figure.unit and (
+            text[figure.end : figure.end + 3].isalpha()
+            or _UNIT_LETTER.search(text, 0, figure.start)
+        )
         if not (is_in_a_word or any(span.start < figure.start < span.end for span in spans)):
             kind, value = ("figure", figure) if figure.readings else ("unread", "bad_number")
             yield Token(kind, value, figure.start, figure.end)

@@ -1,11 +1,10 @@
 """Settles what a message asks, from its labels and its findings, and how certain that is."""
 
-from advisor.models.query import Query
+from advisor.models.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import MOVES
-from advisor.understanding.requests import REFUSED
+from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED
 
-ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
 _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
 # Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
 SURE = -1.0
@@ -13,7 +12,7 @@ DOUBTFUL = 0.4
 
 
 def settle(message: Message, query: Query, earlier: Query) -> None:
-    _imply(message, query)
+    _imply(message, query, earlier)
     is_served = bool(query.requests) and query.requests[0] not in REFUSED
     ruled_out = _ruled_out(message, query) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
@@ -35,18 +34,19 @@ def settle(message: Message, query: Query, earlier: Query) -> None:
 def _ruled_out(message: Message, query: Query) -> set[str]:
     """Refused requests that differ from a served one only in what the message spells out."""
     figures = len(query.amounts) + len(query.numbers)
+    terms = len(query.amounts) + sum(n.role in ("fee", "quantity", "number") for n in query.numbers)
     is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
     reasons = {
         "table": len(query.periods) > 2,
-        "ranking": len({*query.subjects, *query.against}) > 2,
+        "ranking": len({*query.subjects, *query.against} - {"USD", "BRL"}) > 1,
         "legal_rate": is_dated and message.margins["legal_rate"] < 0,
-        "total": figures < 2,
+        "total": terms < 2,
         "better_offer": figures < 2,
     }
     return {request for request, holds in reasons.items() if holds}
 
 
-def _imply(message: Message, query: Query) -> None:
+def _imply(message: Message, query: Query, earlier: Query) -> None:
     """What the findings ask for by themselves, so that none of them goes unanswered."""
     requests = query.requests
     is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
@@ -55,9 +55,17 @@ def _imply(message: Message, query: Query) -> None:
         requests[:] = [*(each for each in requests if each != "convert"), "scenario"]
     elif message.says("same") and query.amounts and message.of("figure", "cost"):
         if not is_about_money:
-            requests[:] = ["convert"]
+            requests[:] = ["convert", *(each for each in requests if each == "mean")]
     elif message.amounts and not is_about_money and message.requests:
         requests.append("gain_loss" if query.asks("change") else "convert")
+    elif earlier.asks(*ABOUT_AMOUNTS) and not (is_about_money or message.of("currency", "pair")):
+        # A follow-up about a day or a change may well mean that of the amount.
+        meant = (
+            {"quote": "convert", "change": "gain_loss"} if query.amounts and query.periods else {}
+        )
+        requests += [meant[each] for each in requests if each in meant]
+    if query.is_follow_up and requests == ["gain_loss"] and earlier.asks("scenario"):
+        requests[:] = requests if message.of("figure") or earlier.periods else ["scenario"]
     others = REFUSED - {"advice", "forecast"}
     if message.of("indicator") and not query.asks("technical", "backtest", "explain", *others):
         requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
@@ -68,6 +76,10 @@ def _imply(message: Message, query: Query) -> None:
         and set(requests) & {"quote", "change", "overview", "volatility"}
     ):
         requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
+    elif message.of("event") and not query.periods and set(requests) <= {"mean", "max", "min"}:
+        query.unread += [Unread(kind="unknown_period", text=t.text) for t in message.of("event")]
+    if query.asks("than") and requests == ["versus_past"] and not query.periods:
+        requests[:] = ["quote"] if len(message.of("currency")) > 1 else requests
     parts = [n.role for n in query.numbers if not n.is_inherited]
     if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
         requests.append("arithmetic")

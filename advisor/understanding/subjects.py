@@ -1,5 +1,6 @@
 """The currencies that a message is about, and the amounts in them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,8 +11,11 @@ from advisor.language.printing import sentence
 from advisor.language.text import fold
 from advisor.models.query import Query, Unread
 from advisor.understanding.message import Message
-from advisor.understanding.money import read_amounts
+from advisor.understanding.money import RATES, read_amounts
+from advisor.understanding.scanner import Token
+from advisor.understanding.timing import OVER_TIME
 
+_OF_A_CURRENCY = ("quote", "convert", "scenario", "same", "versus_past", *OVER_TIME)
 _COMMON = ["USD", "EUR", "GBP", "BRL"]
 
 
@@ -37,7 +41,7 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     is_replaced = (subjects or is_unknown) and not message.says("adds")
     query.subjects = list(dict.fromkeys([*([] if is_replaced else earlier.subjects), *subjects]))
     keeps_counterpart = message.says("same") or not (subjects or message.amounts)
-    query.against = list(dict.fromkeys(against or earlier.against * keeps_counterpart))
+    query.against = list(dict.fromkeys(against or (earlier.against if keeps_counterpart else [])))
 
     held = [amount.currency for amount in earlier.amounts]
     usual = next(iter([*subjects, *held[-1:], *query.subjects, *against[1:]]), None)
@@ -48,22 +52,60 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         query.currency_options = _options(_COMMON, message.text[:first], f" {message.text[first:]}")
     if not subjects and {amount.currency for amount in query.amounts} - {"BRL", usual}:
         query.subjects = []
-    if message.says("adds") or not message.amounts:
+    if message.says("adds") and message.amounts and message.of("period"):
+        for amount in query.amounts:
+            amount.periods = amount.periods or [token.value for token in message.of("period")]
+        held_before = [
+            amount.model_copy(update={"periods": amount.periods or earlier.periods})
+            for amount in earlier.amounts
+        ]
+        query.amounts[:0] = held_before
+    elif message.says("adds") or not message.amounts:
         query.amounts[:0] = [amount.model_copy(deep=True) for amount in earlier.amounts]
     for amount in query.amounts:
         if query.asks("paying", "receiving"):
             amount.role = "paid" if query.asks("paying") else "received"
         if message.amounts:
             continue
-        amount.periods *= not message.of("period")
+        if message.of("period"):
+            amount.periods = []
+        if message.of("period", "source") or any(
+            n.role in RATES for n in query.numbers if not n.is_inherited
+        ):
+            amount.rates = []
         # "E o euro?" changes the foreign side of a conversion, whichever that is.
         if is_replaced and amount.currency == "BRL":
             query.against = against
         elif is_replaced and len(set(held)) == 1 and usual != "BRL":
             amount.currency = usual
-    if is_replaced and set(subjects) - {*earlier.subjects, *held}:
-        # A stated rate was that of the other currency.
-        query.numbers = [n for n in query.numbers if not (n.is_inherited and n.role == "rate")]
+    if _currencies(query) != _currencies(earlier):
+        # A stated rate was that of the other pair.
+        query.numbers = [n for n in query.numbers if not (n.is_inherited and n.role in RATES)]
+        for amount in [] if message.amounts else query.amounts:
+            amount.rates = []
+
+
+def _currencies(query: Query) -> set[str | None]:
+    return {*query.subjects, *query.against, *(each.currency for each in query.amounts)} - {"BRL"}
+
+
+def resolve_families(message: Message, history: Sequence[Query]) -> None:
+    """With no country beside them, "coroas" are those that the thread last spoke of."""
+    spoken = [
+        code
+        for query in reversed(history)
+        for code in (*query.subjects, *query.against, *(a.currency for a in query.amounts))
+    ]
+    for token in [] if message.of("place") else message.of("family"):
+        if meant := next((code for code in spoken if code in token.value.split()), None):
+            _settle_family(message, token, meant)
+
+
+def _settle_family(message: Message, token: Token, meant: str | None) -> None:
+    for amount in [each for each in message.amounts if each.value.unit == token.value]:
+        amount.value = replace(amount.value, unit=meant)
+    if meant:
+        token.kind, token.value = "currency", meant
 
 
 def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
@@ -79,19 +121,16 @@ def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
     for token in families:
         options = token.value.split()
         known = [*local.values(), *(other.value for other in message.of("currency")), *units]
-        known += [*earlier.subjects, *earlier.against, *(a.currency for a in earlier.amounts)]
         meant = next((code for code in known if code in options), None)
-        for amount in [each for each in message.amounts if each.value.unit == token.value]:
-            amount.value = replace(amount.value, unit=meant)
+        _settle_family(message, token, meant)
         if meant:
-            token.kind, token.value = "currency", meant
             continue
         query.unread.append(Unread(kind="which_currency", text=token.text))
         before, after = message.text[: token.start], message.text[token.end :]
         query.currency_options = _options(options, before, after)
     for token in [] if families else places:
         is_asked = earlier.currency_options or "moeda" in message.words_before(token, 3)
-        if not is_asked and (is_named or not message.says("quote", "convert", "same", "change")):
+        if not is_asked and (is_named or not message.says(*_OF_A_CURRENCY)):
             if "USD" in units and local[token] in ("CAD", "AUD", "NZD"):
                 query.assumptions.append(
                     f"Usei o dólar americano, e não {currency_name(local[token])}."

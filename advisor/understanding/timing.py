@@ -3,25 +3,67 @@
 import re
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
-from advisor.language.periods import ONE_DAY, UNIT, find_spans, in_year, rolling, unit_length
+from advisor.language.periods import (
+    ONE_DAY,
+    UNIT,
+    days_in,
+    find_spans,
+    in_year,
+    rolling,
+    unit_length,
+)
 from advisor.language.text import fold
 from advisor.market.events import named_events
 from advisor.models.query import Span
 from advisor.understanding.message import Message
 from advisor.understanding.scanner import Token
 
+OVER_TIME = (
+    *("change", "max", "min", "mean", "volatility"),
+    *("overview", "history", "daily_moves", "gain_loss"),
+)
+_UNITS = ("dia", "semana", "mes", "trimestre", "semestre", "ano")
+_ELLIPSIS = re.compile(
+    r"\b[nd]?[oa]s? (?:primeiro|segundo|terceiro|quarto|[1-4]º|ultimos (?P<count>\d{1,3})"
+    r"|(?P<after>anterior|seguinte|passad[oa]))(?=\W*$)"
+)
 _VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
 _OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)")
+
+
+def with_unit(text: str, earlier: list[Span]) -> str:
+    """After a quarter, "e no terceiro?" is the third quarter; after 30 days, "nos últimos 60?"."""
+    if not (earlier and (open_end := _ELLIPSIS.search(fold(text)))):
+        return text
+    days = (earlier[-1].last - earlier[-1].first).days + 1
+    unit = min(_UNITS, key=lambda unit: abs(days_in(unit) - days))
+    if open_end["count"]:
+        unit = (
+            "pregões"
+            if earlier[-1].quotes
+            else "meses"
+            if int(open_end["count"]) < 25 < days
+            else "dias"
+        )
+    at = open_end.start("after") if open_end["after"] else open_end.end()
+    return f"{text[:at]} {unit} {text[at:]}"
 
 
 def read_periods(message: Message, earlier: list[Span], today: date) -> list[Span]:
     """Also leaves each period token with the span that it turned out to mean."""
     spans: list[Span] = []
     about_an_event = message.says("event", "event_series")
+    # "Desde o tarifaço, em 2 de abril"
+    for word, token in pairwise(
+        t for t in message.tokens if t.value == "desde" or t.kind == "period"
+    ):
+        if word.kind == "word" and token.kind == "period" and message.says(*OVER_TIME):
+            token.role = "since"
     for token in message.of("period", "length", "event"):
         if not (span := _span(token, message, today)):
             continue
@@ -34,6 +76,8 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             is_correction = message.says("same") and not spans
             span = _within(span, fold(token.text), anchors[-1], today, is_correction)
         is_a_base = message.says("change") and span.grain == "day" and _VERSUS & set(before)
+        if token.role == "since" and span.first > today and not span.has_year:
+            span = in_year(span, span.last.year - 1)
         if (token.role == "since" or (is_a_base and not spans)) and span.last < today:
             span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
         elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
@@ -53,6 +97,9 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         elif shift.value != "same":
             moved = [_shifted(span, shift, today) for span in base]
             spans = moved if message.says("same", "convert") else [*base, *moved]
+    if any(span.first <= today for span in spans):
+        # "A PTAX de ontem, para o fechamento do mês"
+        spans = [span for span in spans if not (span.is_relative and span.first > today)]
     return list(dict.fromkeys(spans))
 
 
@@ -66,10 +113,8 @@ def _span(token: Token, message: Message, today: date) -> Span | None:
     if token.kind == "event":
         past = [event.day for event in named_events(token.value) if event.day < today]
         is_a_start = past and "desde" in message.words_before(token, 4)
-        if is_a_start and (named := [t for t in message.of("period") if t.start > token.start]):
-            # "Desde o tarifaço, em 2 de abril"
-            named[0].role, is_a_start = "since", False
-        return Span(past[-1], today, "between_days") if is_a_start else None
+        is_dated = any(each.role == "since" for each in message.tokens)
+        return Span(past[-1], today, "between_days") if is_a_start and not is_dated else None
     return cast(Span, token.value)
 
 
@@ -88,9 +133,8 @@ def _within(span: Span, words: str, anchor: Span, today: date, is_correction: bo
     is_a_day_number = words.removeprefix("dia ").rstrip("º").isdigit() and span.grain == "day"
     if is_a_day_number or _OF_THE_UNIT.fullmatch(words):
         end = anchor.last + relativedelta(day=31)
-        return (
-            next(iter(find_spans(words, end)), span) if is_correction or words[1] != "e" else span
-        )
+        is_the_current = words.startswith(("dess", "ness")) and not is_correction
+        return span if is_the_current else next(iter(find_spans(words, end)), span)
     if is_correction and not span.has_year and anchor.has_year:
         moved = in_year(span, anchor.last.year)
         return replace(moved, has_year=True) if moved.first <= today else span

@@ -1,0 +1,47 @@
+"""The traits of a query: its direction, the user's side, and the shape of a yes-or-no question."""
+
+from advisor.models.query import Query
+from advisor.understanding.message import Message
+
+_OPPOSITES = (("up", "down"), ("paying", "receiving"))
+_PRESENT = {"esta", "ta", "e", "segue", "continua", "is"}
+_PAST = {"estava", "tava", "era", "esteve", "ficou", "foi", "was"}
+_COMPARING = {"mais", "menos", "acima", "abaixo", "maior", "menor", "above", "below"}
+# With one of these, the tools' yes or no would answer another question.
+_QUALIFYING = {"sempre", "nunca", "menos", "quase"}
+
+
+def read_traits(message: Message, earlier: Query) -> list[str]:
+    kept = set(earlier.traits) if message.says("same") else {"paying", "receiving", "card"}
+    if earlier.asks("quote"):
+        kept.discard("whether")
+    if any(token.role == "without" and token.value == "iof" for token in message.tokens):
+        kept.discard("card")
+    if message.of("period"):
+        kept.discard("all_time")
+    traits = (kept & set(earlier.traits)) | set(message.traits)
+    for pair in _OPPOSITES:
+        if said := [trait for trait in message.traits if trait in pair]:
+            traits = traits - set(pair) | set(said if len(said) == 1 else [])
+    if message.says("whether"):
+        traits = _of_a_yes_or_no(message, traits)
+    return sorted(traits - {"continues", "adds"})
+
+
+def _of_a_yes_or_no(message: Message, traits: set[str]) -> set[str]:
+    words = [token.value for token in message.of("word")]
+    if "ou" in words and not message.says("up", "down"):
+        return traits - {"whether"}
+    if any("que" in message.words_before(t, 3) for t in message.of("currency", "period")[1:]):
+        traits.add("than")
+    has_a_claim = any(token.role == "claim" for token in message.tokens)
+    if _QUALIFYING & set(words) and not has_a_claim:
+        return traits - {"whether", "than"} | {"qualified"}
+    compared = next((n for n, word in enumerate(words) if word in _COMPARING), 0)
+    verb = next((word for word in reversed(words[:compared]) if word in _PRESENT | _PAST), None)
+    if verb in _PRESENT:
+        traits.add("now")
+    elif verb in _PAST - {"ficou"} and message.says("versus_past"):
+        # "Em janeiro estava mais caro?" asks whether it is cheaper now.
+        traits ^= {"up", "down"} if traits & {"up", "down"} else set()
+    return traits
