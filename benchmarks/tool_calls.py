@@ -14,6 +14,12 @@ def tool_calls(asset: str, as_of: date) -> dict[str, dict[str, Any]]:
         "quote": one,
         "prices": {**one, "period": period},
         "convert": {**one, "amount": 1000, "currency": asset[:3], "spread_percent": 5},
+        "compare_amounts": {
+            "amount": 1000,
+            "currency": asset[:3],
+            "other_amount": 1000,
+            "other_currency": "SEK",
+        },
         "exchange_variation": {**one, "amount": 1000, "period": period},
         "scenario": {**one, "amount": 1000, "change_percent": 5},
         "period_stats": {**one, "period": period, "measures": measures},

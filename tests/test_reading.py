@@ -240,6 +240,20 @@ def test_too_many_calculations_are_named_as_such(store):
     assert "perguntas menores" in " ".join(asked.gaps)
 
 
+def test_two_amounts_in_other_currencies_are_compared(store):
+    asked = Asked(store, "o que vale mais, 4.000 euros ou 4.300 dólares?")
+    euro, dollar = (Asked(store, name).values["s1.quote"] for name in ("euro", "dólar"))
+    assert (asked.status, asked.faults) == ("complete", [])
+    assert asked.text.startswith("€ 4.000,00 valem mais que US$ 4.300,00.")
+    assert asked.values["s1.gap"] == pytest.approx(4000 * euro - 4300 * dollar)
+
+
+def test_two_means_differ_in_money_and_in_percent(store):
+    values = Asked(store, "euro médio do 1T25 contra o do 1T24").values
+    share = (values["s1.mean_1"] / values["s1.mean_2"] - 1) * 100
+    assert values["s1.mean_share"] == pytest.approx(share)
+
+
 def test_an_invoice_over_three_dates(store):
     asked = Asked(
         store,

@@ -49,6 +49,24 @@ def conversions(outline: Outline) -> None:
                     outline.call("convert", after, **_money(asset, amount), **basis, **costs)
 
 
+def compare_amounts(outline: Outline) -> None:
+    query = outline.query
+    if not query.has_two_plain_amounts:
+        outline.gaps.append(refusal("better_offer"))
+        conversions(outline)
+        return
+    first, second = query.amounts
+    outline.call(
+        "compare_amounts",
+        amount=first.value,
+        currency=first.currency,
+        other_amount=second.value,
+        other_currency=second.currency,
+        in_currency=next(iter(query.against), "BRL"),
+        day=min(outline.days()[0], outline.today),
+    )
+
+
 def gain_or_loss(outline: Outline) -> None:
     query, days = outline.query, sorted(set(outline.named_days))
     if outline.take("rate", "booked", "budget") or (

@@ -20,10 +20,20 @@ RECENT_QUOTES = 60
 # Beside one of these, any other figure would pass for the one that was refused.
 _NO_SUBSTITUTE = {
     "unclear",
-    *("legal_rate", "table", "real_terms", "seasonality", "window_moves", "record_change"),
+    *("table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
-_WITH_NO_VERDICT = {"quote", "convert", "mean", "max", "min", "overview", "history", "interest"}
+_WITH_NO_VERDICT = {
+    "quote",
+    "convert",
+    "mean",
+    "max",
+    "min",
+    "overview",
+    "history",
+    "interest",
+    "help",
+}
 _LEGAL_TERMS = {"carne_leao", "siscomex"}
 _EXAMPLES = ("quote", "overview", "versus_past", "event")
 
@@ -49,6 +59,7 @@ _RULES: dict[tuple[str, ...], Callable[[Outline], None]] = {
     ("versus_past",): rates.versus_past,
     ("quote",): rates.quotes,
     ("candles",): rates.candles,
+    ("compare_amounts",): amounts.compare_amounts,
     ("convert",): amounts.conversions,
     ("gain_loss",): amounts.gain_or_loss,
     ("scenario",): amounts.scenarios,
@@ -82,7 +93,7 @@ def plan_query(brief: Brief) -> Plan:
         elif query.asks("tourist_rate") and not outline.steps:
             outline.on_days("quote")
         _report_unused(outline)
-    elif "legal_rate" in declined and (rules := _LEGAL_TERMS & set(query.named("term"))):
+    if "legal_rate" in declined and (rules := _LEGAL_TERMS & set(query.named("term"))):
         outline.call("glossary", terms=sorted(rules))
     outline.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in declined.items()]
     steps = _valid_steps(outline, brief.request.settings.max_steps)
@@ -142,7 +153,7 @@ def _offer_facts(outline: Outline) -> None:
 def _report_unused(outline: Outline) -> None:
     """A number or an amount that no step took. A refusal already says that a part is left out."""
     query = outline.query
-    if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
+    if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK - {"help"}):
         return
     unused = [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]
     calls = str([step.args for step in outline.steps])

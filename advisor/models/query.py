@@ -93,3 +93,10 @@ class Query(BaseModel):
 
     def named(self, kind: str) -> list[str]:
         return self.names.get(kind, [])
+
+    @property
+    def has_two_plain_amounts(self) -> bool:
+        """In different currencies, on one day, and with no rate or cost."""
+        currencies = {amount.currency for amount in self.amounts} - {None}
+        is_plain = not self.numbers and len(self.periods) < 2
+        return len(self.amounts) == len(currencies) == 2 and is_plain

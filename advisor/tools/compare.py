@@ -130,6 +130,18 @@ def _with_ranking(
     between = "A diferença" if len(facts) == 2 else "A diferença entre os dois primeiros"
     # "p.p." brings its own full stop.
     closing = f"{between} é de {cite(gap)}{'' if is_percent else '.'}"
+    if name == "mean" and len(facts) == 2:
+        share = bench.fact(
+            "mean_share",
+            leader.prices,
+            windows[order[1]].prices,
+            label=f"Diferença percentual entre: {best.label}; {second.label}",
+            value=gap.value / second.value * 100,
+            unit=PERCENT,
+            decimals=2,
+            method="diferença ÷ a outra média",
+        )
+        closing = f"{between} é de {cite(gap)}, ou {cite(share)} da outra média."
     return [f"{what} foi{who}{when}.", *(sentences[n] for n in order), closing]
 
 

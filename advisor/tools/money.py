@@ -41,10 +41,10 @@ def derived(
     )
 
 
-def market_rate(bench: Workbench, asset: str, day: date) -> Fact:
+def market_rate(bench: Workbench, asset: str, day: date, name: str = "rate") -> Fact:
     [prices] = bench.load([asset], day, day, latest=True)
     quote = bench.quote_on(prices, day)
-    return bench.rate("rate", f"Cotação de {asset}", prices, quote, asked=(day,))
+    return bench.rate(name, f"Cotação de {asset}", prices, quote, asked=(day,))
 
 
 def _places(unit: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What the classifiers see. Dates, figures and names are masked, so an example stands for many."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from advisor.language.currencies import CODES
@@ -61,7 +62,8 @@ def mask(token: Token) -> str:
     return f"<{token.kind}>"
 
 
-def of_message(tokens: list[Token]) -> set[str]:
+def of_message(tokens: list[Token], before: Sequence[str] = ()) -> set[str]:
+    """`before` holds the requests of the turn that a follow-up leans on."""
     masks = [mask(token) for token in tokens]
     stems = ["^", *map(_stem, masks), "$"]
     found = {f"w {each}" for each in masks}
@@ -75,6 +77,7 @@ def of_message(tokens: list[Token]) -> set[str]:
     # "Quanto subiu" asks one thing beside an amount, and another with none.
     for kind, count in (("amounts", stems.count("<amount>")), ("periods", _periods(tokens))):
         found |= {f"{kind} {min(count, 2)} {each}" for each in stems}
+    found |= {f"after {request} {each}" for request in before[:2] for each in stems}
     found.add(f"length {min(len(tokens) // 2, 6)}")
     for token in tokens:
         if token.kind == "word":

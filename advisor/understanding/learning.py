@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from advisor.understanding import features
 from advisor.understanding.classifier import STEP, Classifier, Learned, save
+from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, scan
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -29,16 +31,17 @@ class Example:
     text: str
     tokens: list[Token]
     """With the roles that the example marks."""
+    before: list[str] = field(default_factory=list)
+    """The requests that a follow-up leans on, if its file keeps a conversation's order."""
 
 
 def read_examples() -> list[Example]:
-    lines = [line for path in sorted(EXAMPLES.glob("*.tsv")) for line in _lines(path)]
-    return [_example(*line.replace("⏎", "\n").split("\t")) for line in lines if line.strip()]
+    return [example for path in sorted(EXAMPLES.glob("*.tsv")) for example in _read(path)]
 
 
 def fingerprint(examples: list[Example]) -> str:
     """Changes with the examples, the scanner and the features, so stale weights are noticed."""
-    labelled = [(e.labels, e.text, [token.role for token in e.tokens]) for e in examples]
+    labelled = [(e.labels, e.text, e.before, [token.role for token in e.tokens]) for e in examples]
     seen = [(sorted(s), its) for found in _samples(examples[::20]).values() for s, its in found]
     return hashlib.sha256(repr([labelled, seen]).encode()).hexdigest()
 
@@ -53,8 +56,17 @@ def learn(examples: list[Example]) -> Learned:
     )
 
 
-def _lines(path: Path) -> list[str]:
-    return path.read_text("utf-8").splitlines()
+def _read(path: Path) -> Iterator[Example]:
+    asked: list[str] = []
+    for line in filter(str.strip, path.read_text("utf-8").splitlines()):
+        labels, marked = line.replace("⏎", "\n").split("\t")
+        example = _example(labels, marked)
+        is_a_follow_up = path.name.startswith("weeks") and {"same", "continues"} & set(
+            example.labels
+        )
+        yield replace(example, before=asked) if is_a_follow_up else example
+        own = [each for each in labels.split() if each in SERVED or each in REFUSED]
+        asked = own if set(own) - SMALL_TALK - {"off_topic"} else asked
 
 
 def _example(labels: str, marked: str) -> Example:
@@ -74,7 +86,7 @@ def _example(labels: str, marked: str) -> Example:
 
 
 def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
-    samples = {"message": [(features.of_message(e.tokens), e.labels) for e in examples]}
+    samples = {"message": [(features.of_message(e.tokens, e.before), e.labels) for e in examples]}
     # Learned apart, from the examples that have one, since writers often leave it out.
     ways = [(seen, [k for k in its if k in ("up", "down")]) for seen, its in samples["message"]]
     samples["direction"] = [(seen, its) for seen, its in ways if len(its) == 1]

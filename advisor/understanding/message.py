@@ -1,6 +1,6 @@
 """A message as the classifiers label it: what it asks, and the role of each token."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -58,11 +58,13 @@ class Message:
         return [token for token in self.of("figure") if token.role == "amount"]
 
 
-def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Message:
+def labelled(
+    typed: str, today: date, file_names: Collection[str] = (), before: Sequence[str] = ()
+) -> Message:
     learned = load()
     text, corrections = respelled(typed, learned.words)
     tokens = scan(text, today, file_names)
-    scores = learned.classifiers["message"].scores(features.of_message(tokens))
+    scores = learned.classifiers["message"].scores(features.of_message(tokens, before))
     asked = {k: p for k, p in scores.items() if k in SERVED or k in REFUSED or k == "same"}
     traits = [label for label, p in scores.items() if label not in asked and p >= LIKELY]
     requests = _requests(asked)
@@ -70,7 +72,8 @@ def labelled(typed: str, today: date, file_names: Collection[str] = ()) -> Messa
         requests = ["same"]
     kinds, shifts = {t.kind for t in tokens}, {t.value for t in tokens if t.kind == "shift"}
     points_back = shifts & {"same", "until_now"} or (shifts and not kinds & {"period", "currency"})
-    if (points_back or asked["same"] >= LIKELY) and requests != ["same"]:
+    goes_on = text.lower().startswith("e ")
+    if (before or points_back or goes_on or asked["same"] >= LIKELY) and requests != ["same"]:
         traits.append("continues")
     needs_a_direction = "whether" in traits or "volatility" in requests
     if needs_a_direction and not {"up", "down"} & set(traits):

@@ -40,9 +40,14 @@ _NO_TOPIC = {
 
 def read(text: str, today: date, history: Sequence[Query] = (), files: Files = NO_FILES) -> Query:
     """`history` holds the queries of the thread's earlier turns, oldest first."""
-    message = labelled(with_unit(text, history[-1].periods if history else []), today, files)
+    text = with_unit(text, history[-1].periods if history else [])
+    message = labelled(text, today, files)
+    earlier = _context(message, history)
+    if earlier.requests and (message.says("same", "continues") or not message.requests):
+        # What "e isso em %?" asks depends on what was asked before.
+        message = labelled(text, today, files, earlier.requests)
     resolve_families(message, history)
-    return _query(message, _context(message, history), today, files)
+    return _query(message, earlier, today, files)
 
 
 def with_comment(query: Query, comment: str, today: date, files: Files = NO_FILES) -> Query:
@@ -118,7 +123,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         given |= {"unknown_event"} if message.of("period", "event") else set()
         given |= {part.kind for part in query.unread}
         query.unread += [part for part in earlier.unread if part.kind not in given]
-    settle(message, query, earlier)
+    settle(message, query, earlier, today)
     says_nothing_new = is_same and all(
         getattr(query, name) == getattr(earlier, name)
         for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")

@@ -18,7 +18,7 @@ REFUSED: frozenset[str] = frozenset(_REQUESTS["refused"])
 _DECLINED = _REQUESTS["refused"] | _REQUESTS["unread"]
 REFUSALS: dict[str, str] = {kind: entry["refusal"] for kind, entry in _DECLINED.items()}
 SMALL_TALK = frozenset({"greeting", "thanks", "help", "currencies"})
-ABOUT_AMOUNTS = ("convert", "gain_loss", "scenario")
+ABOUT_AMOUNTS = ("convert", "compare_amounts", "gain_loss", "scenario")
 # The user's words are echoed only to name a thing, never at the length of a sentence.
 MAX_ECHO_WORDS = 4
 MAX_ECHOES = 4

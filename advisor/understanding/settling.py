@@ -1,5 +1,7 @@
 """Settles what a message asks, from its labels and its findings, and how certain that is."""
 
+from datetime import date
+
 from advisor.models.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import MOVES
@@ -9,23 +11,29 @@ _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "
 # Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
 SURE = -1.0
 DOUBTFUL = 0.4
+# Beside the conversion at a past day, the change since then only adds a sentence.
+LIKELY_GAIN = -0.7
 
 
-def settle(message: Message, query: Query, earlier: Query) -> None:
-    _imply(message, query, earlier)
-    is_served = bool(query.requests) and query.requests[0] not in REFUSED
+def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
+    _imply(message, query, earlier, today)
+    if query.has_two_plain_amounts and query.asks("better_offer"):
+        others = [each for each in query.requests if each not in ("better_offer", "convert")]
+        query.requests = ["compare_amounts", *others]
+    is_served = any(each not in REFUSED for each in query.requests)
     ruled_out = _ruled_out(message, query) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
-    leans_on_amounts = earlier.amounts and not (message.amounts or message.says("same"))
-    if leans_on_amounts and query.asks(*ABOUT_AMOUNTS):
+    is_about_its_result = query.asks(*ABOUT_AMOUNTS) or not message.of("currency", "period")
+    if earlier.amounts and is_about_its_result and not message.says("same"):
         # Its "isso" is the result that the turn before did not give.
         query.requests += [k for k in earlier.requests if k in _OWN_SUMS and not query.asks(k)]
-    settled = {*query.requests, *ruled_out, "same"}
+    settled = {*query.requests, *message.requests, *ruled_out, "same"}
     rivals = {k: margin for k, margin in message.margins.items() if k not in settled}
     # Doubt grows as the rivals come near, a refused one twice, and as the first request is weak.
     doubt = sum(max(margin + 1, 0) for margin in rivals.values()) - max(message.margins.values())
     doubt += max(margin for k, margin in rivals.items() if k in REFUSED)
-    if doubt > DOUBTFUL or not query.requests:
+    leans_on_doubt = earlier.certainty == "doubtful" and message.says("same", "continues")
+    if doubt > DOUBTFUL or leans_on_doubt or not query.requests:
         query.certainty, query.candidates = "doubtful", list(rivals)[:6]
     elif doubt < SURE and message.is_familiar:
         query.certainty = "sure"
@@ -40,13 +48,14 @@ def _ruled_out(message: Message, query: Query) -> set[str]:
         "table": len(query.periods) > 2,
         "ranking": len({*query.subjects, *query.against} - {"USD", "BRL"}) > 1,
         "legal_rate": is_dated and message.margins["legal_rate"] < 0,
-        "total": terms < 2,
-        "better_offer": figures < 2,
+        "total": terms < 2 and not query.is_follow_up,
+        "better_offer": figures < 2 or query.asks("compare_amounts"),
+        "calendar": query.asks("quote") and not query.named("event"),
     }
     return {request for request, holds in reasons.items() if holds}
 
 
-def _imply(message: Message, query: Query, earlier: Query) -> None:
+def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
     """What the findings ask for by themselves, so that none of them goes unanswered."""
     requests = query.requests
     is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
@@ -83,8 +92,11 @@ def _imply(message: Message, query: Query, earlier: Query) -> None:
     parts = [n.role for n in query.numbers if not n.is_inherited]
     if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
         requests.append("arithmetic")
-    if query.asks("convert") and query.amounts and is_a_start and not query.asks(*REFUSED, "mean"):
-        requests += ["gain_loss"] * (not query.asks("gain_loss") and len(query.amounts) == 1)
+    is_near = query.periods and message.margins["gain_loss"] > LIKELY_GAIN
+    if requests == ["convert"] and len(query.amounts) == 1 and (is_a_start or is_near):
+        is_past = any(span.first < today for span in query.periods)
+        if is_past and not query.numbers and query.amounts[0].currency != "BRL":
+            requests.append("gain_loss")
     if message.says("same") and message.of("official_rate"):
         requests[:] = ["interest"]
     elif requests == ["interest"] and set(query.subjects) - {"BRL"} and message.of("currency"):

@@ -26,7 +26,11 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         link = fold(message.text[before.end : token.start]).replace(",", " ").split()
         is_listed = link and set(link) <= {"e", "o", "a", "ao", "do", "da"}
         # A list of counterparts, unless the subjects are still to come.
-        if before.role == "against" and is_listed and named[0].role != "against":
+        if (
+            before.role == "against"
+            and is_listed
+            and (named[0].role != "against" or message.amounts)
+        ):
             token.role = "against"
         elif link == ["por"]:
             before.role, token.role = "against", "plain"

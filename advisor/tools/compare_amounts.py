@@ -1,0 +1,89 @@
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from advisor.language.currencies import CODES, INSTRUMENT_UNITS
+from advisor.language.printing import day
+from advisor.models.fact import Fact
+from advisor.tools.arguments import Arguments, Day
+from advisor.tools.money import Amount, derived, market_rate, stated
+from advisor.tools.workbench import Tool, Workbench, cite
+
+
+def _a_currency(code: str) -> str:
+    if code.upper() not in CODES or code.upper() in INSTRUMENT_UNITS:
+        raise ValueError("deve ser o código de uma moeda conhecida, como USD")
+    return code.upper()
+
+
+Currency = Annotated[str, AfterValidator(_a_currency)]
+
+
+class CompareAmountsArguments(Arguments):
+    amount: Amount
+    currency: Currency
+    other_amount: Amount
+    other_currency: Currency
+    in_currency: Currency = Field("BRL", description="A moeda em que os dois são comparados.")
+    day: Day | None = Field(None, description="Vazio: a data de referência.")
+
+    @model_validator(mode="after")
+    def _currencies_differ(self) -> Self:
+        if self.currency == self.other_currency:
+            raise ValueError("currency e other_currency devem ser diferentes")
+        return self
+
+
+def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> str:
+    target, when = arguments.in_currency, bench.past_day(arguments.day)
+    both = f"{arguments.currency} e {arguments.other_currency}"
+    bench.reading = f"comparação, em {target}, de valores em {both}"
+    sides: list[tuple[Fact, Fact]] = []
+    rates, sentences = [], []
+    for n, value, currency in (
+        (1, arguments.amount, arguments.currency),
+        (2, arguments.other_amount, arguments.other_currency),
+    ):
+        amount = worth = stated(bench, f"amount_{n}", "Valor a comparar", value, currency)
+        if currency != target:
+            rate = market_rate(bench, f"{currency}/{target}", when, f"rate_{n}")
+            assert rate.end
+            worth = derived(
+                bench,
+                f"converted_{n}",
+                "Valor convertido",
+                value * rate.value,
+                rate,
+                method="valor × taxa",
+            )
+            rates.append(rate)
+            sentences.append(
+                f"{cite(amount)} equivalem a {cite(worth)} "
+                f"pela cotação de {day(rate.end)} ({cite(rate)})."
+            )
+        sides.append((amount, worth))
+    (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
+    gap = derived(
+        bench,
+        "gap",
+        "Diferença entre os dois valores",
+        high.value - low.value,
+        rates[0],
+        asset=" × ".join(str(rate.asset) for rate in rates),
+        datasets=[dataset for rate in rates for dataset in rate.datasets],
+        method="diferença entre os dois valores, na mesma moeda",
+    )
+    bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
+    verb = "o mesmo que" if low.text == high.text else "mais que"
+    opening = f"{cite(larger)} valem {verb} {cite(smaller)}. A diferença é de {cite(gap)}."
+    return " ".join([opening, *sentences])
+
+
+TOOL = Tool(
+    name="compare_amounts",
+    action="INDICATOR_CALC",
+    title="Comparação de dois valores",
+    description="Qual de dois valores em moedas diferentes vale mais, e por quanto, sem custos.",
+    arguments=CompareAmountsArguments,
+    run=compare_amounts,
+)
