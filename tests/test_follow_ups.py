@@ -104,6 +104,16 @@ def test_an_unknown_currency_is_not_answered_with_the_one_before(store):
     assert "kwanza" in asked.text
 
 
+def test_a_follow_up_that_changes_nothing_is_not_answered_with_the_same_figure(store):
+    assert Asked(store, "e dois?", previous=["ingresso de 79 euros em reais"]).status != "complete"
+
+
+def test_today_is_compared_with_the_period_before(store):
+    said = ["mínima do dólar nos últimos 90 dias"]
+    asked = Asked(store, "hoje está quanto acima dessa mínima?", previous=said)
+    assert asked.values["s1.min"] == Asked(store, said[0]).values["s1.min"]
+
+
 def test_a_follow_up_to_nothing_asks(store):
     asked = Asked(store, "e 250?")
     assert asked.status == "declined"

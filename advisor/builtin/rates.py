@@ -4,6 +4,7 @@ from datetime import date
 from itertools import combinations, product
 
 from advisor.builtin.outline import Outline, as_period
+from advisor.language.currencies import CODES
 from advisor.language.periods import ONE_DAY
 from advisor.models.query import Span
 from advisor.tools.measures import MEASURES
@@ -16,6 +17,13 @@ def quotes(outline: Outline) -> None:
     if outline.query.asks("versus_past"):
         return
     is_alone = len(outline.query.requests) == 1
+    named = list(dict.fromkeys([*outline.query.subjects, *outline.query.against]))
+    side = outline.direction("more", "less") if outline.query.asks("than") and is_alone else None
+    if side and len(named) == 2 and all(code in CODES and code != "BRL" for code in named):
+        # "O euro vale mais que o dólar?"
+        day = outline.days()[0]
+        outline.call("quote", asset="/".join(named), day=day, asks_if_worth=side, yes_or_no=True)
+        outline.query.subjects, outline.query.against = named, []
     spans = [span for span in outline.query.periods if span.grain == "day" or is_alone]
     for asset in outline.assets():
         for day in outline.days(spans or outline.stretches):
@@ -113,6 +121,7 @@ def versus_past(outline: Outline) -> None:
 
 def history(outline: Outline) -> None:
     outline.over_periods("prices")
+    outline.assumptions.append("Todas as cotações do período estão no relatório em xlsx.")
 
 
 def candles(outline: Outline) -> None:

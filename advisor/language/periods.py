@@ -178,6 +178,12 @@ def _whole_month(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), _month(match), 1), 1)
 
 
+@_rule(rf"[nd]?es[st]e {_FULL_MONTH}")
+def _month_of_this_year(match: re.Match[str], today: date) -> Span:
+    month = _months(match, date(today.year, _month(match), 1), 1)
+    return replace(month, has_year=True, is_relative=True)
+
+
 @_rule(
     rf"{_NTH}(?:º|o|st|nd|rd|th)?\.? ?(?P<part>tri(?:m|mestre)?|[bs][ie]m(?:estre)?|quarter|half)"
     rf"(?:{_OF_YEAR})?",

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Literal
 
 from pydantic import Field
 
@@ -6,7 +7,7 @@ from advisor.analytics.series import at, position_on
 from advisor.language.currencies import of_pair, pair_name
 from advisor.language.printing import day, sentence
 from advisor.tools.arguments import Asset, Day
-from advisor.tools.premise import WithPremise, verdict_on
+from advisor.tools.premise import WithPremise, verdict_on, yes_or_no
 from advisor.tools.workbench import Tool, Workbench, cite
 
 # Far enough back for the quote before a long weekend's.
@@ -16,6 +17,9 @@ PREVIOUS_REACH = timedelta(days=5)
 class QuoteArguments(WithPremise):
     asset: Asset
     day: Day | None = Field(None, description="Vazio: a data de referência.")
+    asks_if_worth: Literal["more", "less"] | None = Field(
+        None, description="Sim ou não: se a primeira moeda do par vale mais, ou menos, que a outra."
+    )
 
 
 def quote(arguments: QuoteArguments, bench: Workbench) -> str:
@@ -25,6 +29,8 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> str:
     found = bench.quote_on(prices, asked)
     rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, found, asked=(asked,))
     text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(found.day)}"
+    if arguments.asks_if_worth:
+        text = yes_or_no((rate.value > 1) == (arguments.asks_if_worth == "more")) + text
     if found.day != asked:
         text += f" (a última cotação até {day(asked)})"
     text += f", {prices.credit}"

@@ -14,6 +14,7 @@ from advisor.understanding.scanner import Token, respelled, scan
 LIKELY = -0.15
 LIKELY_MEASURE = -0.45
 LIKELY_REFUSED = -0.3
+LIKELY_FOLLOW_UP = -0.35
 LIKELY_WORD = 0.1
 # Where nothing is likely, the first request still stands if it has this margin and this lead.
 POSSIBLE = -0.8
@@ -72,8 +73,9 @@ def labelled(
         requests = ["same"]
     kinds, shifts = {t.kind for t in tokens}, {t.value for t in tokens if t.kind == "shift"}
     points_back = shifts & {"same", "until_now"} or (shifts and not kinds & {"period", "currency"})
+    leans = max(asked["same"], scores["continues"]) >= LIKELY_FOLLOW_UP
     goes_on = text.lower().startswith("e ")
-    if (before or points_back or goes_on or asked["same"] >= LIKELY) and requests != ["same"]:
+    if (before or points_back or goes_on or leans) and requests != ["same"]:
         traits.append("continues")
     needs_a_direction = "whether" in traits or "volatility" in requests
     if needs_a_direction and not {"up", "down"} & set(traits):

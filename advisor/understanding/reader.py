@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from types import MappingProxyType
 
 from advisor.language.glossary import find_terms
@@ -32,6 +32,8 @@ _SIDE = re.compile(
     r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
     r"(?: e (?:a )?(?:de )?(compra|venda))?"
 )
+_TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
+_COUNTED_FROM = ("seguinte", "anterior")
 _NO_TOPIC = {
     *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
     *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
@@ -128,7 +130,9 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         getattr(query, name) == getattr(earlier, name)
         for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")
     )
-    has_findings = any(token.kind not in ("word", "mark") for token in message.tokens)
+    has_findings = any(
+        t.kind not in ("word", "mark") and t.role != "context" for t in message.tokens
+    )
     if says_nothing_new and not (has_findings or query.unread):
         query.requests, query.candidates = [], list(message.margins)[:6]
     return query
@@ -136,16 +140,31 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
 
 def _unread(message: Message) -> list[Unread]:
     found = [Unread(kind=token.value, text=token.text) for token in message.of("unread")]
-    for role, run in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
-        if role in _UNREAD_ROLES:
+    for role, tokens in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
+        if role not in _UNREAD_ROLES:
+            continue
+        run, kind = list(tokens), _UNREAD_ROLES[role]
+        if role == "event" and not message.says("event", "event_series", "same"):
             # Where no reaction is asked for, an event can only bound the period.
-            is_a_bound = role == "event" and not message.says("event", "event_series", "same")
-            kind = "unknown_period" if is_a_bound else _UNREAD_ROLES[role]
-            if not (
-                role == "event" and (message.of("event") or (is_a_bound and message.of("period")))
-            ):
-                found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
+            is_a_bound = _TIME_WORDS & {run[0].value, *message.words_before(run[0], 4)}
+            if message.of("period") or not is_a_bound:
+                continue
+            kind = "unknown_period"
+        if not (role == "event" and message.of("event")):
+            found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
+    for token, after in pairwise(message.tokens):
+        # "Na segunda seguinte" is not last Monday.
+        is_a_near_day = (
+            token.kind == "period" and token.value.is_relative and token.value.grain == "day"
+        )
+        if is_a_near_day and token.role != "context" and after.value in _COUNTED_FROM:
+            found += [Unread(kind="unknown_period", text=f"{token.text} {after.text}")]
     return found
+
+
+def _is_of_a_stretch(query: Query) -> bool:
+    has_a_rate = query.asks("quote", "mean") and not query.amounts
+    return has_a_rate and [span.grain for span in query.periods] == ["calendar"]
 
 
 def _read_periods(message: Message, query: Query, earlier: Query, today: date) -> None:
@@ -155,8 +174,13 @@ def _read_periods(message: Message, query: Query, earlier: Query, today: date) -
     if is_one_day and earlier.asks("gain_loss") and ends and ends[0] < spans[0].first:
         # Another day of payment, for the same invoice.
         spans.insert(0, Span(ends[0], ends[0], "day"))
+    elif [t.value for t in message.of("shift")] == ["until_now"] and _is_of_a_stretch(earlier):
+        # "De lá pra cá", after a month's rate, counts from that rate.
+        spans = earlier.periods
+        query.requests = ["versus_past" if each == "change" else each for each in query.requests]
     elif message.says("adds") or (
-        query.asks("gain_loss") and [(span.first, span.grain) for span in spans] == [(today, "day")]
+        query.asks("gain_loss", "versus_past")
+        and [(span.first, span.grain) for span in spans] == [(today, "day")]
     ):
         spans = list(dict.fromkeys([*earlier.periods, *spans]))
     asks_now = query.requests == ["quote"] and not message.says("same", "continues")

@@ -10,7 +10,7 @@ from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED
 _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
 # Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
 SURE = -1.0
-DOUBTFUL = 0.4
+DOUBTFUL = 0.3
 # Beside the conversion at a past day, the change since then only adds a sentence.
 LIKELY_GAIN = -0.7
 
@@ -20,6 +20,8 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     if query.has_two_plain_amounts and query.asks("better_offer"):
         others = [each for each in query.requests if each not in ("better_offer", "convert")]
         query.requests = ["compare_amounts", *others]
+    elif query.has_two_plain_amounts and query.requests == ["my_rate"]:
+        query.requests.append("compare_amounts")
     is_served = any(each not in REFUSED for each in query.requests)
     ruled_out = _ruled_out(message, query) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
@@ -44,12 +46,14 @@ def _ruled_out(message: Message, query: Query) -> set[str]:
     figures = len(query.amounts) + len(query.numbers)
     terms = len(query.amounts) + sum(n.role in ("fee", "quantity", "number") for n in query.numbers)
     is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
+    has_only_costs = query.numbers and all(n.role in ("spread", "iof") for n in query.numbers)
     reasons = {
         "table": len(query.periods) > 2,
         "ranking": len({*query.subjects, *query.against} - {"USD", "BRL"}) > 1,
         "legal_rate": is_dated and message.margins["legal_rate"] < 0,
         "total": terms < 2 and not query.is_follow_up,
         "better_offer": figures < 2 or query.asks("compare_amounts"),
+        "arithmetic": has_only_costs and message.margins["arithmetic"] < 0.3,
         "calendar": query.asks("quote") and not query.named("event"),
     }
     return {request for request, holds in reasons.items() if holds}

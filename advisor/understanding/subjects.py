@@ -35,7 +35,7 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         elif link == ["por"]:
             before.role, token.role = "against", "plain"
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
-        if message.words_before(token) in (["em"], ["pra"], ["para"]):
+        if message.words_before(token) in (["em"], ["pra"], ["para"], ["por"]):
             token.role = "against"
     subjects = [token.value for token in named if token.role != "against"]
     # In "SMA 50 dólar" the scanner took the currency for the number's unit.

@@ -33,7 +33,7 @@ _ELLIPSIS = re.compile(
     r"|(?P<after>anterior|seguinte|passad[oa]))(?=\W*$)"
 )
 _VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
-_OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)")
+_OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)$")
 
 
 def with_unit(text: str, earlier: list[Span]) -> str:
@@ -131,7 +131,7 @@ def _until(end: Span, start: Span | None, today: date) -> Span:
 def _within(span: Span, words: str, anchor: Span, today: date, is_correction: bool) -> Span:
     """After a dated period, "em abril", "dia 5" and "no ano" are in it, and "2023" moves it."""
     is_a_day_number = words.removeprefix("dia ").rstrip("º").isdigit() and span.grain == "day"
-    if is_a_day_number or _OF_THE_UNIT.fullmatch(words):
+    if is_a_day_number or _OF_THE_UNIT.search(words):
         end = anchor.last + relativedelta(day=31)
         is_the_current = words.startswith(("dess", "ness")) and not is_correction
         return span if is_the_current else next(iter(find_spans(words, end)), span)

@@ -32,7 +32,9 @@ def _of_a_yes_or_no(message: Message, traits: set[str]) -> set[str]:
     words = [token.value for token in message.of("word")]
     if "ou" in words and not message.says("up", "down"):
         return traits - {"whether"}
-    if any("que" in message.words_before(t, 3) for t in message.of("currency", "period")[1:]):
+    if any(
+        {"que", "q"} & set(message.words_before(t, 3)) for t in message.of("currency", "period")[1:]
+    ):
         traits.add("than")
     has_a_claim = any(token.role == "claim" for token in message.tokens)
     if _QUALIFYING & set(words) and not has_a_claim:
