@@ -249,6 +249,15 @@ def test_two_amounts_in_other_currencies_are_compared(store):
     assert asked.values["s1.gap"] == pytest.approx(4000 * euro - 4300 * dollar)
 
 
+def test_what_was_sent_and_what_arrived_give_the_rate(store):
+    asked = Asked(store, "recebi 1.000 dólares hoje e caíram R$ 5.300. quanto perdi pra cotação?")
+    market = Asked(store, "dólar hoje").values["s1.quote"]
+    assert (asked.status, asked.faults) == ("complete", [])
+    assert asked.values["s1.implied_rate"] == 5.3
+    assert asked.values["s1.gap"] == pytest.approx(1000 * market - 5300)
+    assert asked.values["s1.distance"] == pytest.approx((1 - 5.3 / market) * 100)
+
+
 def test_two_means_differ_in_money_and_in_percent(store):
     values = Asked(store, "euro médio do 1T25 contra o do 1T24").values
     share = (values["s1.mean_1"] / values["s1.mean_2"] - 1) * 100

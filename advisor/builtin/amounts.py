@@ -56,15 +56,19 @@ def compare_amounts(outline: Outline) -> None:
         conversions(outline)
         return
     first, second = query.amounts
+    # "Passa de um milhão de dólares?" is asked in dollars.
+    is_a_limit = query.asks("whether") and "BRL" not in (first.currency, second.currency)
     outline.call(
         "compare_amounts",
         amount=first.value,
         currency=first.currency,
         other_amount=second.value,
         other_currency=second.currency,
-        in_currency=next(iter(query.against), "BRL"),
+        in_currency=next(iter(query.against), second.currency if is_a_limit else "BRL"),
         day=min(outline.days()[0], outline.today),
     )
+    if is_a_limit and not query.against:
+        conversions(outline)
 
 
 def gain_or_loss(outline: Outline) -> None:

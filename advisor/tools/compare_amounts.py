@@ -3,8 +3,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from advisor.language.currencies import CODES, INSTRUMENT_UNITS
-from advisor.language.printing import day
-from advisor.models.fact import Fact
+from advisor.language.printing import day, rate_decimals
+from advisor.models.fact import PERCENT, Fact
 from advisor.tools.arguments import Arguments, Day
 from advisor.tools.money import Amount, derived, market_rate, stated
 from advisor.tools.workbench import Tool, Workbench, cite
@@ -76,14 +76,46 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> str
     bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
     verb = "o mesmo que" if low.text == high.text else "mais que"
     opening = f"{cite(larger)} valem {verb} {cite(smaller)}. A diferença é de {cite(gap)}."
+    if len(rates) == 1:
+        sentences.append(_implied_rate(bench, sides, rates[0]))
     return " ".join([opening, *sentences])
+
+
+def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) -> str:
+    """As if one amount had been exchanged for the other."""
+    foreign, local = sorted((amount for amount, _ in sides), key=lambda a: a.unit == rate.unit)
+    value = local.value / foreign.value
+    implied = derived(
+        bench,
+        "implied_rate",
+        "Taxa implícita",
+        value,
+        rate,
+        decimals=rate_decimals(value),
+        method="um valor ÷ o outro",
+    )
+    distance = derived(
+        bench,
+        "distance",
+        "Distância entre a taxa implícita e a cotação",
+        abs(value / rate.value - 1) * 100,
+        rate,
+        unit=PERCENT,
+        method="taxa implícita ÷ cotação − 1, sem o sinal",
+    )
+    side = "acima" if value > rate.value else "abaixo"
+    return (
+        f"Trocar um pelo outro dá a taxa de {cite(implied)}, "
+        f"que fica {cite(distance)} {side} da cotação."
+    )
 
 
 TOOL = Tool(
     name="compare_amounts",
     action="INDICATOR_CALC",
     title="Comparação de dois valores",
-    description="Qual de dois valores em moedas diferentes vale mais, e por quanto, sem custos.",
+    description="Qual de dois valores em moedas diferentes vale mais, e por quanto. "
+    "Se um deles já está em in_currency, dá também a taxa implícita na troca.",
     arguments=CompareAmountsArguments,
     run=compare_amounts,
 )

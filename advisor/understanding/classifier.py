@@ -1,6 +1,8 @@
 """Linear classifiers over sets of features. `learning.py` writes the file that they come from."""
 
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -12,20 +14,35 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 STEP = 1 / 8
 
 
+def keys_of(features: Iterable[str]) -> NDArray[np.uint32]:
+    """Features are stored as hashes, which load much faster than their names."""
+    return np.array([zlib.crc32(each.encode(errors="replace")) for each in features], np.uint32)
+
+
 @dataclass(frozen=True)
 class Classifier:
-    labels: list[str]
-    rows: dict[str, int]
-    """Each feature's row of weights. The last row is the bias."""
+    labels: NDArray[np.str_]
+    biases: NDArray[np.int16]
+    keys: NDArray[np.uint32]
+    """Of the features, in order."""
+    values: NDArray[np.int16]
+    """Each feature's inverse document frequency."""
+    starts: NDArray[np.int32]
+    """Where each feature's part of the next two begins. Most weights are zero, and left out."""
+    columns: NDArray[np.uint8]
     weights: NDArray[np.int16]
-    """A column for each label, and a last one with the feature's inverse document frequency."""
 
     def scores(self, features: set[str]) -> dict[str, float]:
         """Each label's margin, the best first: about 1 if it surely holds, and −1 if it doesn't."""
-        found = self.weights[[self.rows[each] for each in features if each in self.rows]]
-        length = np.sqrt(np.square(found[:, -1], dtype=np.int64).sum()) or 1
-        scores = found[:, :-1].sum(axis=0) / length + self.weights[-1, :-1] * STEP**2
-        return {self.labels[n]: float(scores[n]) for n in np.argsort(-scores, kind="stable")}
+        keys = keys_of(features)
+        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        rows = rows[self.keys[rows] == keys]
+        sums = np.zeros(len(self.labels), np.int64)
+        for start, end in zip(self.starts[rows], self.starts[rows + 1], strict=True):
+            sums[self.columns[start:end]] += self.weights[start:end]
+        length = np.sqrt(np.square(self.values[rows], dtype=np.int64).sum()) or 1
+        scores = sums / length + self.biases * STEP**2
+        return {str(self.labels[n]): float(scores[n]) for n in np.argsort(-scores, kind="stable")}
 
 
 @dataclass(frozen=True)
@@ -38,29 +55,21 @@ class Learned:
 
 
 def save(learned: Learned) -> None:
-    texts = {"words": sorted(learned.words), "fingerprint": [learned.fingerprint]}
-    arrays: dict[str, NDArray[np.generic]] = {}
-    for name, each in learned.classifiers.items():
-        texts |= {f"{name}.labels": each.labels, f"{name}.features": list(each.rows)}
-        arrays[f"{name}.weights"] = each.weights.T.copy()
-    for name, lines in texts.items():
-        arrays[name] = np.frombuffer("\0".join(lines).encode(), np.uint8)
+    arrays = {
+        f"{name}.{part}": array
+        for name, classifier in learned.classifiers.items()
+        for part, array in vars(classifier).items()
+    }
+    arrays |= {"words": " ".join(sorted(learned.words)), "fingerprint": learned.fingerprint}
     np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
 
 
 @cache
 def load() -> Learned:
     with np.load(WEIGHTS) as stored:
-
-        def lines(name: str) -> list[str]:
-            return bytes(stored[name]).decode().split("\0")
-
         classifiers = {
-            name: Classifier(
-                lines(f"{name}.labels"),
-                {feature: row for row, feature in enumerate(lines(f"{name}.features"))},
-                stored[f"{name}.weights"].T,
-            )
+            name: Classifier(*(stored[f"{name}.{part.name}"] for part in fields(Classifier)))
             for name in [key.removesuffix(".labels") for key in stored if key.endswith(".labels")]
         }
-        return Learned(classifiers, frozenset(lines("words")), lines("fingerprint")[0])
+        words = frozenset(str(stored["words"]).split())
+        return Learned(classifiers, words, str(stored["fingerprint"]))

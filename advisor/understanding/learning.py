@@ -9,9 +9,10 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from advisor.understanding import features
-from advisor.understanding.classifier import STEP, Classifier, Learned, save
+from advisor.understanding.classifier import STEP, Classifier, Learned, keys_of, save
 from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, scan
 
@@ -108,13 +109,27 @@ def _fit(samples: list[Sample]) -> Classifier:
     vectorizer.idf_ *= [features.PIECE_WEIGHT if n[0] == features.PIECE else 1 for n in names]
     table = vectorizer.transform([seen for seen, _ in samples])
     counts = Counter(label for _, labels in samples for label in labels)
-    labels, columns = sorted(label for label in counts if counts[label] >= 5), []
+    labels, columns, biases = sorted(label for label in counts if counts[label] >= 5), [], []
     for label in labels:
         model = LinearSVC(random_state=0).fit(table, [label in its for _, its in samples])
         weights = np.where(np.abs(model.coef_[0]) < SMALLEST_WEIGHT, 0, model.coef_[0])
-        columns.append([*(weights * vectorizer.idf_), model.intercept_[0] / STEP])
-    stored = np.round(np.array([*columns, [*vectorizer.idf_, 0]]).T / STEP).astype(np.int16)
-    return Classifier(labels, {name: row for row, name in enumerate(names)}, stored)
+        columns.append(_in_steps(weights * vectorizer.idf_))
+        biases.append(model.intercept_[0] / STEP)
+    keys, rows = np.unique(keys_of(names), return_index=True)
+    matrix = np.array(columns).T[rows]
+    return Classifier(
+        labels=np.array(labels),
+        biases=_in_steps(np.array(biases)),
+        keys=keys,
+        values=_in_steps(vectorizer.idf_[rows]),
+        starts=np.cumsum([0, *np.count_nonzero(matrix, axis=1)], dtype=np.int32),
+        columns=matrix.nonzero()[1].astype(np.uint8),
+        weights=matrix[matrix.nonzero()],
+    )
+
+
+def _in_steps(values: NDArray[np.float64]) -> NDArray[np.int16]:
+    return np.round(values / STEP).astype(np.int16)
 
 
 if __name__ == "__main__":

@@ -108,7 +108,13 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
                 upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
                 is_clear = abs(upward) > CLEAR_DIRECTION
                 token.role = "swing" if not is_clear else "rise" if upward > 0 else "fall"
-    if "convert" in labels and not any(token.role == "amount" for token in tokens):
+    amounts = sum(token.role == "amount" for token in tokens)
+    for token in tokens:
+        # "Duas propostas: 4.000 euros ou 4.300 dólares"
+        is_a_count = token.kind == "figure" and token.role == "quantity" and token.value.in_words
+        if is_a_count and [reading.value for reading in token.value.readings] == [amounts]:
+            token.role = "context"
+    if "convert" in labels and not amounts:
         # What is converted is no background.
         left_out = [t for t in tokens if (t.kind, t.role) == ("figure", "context")]
         for token in left_out if not {"continues", "quote"} & set(labels) else []:

@@ -80,6 +80,8 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
     currency = next(iter(named), currency)
     for token in message.amounts:
         currency = token.value.unit if token.value.unit in CODES else currency
+        if not token.value.unit and "brasil" in message.words_before(token, 4):
+            currency = "BRL"
         # Money has no third decimal, so "1,200" and "1.200" are both over a thousand.
         readings = token.value.readings
         value = next((each.value for each in readings if each.step >= 0.01), readings[0].value)

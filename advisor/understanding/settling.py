@@ -17,11 +17,11 @@ LIKELY_GAIN = -0.7
 
 def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     _imply(message, query, earlier, today)
-    if query.has_two_plain_amounts and query.asks("better_offer"):
-        others = [each for each in query.requests if each not in ("better_offer", "convert")]
+    has_reais = "BRL" in [amount.currency for amount in query.amounts]
+    compared = {"better_offer", *(["my_rate"] if has_reais else [])}
+    if query.has_two_plain_amounts and query.asks(*compared):
+        others = [each for each in query.requests if each not in (*compared, "convert")]
         query.requests = ["compare_amounts", *others]
-    elif query.has_two_plain_amounts and query.requests == ["my_rate"]:
-        query.requests.append("compare_amounts")
     is_served = any(each not in REFUSED for each in query.requests)
     ruled_out = _ruled_out(message, query) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
@@ -53,7 +53,8 @@ def _ruled_out(message: Message, query: Query) -> set[str]:
         "legal_rate": is_dated and message.margins["legal_rate"] < 0,
         "total": terms < 2 and not query.is_follow_up,
         "better_offer": figures < 2 or query.asks("compare_amounts"),
-        "arithmetic": has_only_costs and message.margins["arithmetic"] < 0.3,
+        "arithmetic": (has_only_costs or query.asks("compare_amounts"))
+        and message.margins["arithmetic"] < 0.3,
         "calendar": query.asks("quote") and not query.named("event"),
     }
     return {request for request, holds in reasons.items() if holds}
