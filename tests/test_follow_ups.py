@@ -114,6 +114,25 @@ def test_today_is_compared_with_the_period_before(store):
     assert asked.values["s1.min"] == Asked(store, said[0]).values["s1.min"]
 
 
+def test_since_then_after_a_high_counts_from_the_high(store):
+    asked = Asked(store, "de lá pra cá caiu quanto?", previous=["máxima do dólar em 2024"])
+    high, now = asked.values["s1.max"], asked.values["s1.quote"]
+    assert asked.values["s1.max_gap"] == pytest.approx((now / high - 1) * 100)
+
+
+def test_the_day_that_an_answer_found_is_not_guessed(store):
+    asked = Asked(store, "quanto dava 1.500 euros nesse dia?", previous=["mínima do euro em 2024"])
+    assert (asked.status, asked.calls) == ("declined", [])
+
+
+def test_a_payment_follows_the_day_of_its_invoice(store):
+    said = ["quanto valiam US$ 900 em 12/11/2024?"]
+    [(_, args)] = Asked(
+        store, "recebi em 18/12/2024. qual a variação cambial?", previous=said
+    ).calls
+    assert (args["period"]["start"], args["period"]["end"]) == ("2024-11-12", "2024-12-18")
+
+
 def test_a_follow_up_to_nothing_asks(store):
     asked = Asked(store, "e 250?")
     assert asked.status == "declined"

@@ -106,6 +106,7 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("variação da coroa islandesa em 2018", "partial", "lacuna"),
         ("média do dólar no último Copom", "declined", "Copom"),
         ("quanto o dólar subiu desde a lei marcial?", "declined", "Não sei a que datas"),
+        ("variação do dólar na semana da feira", "declined", "Não sei a que datas"),
         ("100 dólares e 200 euros à taxa de 5,20", "declined", "qual data ou taxa"),
         ("US$ 100 com IOF", "partial", "informe o percentual"),
         ("média móvel de 5000 dias do dólar", "declined", "limites"),
@@ -256,6 +257,19 @@ def test_what_was_sent_and_what_arrived_give_the_rate(store):
     assert asked.values["s1.implied_rate"] == 5.3
     assert asked.values["s1.gap"] == pytest.approx(1000 * market - 5300)
     assert asked.values["s1.distance"] == pytest.approx((1 - 5.3 / market) * 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "firsts"),
+    [
+        ("2º tri contra o 2º tri do ano passado", ["2025-04-01", "2024-04-01"]),
+        ("na semana de USD e EUR", ["2025-06-16"]),
+        ("domingo, 20/10/2024", ["2024-10-20"]),
+        ("sexta-feira, 18 de outubro de 2024", ["2024-10-18"]),
+    ],
+)
+def test_each_period_is_found_once(text, firsts):
+    assert [str(span.first) for span in find_spans(fold(text), AS_OF)] == firsts
 
 
 def test_two_means_differ_in_money_and_in_percent(store):

@@ -23,17 +23,7 @@ _NO_SUBSTITUTE = {
     *("table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
-_WITH_NO_VERDICT = {
-    "quote",
-    "convert",
-    "mean",
-    "max",
-    "min",
-    "overview",
-    "history",
-    "interest",
-    "help",
-}
+_WITH_NO_VERDICT = {"quote", "convert", "overview", "history", "interest", *MEASURES} - {"change"}
 _LEGAL_TERMS = {"carne_leao", "siscomex"}
 _EXAMPLES = ("quote", "overview", "versus_past", "event")
 
@@ -104,16 +94,12 @@ def plan_query(brief: Brief) -> Plan:
     options = [Choice(label=k, question=text) for k, text in query.currency_options.items()]
     near = [each for each in nearest(declined) if not (steps and query.asks(each))]
     is_in_doubt = {refusal("doubtful"), refusal("unclear")} & set(outline.gaps)
+    writer = writer_step(steps[-1].id + 1 if steps else 1, [step.id for step in steps])
     offers = [*outline.offers, *(query.candidates[:3] if is_in_doubt else []), *near]
     return Plan(
         task_understanding="; ".join(step.description for step in steps) or "Nada a calcular",
         complexity="low" if len(steps) <= 1 else "medium" if len(steps) <= 3 else "high",
-        steps=[
-            *steps,
-            writer_step(
-                max((step.id for step in steps), default=0) + 1, [step.id for step in steps]
-            ),
-        ],
+        steps=[*steps, writer],
         gaps=list(dict.fromkeys(outline.gaps)),
         assumptions=list(dict.fromkeys(outline.assumptions)) if steps else [],
         choices=options or choices(offers, query, today),
@@ -153,7 +139,7 @@ def _offer_facts(outline: Outline) -> None:
 def _report_unused(outline: Outline) -> None:
     """A number or an amount that no step took. A refusal already says that a part is left out."""
     query = outline.query
-    if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK - {"help"}):
+    if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
         return
     unused = [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]
     calls = str([step.args for step in outline.steps])
@@ -167,6 +153,8 @@ def _report_unused(outline: Outline) -> None:
     is_told = query.requests == ["quote"] and query.periods and not query.asks("than", "up", "down")
     is_told = is_told or any(step.args.get("yes_or_no") for step in outline.steps)
     is_owed = query.asks("whether") and set(query.requests) <= _WITH_NO_VERDICT and not is_told
+    # "Consegue ver a volatilidade?" expects no yes.
+    is_owed = is_owed and query.asks("up", "down", "than", "quote", "convert")
     if (is_owed or query.asks("qualified")) and not outline.gaps:
         outline.gaps.append(refusal("whether"))
     if query.is_follow_up and query.requests == ["quote"]:

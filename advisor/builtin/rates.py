@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import combinations, product
 
-from advisor.builtin.outline import Outline, as_period
+from advisor.builtin.outline import Outline, as_period, intervals
 from advisor.language.currencies import CODES
 from advisor.language.periods import ONE_DAY
 from advisor.models.query import Span
@@ -42,6 +42,8 @@ def measures(outline: Outline) -> None:
         # Those report them in their own terms.
         reported = ["mean", "max", "min"] if query.asks("convert") else list(MEASURES)
         kept = {query.requests[0]} - {"mean", "max", "min"} if query.asks("versus_past") else set()
+        if query.asks("event") and any((s.last - s.first).days < 360 for s in outline.stretches):
+            kept = {query.requests[0]}
         names = [name for name in names if name not in reported or name in kept]
     if query.asks("reasons") and not query.asks("daily_moves", "event"):
         names.insert(0, "change")
@@ -117,6 +119,12 @@ def versus_past(outline: Outline) -> None:
         for period in periods or outline.periods(all_time=reference != "mean"):
             args = {"reference": reference, **outline.premise()}
             outline.call("versus_past", asset=asset, period=period, **args)
+        ends = sorted({span.last for span in query.periods})
+        if len(ends) == 2 and ends[1] < today:
+            # Two past dates may be meant against each other.
+            outline.call(
+                "period_stats", asset=asset, period=intervals(ends)[0], measures=["change"]
+            )
 
 
 def history(outline: Outline) -> None:
@@ -145,7 +153,9 @@ def record_since(outline: Outline) -> None:
     asked = {"yes_or_no": outline.query.asks("whether"), "since": min(starts, default=None)}
     for asset in outline.assets():
         for day in outline.named_days or outline.days()[-1:]:
-            for each in [direction] if direction else ["highest", "lowest"]:
+            # After "yuan por dólar", it is not clear which of the two is "mais fraco".
+            is_clear = direction and (asset.endswith("/BRL") or not outline.query.is_follow_up)
+            for each in [direction] if is_clear else ["highest", "lowest"]:
                 outline.call("record_since", asset=asset, day=day, direction=each, **asked)
 
 

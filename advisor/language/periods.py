@@ -9,6 +9,7 @@ from typing import Literal
 from babel.dates import get_day_names, get_month_names
 from dateutil.relativedelta import relativedelta, weekday
 
+from advisor.language.currencies import CODES
 from advisor.language.figures import COUNT, count_value
 from advisor.language.text import fold, words
 from advisor.models.query import Span
@@ -57,6 +58,7 @@ _HOLIDAYS = {
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 _FULL_MONTH = rf"(?P<month>{'|'.join(_month_numbers('wide'))})"
+_CODES = "|".join(CODES).lower()
 _YEAR = r"(?:19[5-9]\d|20\d\d)"
 _WHOLE = "inteiro|todo|fechado|cheio|calendario"
 _NO_MORE_DIGITS = r"(?![.,/]?\d| ?%)"
@@ -221,8 +223,10 @@ def _near_day(match: re.Match[str], today: date) -> Span:
 @_rule(
     rf"(?:(?P<this>n?es[st][ae] )|ultim[ao] |last |(?<!tod[ao] )(?!(?<=\ba )segunda))"
     rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao]|(?P<week> da semana passada))?"
+    r"(?!(?:[- ]feira)?,? \(?(?:dia )?\d\d?(?:/| de ))"
     r"(?! (?:maior|menor|pior|melhor|quinzena|semana|metade|parcela|vez|alta|queda))",
-    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])",
+    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])"
+    r"(?!,? \(?(?:dia )?\d\d?(?:/| de ))",
 )
 def _weekday(match: re.Match[str], today: date) -> Span:
     parts = match.groupdict()
@@ -267,7 +271,10 @@ def _to_date(match: re.Match[str], today: date) -> Span:
 
 @_rule(
     rf"(?:[nd]?es[ts][ea]|[nd][oa]|this) {UNIT}(?: atual| corrente)?(?: ate (?:agora|hoje|aqui))?"
-    rf"(?<!dia)(?<!dia atual)(?! (?:(?:{_WHOLE}) )?de | passad| anterior| seguinte| que vem)",
+    # "Na semana da feira" is not this week.
+    r"(?!(?<=na semana) d[oa] (?!dolar|euro|libra|iene|real))"
+    rf"(?<!dia)(?<!dia atual)"
+    rf"(?! (?:(?:{_WHOLE}) )?de (?!(?:{_CODES}|cada)\b)| passad| anterior| seguinte| que vem)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",
 )
@@ -343,7 +350,11 @@ def _with_years(spans: list[Span], today: date) -> Iterator[Span]:
         # A day in the next weeks is the one to come, not that of a year ago.
         limit = today + _SOON * (span.grain == "day")
         has_begun = (span.first.month, span.first.day) <= (limit.month, limit.day)
-        yield in_year(span, next(dated, limit.year - (not has_begun)))
+        latest = in_year(span, limit.year - (not has_begun))
+        borrowed = in_year(span, next(dated, latest.last.year))
+        # "2º tri contra o 2º tri do ano passado"
+        is_a_twin = any((s.first, s.last) == (borrowed.first, borrowed.last) for s in neighbours)
+        yield latest if is_a_twin else borrowed
 
 
 def in_year(span: Span, year: int) -> Span:

@@ -15,6 +15,10 @@ fonte e método. Você pode pedir:
 - comparações entre moedas ou períodos, indicadores técnicos e a reação a eventos;
 - notícias, Selic, CDI e IPCA, e o significado de um termo.
 
+Uso a PTAX do Banco Central ou, na falta dela, o Banco Central Europeu ou o Yahoo Finance, e cada \
+resposta diz qual usei. Não emito comprovantes, não faço operações e não guardo \
+preferências. Cada resposta pode ser baixada em HTML, xlsx ou Markdown.
+
 Em uma conversa, basta dizer o que muda, como em “e o euro?”. Não recomendo operações e não faço \
 previsões."""
 

@@ -3,37 +3,28 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import groupby, pairwise
 from types import MappingProxyType
 
 from advisor.language.glossary import find_terms
 from advisor.language.text import fold
 from advisor.models.query import Query, Span, Unread
+from advisor.understanding.leftovers import unread_time, unread_words
 from advisor.understanding.message import Message, labelled
 from advisor.understanding.money import read_numbers
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK
 from advisor.understanding.settling import settle
 from advisor.understanding.subjects import read_subjects, resolve_families
-from advisor.understanding.timing import OVER_TIME, read_periods, with_unit
+from advisor.understanding.timing import read_periods, with_unit
 from advisor.understanding.traits import read_traits
 
 Files = Mapping[str, str]
 """The asset of each imported file, by its name."""
 NO_FILES: Files = MappingProxyType({})
 
-_UNREAD_ROLES = {
-    "asset": "unknown_asset",
-    "period": "unknown_period",
-    "event": "unknown_event",
-    "condition": "condition",
-    "quantity": "condition",
-}
 _SIDE = re.compile(
     r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
     r"(?: e (?:a )?(?:de )?(compra|venda))?"
 )
-_TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
-_COUNTED_FROM = ("seguinte", "anterior")
 _NO_TOPIC = {
     *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
     *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
@@ -78,7 +69,8 @@ def _context(message: Message, history: Sequence[Query]) -> Query:
         token.value.unit for token in message.amounts
     )
     stands_alone = names_a_subject or message.says("off_topic", "explain", *SMALL_TALK, *REFUSED)
-    if stands_alone and not message.says("same", "continues"):
+    lacks_its_dates = message.requests == ["gain_loss"] and not message.of("period")
+    if stands_alone and not (message.says("same", "continues") or lacks_its_dates):
         return Query()
     asked = [query for query in history if set(query.requests) - SMALL_TALK - {"off_topic"}]
     fitting = (query for query in reversed(asked) if _can_change(message, query))
@@ -102,7 +94,7 @@ def _can_change(message: Message, query: Query) -> bool:
 
 def _query(message: Message, earlier: Query, today: date, files: Files) -> Query:
     query = Query(is_follow_up=bool(earlier.requests))
-    query.unread = _unread(message)
+    query.unread = unread_words(message)
     query.assumptions = [f"Li “{a}” como “{b}”." for a, b in sorted(message.corrections.items())]
     query.numbers = read_numbers(message, earlier)
     is_same = message.says("same")
@@ -138,46 +130,24 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
     return query
 
 
-def _unread(message: Message) -> list[Unread]:
-    found = [Unread(kind=token.value, text=token.text) for token in message.of("unread")]
-    for role, tokens in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
-        if role not in _UNREAD_ROLES:
-            continue
-        run, kind = list(tokens), _UNREAD_ROLES[role]
-        if role == "event" and not message.says("event", "event_series", "same"):
-            # Where no reaction is asked for, an event can only bound the period.
-            is_a_bound = _TIME_WORDS & {run[0].value, *message.words_before(run[0], 4)}
-            if message.of("period") or not is_a_bound:
-                continue
-            kind = "unknown_period"
-        if not (role == "event" and message.of("event")):
-            found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
-    for token, after in pairwise(message.tokens):
-        # "Na segunda seguinte" is not last Monday.
-        is_a_near_day = (
-            token.kind == "period" and token.value.is_relative and token.value.grain == "day"
-        )
-        if is_a_near_day and token.role != "context" and after.value in _COUNTED_FROM:
-            found += [Unread(kind="unknown_period", text=f"{token.text} {after.text}")]
-    return found
-
-
-def _is_of_a_stretch(query: Query) -> bool:
+def _is_a_reference(query: Query) -> bool:
     has_a_rate = query.asks("quote", "mean") and not query.amounts
-    return has_a_rate and [span.grain for span in query.periods] == ["calendar"]
+    is_one_stretch = [span.grain for span in query.periods] == ["calendar"]
+    return (has_a_rate and is_one_stretch) or query.requests in (["max"], ["min"])
 
 
 def _read_periods(message: Message, query: Query, earlier: Query, today: date) -> None:
     spans = read_periods(message, earlier.periods, today)
     ends = sorted({day for span in earlier.periods for day in (span.first, span.last)})
-    is_one_day = [span.grain for span in spans] == ["day"] and message.says("same")
-    if is_one_day and earlier.asks("gain_loss") and ends and ends[0] < spans[0].first:
+    is_one_day = [span.grain for span in spans] == ["day"] and query.asks("gain_loss")
+    if is_one_day and ends and ends[0] < spans[0].first < today:
         # Another day of payment, for the same invoice.
         spans.insert(0, Span(ends[0], ends[0], "day"))
-    elif [t.value for t in message.of("shift")] == ["until_now"] and _is_of_a_stretch(earlier):
-        # "De lá pra cá", after a month's rate, counts from that rate.
+    elif [t.value for t in message.of("shift")] == ["until_now"] and _is_a_reference(earlier):
+        # "De lá pra cá", after a month's rate or a high, counts from that rate.
         spans = earlier.periods
-        query.requests = ["versus_past" if each == "change" else each for each in query.requests]
+        if query.asks("change", "versus_past") and not query.amounts:
+            query.requests = ["versus_past", *(k for k in earlier.requests if k in ("max", "min"))]
     elif message.says("adds") or (
         query.asks("gain_loss", "versus_past")
         and [(span.first, span.grain) for span in spans] == [(today, "day")]
@@ -189,12 +159,7 @@ def _read_periods(message: Message, query: Query, earlier: Query, today: date) -
         query.unread = [part for part in query.unread if part.kind != "unknown_period"]
     is_replaced = message.of("event") or message.says("all_time") or asks_now
     query.periods = spans or ([] if is_replaced else earlier.periods)
-    words = [token.value for token in message.tokens]
-    has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
-    is_over_time = query.requests and query.requests[0] in OVER_TIME
-    if "desde" in words and is_over_time and not (has_start or query.unread):
-        text = " ".join(token.text for token in message.tokens[words.index("desde") :][:4])
-        query.unread.append(Unread(kind="unknown_period", text=text.rstrip(" ?,.")))
+    query.unread += unread_time(message, query, earlier, today)
 
 
 def _read_names(message: Message, query: Query, earlier: Query) -> None:

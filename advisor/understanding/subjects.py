@@ -50,6 +50,12 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     held = [amount.currency for amount in earlier.amounts]
     usual = next(iter([*subjects, *held[-1:], *query.subjects, *against[1:]]), None)
     usual = None if is_unknown or not usual else usual.partition("/")[0]
+    if (
+        not (usual or is_unknown)
+        and set(against) - {"BRL"}
+        and not any(t.value.unit for t in message.amounts)
+    ):
+        usual = "BRL"
     query.amounts = read_amounts(message, query, usual)
     if message.amounts and not (is_unknown or any(a.currency for a in query.amounts)):
         first = message.amounts[0].start
@@ -134,8 +140,13 @@ def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
         query.currency_options = _options(options, before, after)
     for token in [] if families else places:
         is_asked = earlier.currency_options or "moeda" in message.words_before(token, 3)
+        # "Dólar, libra e canadense", "3.400 australianos"
+        led_by = [each for each in message.words_before(token, 2) if each not in (",", "e", "o")]
+        is_a_dollar = local[token] in ("CAD", "AUD", "NZD")
+        is_listed = led_by[-1:] in (["<currency>"], ["<number>"]) and token.text.islower()
+        is_asked = is_asked or (is_listed and is_a_dollar)
         if not is_asked and (is_named or not message.says(*_OF_A_CURRENCY)):
-            if "USD" in units and local[token] in ("CAD", "AUD", "NZD"):
+            if "USD" in units and is_a_dollar:
                 query.assumptions.append(
                     f"Usei o dólar americano, e não {currency_name(local[token])}."
                 )

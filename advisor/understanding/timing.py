@@ -43,13 +43,8 @@ def with_unit(text: str, earlier: list[Span]) -> str:
     days = (earlier[-1].last - earlier[-1].first).days + 1
     unit = min(_UNITS, key=lambda unit: abs(days_in(unit) - days))
     if open_end["count"]:
-        unit = (
-            "pregões"
-            if earlier[-1].quotes
-            else "meses"
-            if int(open_end["count"]) < 25 < days
-            else "dias"
-        )
+        unit = "meses" if int(open_end["count"]) < 25 < days else "dias"
+        unit = "pregões" if earlier[-1].quotes else unit
     at = open_end.start("after") if open_end["after"] else open_end.end()
     return f"{text[:at]} {unit} {text[at:]}"
 
@@ -88,6 +83,9 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             and (span.grain != "day" or message.says("headlines", "max", "min"))
         ):
             span = Span(date.min, span.first - ONE_DAY)
+        if span.edge_of and 0 < (span.last - today).days <= 6 - today.weekday() <= 2:
+            # Only a weekend is left of it.
+            span = Span(today, today, "day")
         token.kind, token.value = "period", span
         spans.append(span)
     for shift in [] if about_an_event else message.of("shift"):

@@ -8,7 +8,7 @@ _PRESENT = {"esta", "ta", "e", "segue", "continua", "is"}
 _PAST = {"estava", "tava", "era", "esteve", "ficou", "foi", "was"}
 _COMPARING = {"mais", "menos", "acima", "abaixo", "maior", "menor", "above", "below"}
 # With one of these, the tools' yes or no would answer another question.
-_QUALIFYING = {"sempre", "nunca", "menos", "quase"}
+_QUALIFYING = {"sempre", "nunca", "quase"}
 
 
 def read_traits(message: Message, earlier: Query) -> list[str]:
@@ -37,7 +37,8 @@ def _of_a_yes_or_no(message: Message, traits: set[str]) -> set[str]:
     ):
         traits.add("than")
     has_a_claim = any(token.role == "claim" for token in message.tokens)
-    if _QUALIFYING & set(words) and not has_a_claim:
+    is_less_of_a_change = "menos" in words and message.says("change") and not has_a_claim
+    if _QUALIFYING & set(words) or is_less_of_a_change:
         return traits - {"whether", "than"} | {"qualified"}
     compared = next((n for n, word in enumerate(words) if word in _COMPARING), 0)
     verb = next((word for word in reversed(words[:compared]) if word in _PRESENT | _PAST), None)

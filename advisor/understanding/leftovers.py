@@ -1,0 +1,67 @@
+"""Finds the words that matter and that no field of the query holds."""
+
+from datetime import date
+from itertools import groupby, pairwise
+
+from advisor.models.query import Query, Unread
+from advisor.understanding.message import Message
+from advisor.understanding.timing import OVER_TIME
+
+_UNREAD_ROLES = {
+    "asset": "unknown_asset",
+    "period": "unknown_period",
+    "event": "unknown_event",
+    "condition": "condition",
+    "quantity": "condition",
+}
+_TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
+_COUNTED_FROM = ("seguinte", "anterior")
+_UNITS = {"semana", "quinzena", "mes", "bimestre", "trimestre", "semestre", "ano", "epoca"}
+_DEFINITE = {"no", "na", "do", "da", "nesse", "nessa", "neste", "nesta", "naquele", "naquela"}
+# Their answer is a day, which the query doesn't hold.
+_FINDING_A_DAY = ("max", "min", "record_since", "level", "daily_moves", "drawdown")
+
+
+def unread_words(message: Message) -> list[Unread]:
+    found = [Unread(kind=token.value, text=token.text) for token in message.of("unread")]
+    for role, tokens in groupby(message.tokens, lambda t: t.role if t.kind == "word" else None):
+        if role not in _UNREAD_ROLES:
+            continue
+        run, kind = list(tokens), _UNREAD_ROLES[role]
+        if role == "event" and not message.says("event", "event_series", "same"):
+            # Where no reaction is asked for, an event can only bound the period.
+            is_a_bound = _TIME_WORDS & {run[0].value, *message.words_before(run[0], 4)}
+            is_dated = any(t.value.grain in ("day", "between_days") for t in message.of("period"))
+            if is_dated or not is_a_bound:
+                continue
+            kind = "unknown_period"
+        if not (role == "event" and message.of("event")):
+            found.append(Unread(kind=kind, text=" ".join(token.text for token in run)))
+    for token, after in pairwise(message.tokens):
+        # "Na segunda seguinte" is not last Monday.
+        is_a_near_day = (
+            token.kind == "period" and token.value.is_relative and token.value.grain == "day"
+        )
+        if is_a_near_day and token.role != "context" and after.value in _COUNTED_FROM:
+            found += [Unread(kind="unknown_period", text=f"{token.text} {after.text}")]
+    return found
+
+
+def unread_time(message: Message, query: Query, earlier: Query, today: date) -> list[Unread]:
+    """Words about time that gave no period, so that a default would pass for what they mean."""
+    first, tokens, found = next(iter(query.requests), None), message.tokens, []
+    if query.unread or first not in ("quote", "convert", *OVER_TIME):
+        return []
+    has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
+    found_a_day = earlier.asks(*_FINDING_A_DAY) and not earlier.asks("quote")
+    for n, token in enumerate(tokens):
+        is_a_unit = token.kind == "word" and token.value in _UNITS and first in OVER_TIME
+        is_that_day = token.value == "until_now" or token.text.endswith(("dia", "data"))
+        if token.value == "desde" and first in OVER_TIME and not has_start:
+            found.append(tokens[n : n + 4])
+        elif is_a_unit and not query.periods and _DEFINITE & set(message.words_before(token)):
+            found.append(tokens[n - 1 : n + 1])
+        elif token.kind == "shift" and is_that_day and found_a_day:
+            found.append([token])
+    texts = [" ".join(token.text for token in run).rstrip(" ?,.") for run in found]
+    return [Unread(kind="unknown_period", text=text) for text in texts]
