@@ -106,6 +106,8 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("variação da coroa islandesa em 2018", "partial", "lacuna"),
         ("média do dólar no último Copom", "declined", "Copom"),
         ("quanto o dólar subiu desde a lei marcial?", "declined", "Não sei a que datas"),
+        ("quanto o dólar variou do balanço até hoje?", "declined", "Não sei a que datas"),
+        ("500 rupias em reais", "declined", "De qual moeda"),
         ("variação do dólar na semana da feira", "declined", "Não sei a que datas"),
         ("100 dólares e 200 euros à taxa de 5,20", "declined", "qual data ou taxa"),
         ("US$ 100 com IOF", "partial", "informe o percentual"),
@@ -270,6 +272,18 @@ def test_what_was_sent_and_what_arrived_give_the_rate(store):
 )
 def test_each_period_is_found_once(text, firsts):
     assert [str(span.first) for span in find_spans(fold(text), AS_OF)] == firsts
+
+
+@pytest.mark.parametrize(
+    ("text", "asset"),
+    [
+        ("o iene já passou de 140 por dólar?", "USD/JPY"),
+        ("quanto o australiano caiu contra o euro em 2024?", "AUD/EUR"),
+        ("na Indonésia, quanto dão 90 mil rupias em reais?", "IDR/BRL"),
+    ],
+)
+def test_the_pair_is_the_one_that_was_meant(store, text, asset):
+    assert [args["asset"] for _, args in Asked(store, text).calls] == [asset]
 
 
 def test_two_means_differ_in_money_and_in_percent(store):

@@ -53,15 +53,19 @@ def unread_time(message: Message, query: Query, earlier: Query, today: date) -> 
     if query.unread or first not in ("quote", "convert", *OVER_TIME):
         return []
     has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
+    # "Do balanço até hoje" is not the whole history.
+    is_open = any(s.first == date.min for s in query.periods) and not query.asks("all_time")
     found_a_day = earlier.asks(*_FINDING_A_DAY) and not earlier.asks("quote")
     for n, token in enumerate(tokens):
         is_a_unit = token.kind == "word" and token.value in _UNITS and first in OVER_TIME
         is_that_day = token.value == "until_now" or token.text.endswith(("dia", "data"))
         if token.value == "desde" and first in OVER_TIME and not has_start:
             found.append(tokens[n : n + 4])
+        elif is_open and first in ("change", "gain_loss") and token.value in ("ate", "until_now"):
+            found.append(tokens[n : n + 2] if token.value == "ate" else [token])
         elif is_a_unit and not query.periods and _DEFINITE & set(message.words_before(token)):
             found.append(tokens[n - 1 : n + 1])
         elif token.kind == "shift" and is_that_day and found_a_day:
             found.append([token])
-    texts = [" ".join(token.text for token in run).rstrip(" ?,.") for run in found]
+    texts = [" ".join(token.text for token in run).strip(" ?,.") for run in found]
     return [Unread(kind="unknown_period", text=text) for text in texts]

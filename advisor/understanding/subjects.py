@@ -32,7 +32,8 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
             and (named[0].role != "against" or message.amounts)
         ):
             token.role = "against"
-        elif link == ["por"]:
+        elif link[-1:] == ["por"] and (len(link) == 1 or link[-2].isdigit()):
+            # "Ienes por dólar", "o iene passou de 130 por dólar"
             before.role, token.role = "against", "plain"
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
         if message.words_before(token) in (["em"], ["pra"], ["para"], ["por"]):
@@ -144,6 +145,7 @@ def _resolve_places(message: Message, query: Query, earlier: Query) -> None:
         led_by = [each for each in message.words_before(token, 2) if each not in (",", "e", "o")]
         is_a_dollar = local[token] in ("CAD", "AUD", "NZD")
         is_listed = led_by[-1:] in (["<currency>"], ["<number>"]) and token.text.islower()
+        is_listed |= message.words_before(token) == ["o"] and token.text.islower()
         is_asked = is_asked or (is_listed and is_a_dollar)
         if not is_asked and (is_named or not message.says(*_OF_A_CURRENCY)):
             if "USD" in units and is_a_dollar:
