@@ -44,6 +44,9 @@ class Settings(BaseSettings):
     verifier_model: str | None = None
     model_timeout: float = Field(40, gt=0, le=3600)
     model_max_output_tokens: int = Field(8000, ge=1, le=200_000)
+    model_reasoning_effort: Literal[
+        "auto", "none", "minimal", "low", "medium", "high", "xhigh", "max"
+    ] = "low"
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
     openai_api_key: SecretStr | None = None

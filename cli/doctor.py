@@ -4,12 +4,15 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
 
+from advisor.agent.model_marks import marks_schema
+from advisor.agent.plan_schema import plan_schema
 from advisor.errors import AdvisorError, ModelUnavailableError
 from advisor.home import check_home, check_room
 from advisor.language.printing import day
 from advisor.llm.connect import open_model
-from advisor.llm.model import TRUNCATED, Prompt
-from advisor.llm.names import resolve
+from advisor.llm.model import TRUNCATED, Model, Prompt, Schema
+from advisor.llm.names import listed_by, resolve
+from advisor.llm.retirement import shutdowns
 from advisor.market import ecb
 from advisor.models.run import BUILTIN
 from advisor.sandbox.connect import open_sandbox
@@ -20,6 +23,7 @@ from advisor.tools.toolbox import open_toolbox
 from cli.temporal_client import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
+SCHEMA_PING = "Responda com o menor JSON válido."
 PING_TOKENS = 256
 STALE_AFTER = timedelta(days=5)
 
@@ -112,10 +116,53 @@ async def _channels(settings: Settings) -> str:
 
 async def _model(name: str, settings: Settings) -> str:
     model = open_model(name, settings.model_copy(update={"model_max_output_tokens": PING_TOKENS}))
+    # Before the call, since it may be why the call fails.
+    if warning := _retirement(*resolve(name)):
+        print(f"! Modelo {name}: {warning}", flush=True)
     if not settings.agent_enabled:
         return "não foi chamado, pois AGENT_ENABLED=false"
-    reply = await model.complete(PING)
+    await _ping(model, PING)
+    findings = [f"respondeu ({':'.join(resolve(name))})"]
+    if model.omits_effort():
+        findings.append("não aceitou MODEL_REASONING_EFFORT, e o produto funciona sem ele")
+    roles = settings.frozen().models
+    if roles["planner"] == name:
+        findings.append(await _schema(model, "planejador", plan_schema()))
+    if roles["verifier"] == name:
+        marks = marks_schema(settings.verifier_dimensions)
+        findings.append(await _schema(model, "verificador", marks))
+    return "; ".join(findings)
+
+
+async def _ping(model: Model, prompt: Prompt) -> None:
+    reply = await model.complete(prompt)
     # A model that thinks past so small a limit has still answered.
     if reply.problem and reply.problem != TRUNCATED:
         raise AdvisorError(reply.problem.partition(":")[0])
-    return f"respondeu ({':'.join(resolve(name))})"
+
+
+async def _schema(model: Model, role: str, schema: Schema) -> str:
+    """Never a fault: the model has just answered, and runs do not depend on a schema."""
+    what = f"o esquema do {role}"
+    try:
+        await _ping(model, Prompt(PING.system, SCHEMA_PING, schema))
+    except (AdvisorError, ModelUnavailableError) as error:
+        if model.omits_schema(schema):
+            return f"falhou com {what} ({error}), e o produto funciona sem ele"
+        return f"não foi possível testar {what} ({error})"
+    if model.omits_schema(schema):
+        return f"não aceitou {what}, e o produto funciona sem ele"
+    return f"aceitou {what}"
+
+
+def _retirement(vendor: str, name: str) -> str | None:
+    deprecated = shutdowns(vendor)
+    if name in deprecated:
+        state = "está obsoleto"
+        if last_day := deprecated[name]:
+            state = f"{'foi' if last_day < today() else 'será'} desativado em {day(last_day)}"
+        return f"{state}, segundo o pacote {vendor} instalado; troque de modelo"
+    # Anthropic's SDK forgets a retired model. A name that OpenAI's lacks is usually a local one.
+    if vendor == "anthropic" and name not in listed_by(vendor):
+        return "não consta no pacote anthropic instalado: pode ser mais novo, ou já desativado"
+    return None

@@ -91,15 +91,14 @@ def sent(vendor):
 
 
 def test_a_turn_expands_merges_trims_and_replies(server, vendor):
-    llm = {"provider": "openai", "model": "gpt-4o-mini", "temperature": 0.2}
+    llm = {"provider": "openai", "model": "gpt-6-luna", "temperature": 0.2}
     agent = Agent(server, node("Sou @model_name em @thread_id", llm=llm, memory={"tokenLimit": 8}))
     agent.invoke("primeira")
     reply = agent.invoke("@thread_id").json()
     assert (reply["type"], reply["content"]) == ("ai", "eco: @thread_id")
     assert reply["response_metadata"]["verified"] is False
-    system = f"Sou gpt-4o-mini em {agent.thread}"
+    system = f"Sou gpt-6-luna em {agent.thread}"
     assert sent(vendor) == [system, "primeira", "eco: primeira", "@thread_id"]
-    assert vendor.calls[-1].body["temperature"] == 0.2
 
     edit = {"flowData": Agent.flow(node("Novo", memory={"tokenLimit": 8}))}
     assert server.http.patch(f"/workflows/{agent.id}", json=edit).json()["name"] == "Teste"
@@ -108,6 +107,13 @@ def test_a_turn_expands_merges_trims_and_replies(server, vendor):
     assert len(agent.history) == 6
     score = {"run_id": reply["run_id"], "key": "útil", "score": 1}
     assert server.http.post("/feedback", json=score).json() == {"status": "success"}
+
+
+@pytest.mark.parametrize(("model", "temperature"), [("gpt-6-luna", None), ("gpt-4.1", 0.3)])
+def test_a_temperature_goes_only_to_a_model_that_takes_it(server, vendor, model, temperature):
+    agent = Agent(server, node(llm={"provider": "openai", "model": model, "temperature": 0.3}))
+    assert agent.invoke("Oi").json()["content"] == "eco: Oi"
+    assert vendor.calls[-1].body.get("temperature") == temperature
 
 
 def test_each_refusal_is_its_own_and_leaves_the_thread_untouched(server):

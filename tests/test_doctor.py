@@ -1,11 +1,14 @@
 import socket
+from datetime import date
 
 import pytest
 from typer.testing import CliRunner
 
+from advisor.agent.model_marks import marks_schema
+from advisor.agent.plan_schema import plan_schema
 from advisor.market.ecb import bundled_history
 from cli.main import app
-from tests.standins.models import KEY, StandIn, Stopped, error
+from tests.standins.models import KEY, Silence, StandIn, Stopped, error
 
 
 @pytest.fixture
@@ -27,18 +30,64 @@ def doctor(temporal):
     return doctor
 
 
-def test_a_sound_setup_calls_each_model_once(doctor, server):
+def test_a_sound_setup_sends_each_model_the_schema_of_its_role(doctor, server):
     server.script([Stopped("truncated"), "ok"])
-    output, faults = doctor(**server.environment("anthropic"), VERIFIER_MODEL="openai:local")
-    assert faults == []
-    assert [call.body["model"] for call in server.calls] == ["claude-haiku-4-5", "local"]
+    roles = {"VERIFIER_MODEL": "openai:local", "SYNTHESIZER_MODEL": "openai:writer"}
+    output, faults = doctor(**server.environment("anthropic"), **roles, VERIFIER_DIMENSIONS="tone")
+    assert faults == [] and "! Modelo" not in output
+    assert [(call.body["model"], call.schema) for call in server.calls] == [
+        ("claude-haiku-4-5", None),
+        ("claude-haiku-4-5", plan_schema()),
+        ("writer", None),
+        ("local", None),
+        ("local", marks_schema(("tone",))),
+    ]
+    assert "; aceitou o esquema do planejador" in output
+    assert "; aceitou o esquema do verificador" in output
+    assert output.count("não aceitou MODEL_REASONING_EFFORT") == 1
     assert f"{bundled_history().index[-1]:%d/%m/%Y}" in output
+
+
+@pytest.mark.parametrize(
+    ("replies", "finding"),
+    [
+        (
+            [error("openai", 400, "invalid_request_error", "Schema is too complex"), "ok"],
+            "não aceitou o esquema do planejador, e o produto funciona sem ele",
+        ),
+        ([Silence, "ok"], "(tempo esgotado à espera da resposta), e o produto funciona sem ele"),
+        ([error("openai", 429, "tokens"), "ok"], "não foi possível testar o esquema do planejador"),
+    ],
+)
+def test_a_schema_that_fails_is_no_fault(doctor, server, replies, finding):
+    server.script(["ok", *replies])
+    output, faults = doctor(**server.environment("openai"), MODEL_TIMEOUT="3")
+    assert faults == [] and finding in output and "; aceitou o esquema do verificador" in output
+
+
+@pytest.mark.filterwarnings("ignore:The model .* is deprecated")
+def test_warns_of_models_on_their_way_out(doctor, server, monkeypatch):
+    monkeypatch.setattr("cli.doctor.today", lambda: date(2026, 12, 25))
+    gone = error("openai", 404, "invalid_request_error", code="model_not_found")
+    server.script([lambda call: gone if call.body["model"] == "gpt-4" else "ok"])
+    output, [fault] = doctor(
+        **server.environment("openai"),
+        PLANNER_MODEL="gpt-4o-mini",
+        EXECUTOR_MODEL="anthropic:claude-sonnet-4-5",
+        SYNTHESIZER_MODEL="claude-opus-4-5",
+        VERIFIER_MODEL="openai:gpt-4",
+    )
+    assert "! Modelo gpt-4o-mini: será desativado em 14/01/2027" in output
+    assert "! Modelo claude-opus-4-5: será desativado em 22/01/2027" in output
+    assert "! Modelo anthropic:claude-sonnet-4-5: não consta" in output
+    assert "! Modelo openai:gpt-4: foi desativado em 23/10/2026" in output
+    assert "openai:gpt-4: modelo não encontrado" in fault
 
 
 def test_names_each_model_that_fails(doctor, server):
     server.script([error("openai", 401, "invalid_request_error")])
     output, (key, name) = doctor(**server.environment("openai"), VERIFIER_MODEL="gpt-99")
-    assert "gpt-4o-mini: chave de API inválida" in key and "Modelo desconhecido" in name
+    assert "gpt-6-luna: chave de API inválida" in key and "Modelo desconhecido" in name
     assert KEY not in output
 
 

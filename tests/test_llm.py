@@ -1,21 +1,28 @@
 """The two adapters, on the real SDKs, against the stand-in."""
 
+import re
 import socket
 import subprocess
 import sys
+import time
+from datetime import date
 
 import pytest
 
 from advisor.errors import BadInputError, ModelUnavailableError
 from advisor.llm.connect import open_model
-from advisor.llm.model import Prompt
+from advisor.llm.model import SHORTEST_PAUSE, Chat, Message, Prompt
 from advisor.llm.names import ALIASES, listed_by, resolve
-from advisor.llm.schemas import STRING, closed
+from advisor.llm.retirement import shutdowns
+from advisor.llm.schemas import STRING, array, closed
 from advisor.settings import Settings
 from tests.standins.models import KEY, MODELS, Raw, Silence, StandIn, Stopped, error
 
 PROMPT = Prompt("Instruções", "Dados")
 STRUCTURED = Prompt("Instruções", "Dados", closed({"text": STRING}))
+CHAT = Chat("Instruções", [Message("user", "Oi")], temperature=0.2)
+GRAMMAR = "Grammar compilation is temporarily unavailable. Please try again."
+REASONING = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6-luna"}
 
 both_vendors = pytest.mark.parametrize("vendor", MODELS)
 
@@ -31,10 +38,20 @@ def model_of(server, vendor, **changes):
     return open_model(settings.default_model, settings)
 
 
-async def failure_of(model):
+async def failure_of(model, prompt=PROMPT):
     with pytest.raises(ModelUnavailableError) as caught:
-        await model.complete(PROMPT)
+        await model.complete(prompt)
     return caught.value
+
+
+def carried(server):
+    return [(bool(call.schema), call.effort) for call in server.calls]
+
+
+@pytest.fixture
+def after_the_pause(monkeypatch):
+    later = "advisor.llm.options.monotonic", lambda: time.monotonic() + SHORTEST_PAUSE
+    return lambda: monkeypatch.setattr(*later)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +79,29 @@ def test_aliases_name_models_that_the_sdk_lists():
     assert set(ALIASES.values()) <= set(listed_by("anthropic"))
 
 
+@both_vendors
+def test_a_deprecated_model_keeps_its_bare_name(vendor):
+    assert shutdowns(vendor)
+    assert all(resolve(name) == (vendor, name) for name in shutdowns(vendor))
+
+
+def test_reads_shutdown_dates_from_the_sdks():
+    assert shutdowns("anthropic")["claude-opus-4-5"] == date(2027, 1, 22)
+    openai = shutdowns("openai")
+    assert openai["gpt-4o-mini"] == openai["gpt-4o-mini-2024-07-18"] == date(2027, 1, 14)
+    assert openai["gpt-5.1-mini"] is None
+
+
+def test_recommends_only_current_models(pytestconfig):
+    with pytest.raises(BadInputError) as caught:
+        resolve("gpt-99")
+    advice = str(caught.value) + (pytestconfig.rootpath / "docs/models.md").read_text("utf-8")
+    names = re.findall(r"\b(?:gpt|claude)-[\w.-]*\w", advice.replace("gpt-99", ""))
+    assert names
+    for vendor, name in map(resolve, [*names, *ALIASES]):
+        assert name not in shutdowns(vendor)
+
+
 def test_builtin_imports_no_sdk_even_with_a_key(pytestconfig):
     code = (
         f"import sys; sys.path.insert(0, {str(pytestconfig.rootpath)!r}); import worker; "
@@ -77,7 +117,7 @@ def test_builtin_imports_no_sdk_even_with_a_key(pytestconfig):
     ("vendor", "cost"),
     [
         ("anthropic", (600 * 1 + 400 * 0.1 + 100 * 5) / 1e6),
-        ("openai", (600 * 0.15 + 400 * 0.075 + 100 * 0.6) / 1e6),
+        ("openai", (600 * 0.1 + 400 * 0.01 + 100 * 0.5) / 1e6),
     ],
 )
 async def test_prices_cached_tokens_at_their_own_rate(server, vendor, cost):
@@ -87,7 +127,8 @@ async def test_prices_cached_tokens_at_their_own_rate(server, vendor, cost):
 
 
 async def test_a_local_server_needs_no_key_and_costs_nothing(server):
-    model = model_of(server, "openai", default_model="openai:my-own", openai_api_key=None)
+    unset = {"openai_api_key": None, "openai_max_tokens_parameter": None}
+    model = model_of(server, "openai", default_model="openai:my-own", **unset)
     reply = await model.complete(PROMPT)
     assert (reply.value, reply.usage.cost_usd) == ("ok", 0)
     assert server.calls[0].body["max_tokens"] == Settings().model_max_output_tokens
@@ -206,3 +247,119 @@ async def test_drops_a_rejected_schema_and_remembers(server, vendor, status):
     model = model_of(server, vendor)
     assert [(await model.complete(STRUCTURED)).value for _ in range(2)] == ["ok", "ok"]
     assert [call.schema for call in server.calls] == [STRUCTURED.schema, None, None]
+
+
+@both_vendors
+@pytest.mark.parametrize("status", [503, 529])
+async def test_a_grammar_outage_pauses_the_schema(server, vendor, status, after_the_pause):
+    server.script([error(vendor, status, "overloaded_error", GRAMMAR), "ok"])
+    model = model_of(server, vendor, default_model=REASONING[vendor])
+    assert [(await model.complete(STRUCTURED)).value for _ in range(2)] == ["ok", "ok"]
+    after_the_pause()
+    await model.complete(STRUCTURED)
+    assert carried(server) == [(True, "low"), (False, "low"), (False, "low"), (True, "low")]
+
+
+@both_vendors
+@pytest.mark.parametrize("status", [500, 503, 529])
+async def test_a_plain_outage_drops_nothing(server, vendor, status):
+    server.script([error(vendor, status, "overloaded_error", "Overloaded"), "ok"])
+    model = model_of(server, vendor, default_model=REASONING[vendor])
+    assert not (await failure_of(model, STRUCTURED)).permanent
+    await model.complete(STRUCTURED)
+    assert carried(server) == [(True, "low")] * 2
+
+
+@both_vendors
+async def test_a_timeout_pauses_only_the_schema_that_it_carried(server, vendor, after_the_pause):
+    server.script([Silence, "ok"])
+    model = model_of(server, vendor, default_model=REASONING[vendor], model_timeout=2)
+    assert "tempo esgotado" in str(await failure_of(model, STRUCTURED))
+    other = Prompt("Instruções", "Dados", closed({"other": STRING}))
+    for prompt in (STRUCTURED, STRUCTURED, other):
+        assert (await model.complete(prompt)).value == "ok"
+    after_the_pause()
+    await model.complete(STRUCTURED)
+    assert carried(server) == [(sent, "low") for sent in (True, False, False, True, True)]
+
+
+@both_vendors
+@pytest.mark.parametrize("setting", [None, "high", "none", "auto"])
+async def test_sends_the_effort_in_completions_and_chats(server, vendor, setting):
+    changes = {"model_reasoning_effort": setting} if setting else {}
+    model = model_of(server, vendor, default_model=REASONING[vendor], **changes)
+    await model.complete(STRUCTURED)
+    await model.converse(Chat("", CHAT.messages), print)
+    lowest = "low" if vendor == "anthropic" else "none"
+    sent = {None: "low", "high": "high", "none": lowest, "auto": None}[setting]
+    assert (carried(server), server.refused) == ([(True, sent), (False, sent)], [])
+
+
+@pytest.mark.parametrize("name", ["claude-haiku-4-5", "gpt-4.1"])
+@pytest.mark.parametrize("chat_first", [True, False])
+async def test_a_refused_effort_goes_alone_and_for_good(server, name, chat_first, after_the_pause):
+    model, seen = model_of(server, "openai", default_model=name), []
+    if chat_first:
+        await model.converse(CHAT, seen.append)
+    await model.complete(STRUCTURED)
+    after_the_pause()
+    await model.converse(CHAT, seen.append)
+    assert seen == ["ok"] * (1 + chat_first) and len(server.refused) == 1
+    assert carried(server)[-2:] == [(True, None), (False, None)]
+    assert server.calls[-1].body.get("temperature") == (0.2 if name == "gpt-4.1" else None)
+
+
+async def test_a_refused_temperature_goes_alone_and_another_is_still_sent(server):
+    model = model_of(server, "openai")
+    for chat in (CHAT, CHAT, Chat("", CHAT.messages, temperature=1)):
+        assert (await model.converse(chat, print)).value == "ok"
+    assert [call.body.get("temperature") for call in server.calls] == [None, None, 1]
+    assert {call.effort for call in server.calls} == {"low"} and len(server.refused) == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "refuses", "kept", "requests"),
+    [
+        (400, '"llama3.1:8b" does not support thinking', {"effort"}, (True, None), 2),
+        (500, 'think value "low" is not supported for this model', {"effort"}, (True, None), 2),
+        (400, "Bad request", {"effort"}, (True, None), 2),
+        (400, "Bad request", {"schema"}, (False, "low"), 3),
+        (400, "Bad request", {"schema", "effort"}, (False, None), 4),
+        # A validator that echoes the whole request names every option.
+        (422, "Invalid: {reasoning_effort, response_format}", {"schema"}, (False, "low"), 3),
+    ],
+)
+async def test_finds_what_a_local_server_refuses(server, status, message, refuses, kept, requests):
+    rejection = error("openai", status, "api_error", message)
+    server.script([lambda call: rejection if any(getattr(call, n) for n in refuses) else "ok"])
+    model = model_of(server, "openai", default_model="openai:local")
+    assert [(await model.complete(STRUCTURED)).value for _ in range(2)] == ["ok", "ok"]
+    assert carried(server)[requests - 1 :] == [kept, kept]
+
+
+async def test_a_request_that_is_bad_anyway_drops_nothing(server):
+    server.script([error("openai", 400, "invalid_request_error", "Bad request")] * 4 + ["ok"])
+    model = model_of(server, "openai")
+    assert (await failure_of(model, STRUCTURED)).permanent
+    await model.complete(STRUCTURED)
+    assert carried(server)[-1] == (True, "low")
+
+
+async def test_names_the_setting_for_a_reasoning_model_behind_a_proxy(server):
+    failure = await failure_of(model_of(server, "openai", openai_max_tokens_parameter=None))
+    assert "OPENAI_MAX_TOKENS_PARAMETER" in str(failure) and len(server.refused) == 1
+
+
+@both_vendors
+@pytest.mark.parametrize(
+    "loose",
+    [
+        {"type": "object", "properties": {"a": STRING}, "required": ["a"]},
+        closed({"a": STRING}) | {"required": []},
+    ],
+)
+async def test_the_stand_in_refuses_a_schema_that_is_not_strict(server, vendor, loose):
+    schema = closed({"items": array({"anyOf": [STRING, loose]})})
+    model = model_of(server, vendor, default_model=REASONING[vendor])
+    assert (await model.complete(Prompt("Instruções", "Dados", schema))).value == "ok"
+    assert (carried(server), len(server.refused)) == ([(False, "low")], 1)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from advisor.llm import failures
 from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Chat, Model, Prompt
+from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
 from advisor.models.run import Reply
 
@@ -41,16 +42,16 @@ class _Message(BaseModel):
 
 
 class AnthropicModel(Model):
-    def __init__(self, name: str, key: str, url: str, timeout: float, max_tokens: int) -> None:
-        super().__init__(timeout)
+    def __init__(
+        self, name: str, key: str, url: str, timeout: float, max_tokens: int, effort: str | None
+    ) -> None:
+        # Anthropic's scale starts at low. A refusal would leave the model at its higher default.
+        super().__init__(timeout, "low" if effort in ("none", "minimal") else effort)
         self._name, self._max_tokens = name, max_tokens
         client = anthropic.AsyncAnthropic(api_key=key, base_url=url, timeout=timeout, max_retries=0)
         self._messages = client.messages
 
-    async def _send(self, prompt: Prompt) -> Reply[str]:
-        output: OutputConfigParam | anthropic.Omit = anthropic.omit
-        if prompt.schema:
-            output = {"format": {"type": "json_schema", "schema": prompt.schema}}
+    async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
         with _translated():
             # Not parse(), which hides the stop reason behind a validation error.
             response = await self._messages.create(
@@ -60,17 +61,20 @@ class AnthropicModel(Model):
                     {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
                 ],
                 messages=[{"role": "user", "content": prompt.user}],
-                output_config=output,
+                output_config=_output_config(options),
             )
         return self._read(_Message.model_validate(response, from_attributes=True))
 
-    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+    async def _stream(
+        self, chat: Chat, on_text: Callable[[str], None], options: Options
+    ) -> Reply[str]:
         messages: list[Any] = [message._asdict() for message in chat.messages]
         request = self._messages.stream(
             model=self._name,
             max_tokens=self._max_tokens,
             system=chat.system or anthropic.omit,
             messages=messages,
+            output_config=_output_config(options),
         )
         with _translated():
             async with request as stream:
@@ -99,12 +103,22 @@ class AnthropicModel(Model):
         )
 
 
+def _output_config(options: Options) -> OutputConfigParam | anthropic.Omit:
+    """Without the temperature, which this API does not have."""
+    config: OutputConfigParam = {}
+    if "schema" in options:
+        config["format"] = {"type": "json_schema", "schema": options["schema"]}
+    if "effort" in options:
+        config["effort"] = options["effort"]
+    return config or anthropic.omit
+
+
 @contextmanager
 def _translated() -> Iterator[None]:
     try:
         yield
     except anthropic.APITimeoutError:
-        raise failures.timed_out() from None
+        raise TimeoutError from None
     except anthropic.APIConnectionError:
         raise failures.unreachable() from None
     except anthropic.APIStatusError as error:

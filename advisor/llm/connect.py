@@ -30,7 +30,12 @@ def _anthropic(name: str, settings: Settings) -> Model:
     from advisor.llm.anthropic_model import AnthropicModel
 
     return AnthropicModel(
-        name, key, str(url), settings.model_timeout, settings.model_max_output_tokens
+        name,
+        key,
+        str(url),
+        settings.model_timeout,
+        settings.model_max_output_tokens,
+        _effort(settings),
     )
 
 
@@ -48,7 +53,11 @@ def _openai(name: str, settings: Settings) -> Model:
         "max_completion_tokens" if hosted else "max_tokens"
     )
     limit: dict[str, int] = {parameter: settings.model_max_output_tokens}
-    return OpenAIModel(name, key, str(url), settings.model_timeout, limit)
+    return OpenAIModel(name, key, str(url), settings.model_timeout, limit, _effort(settings))
+
+
+def _effort(settings: Settings) -> str | None:
+    return None if settings.model_reasoning_effort == "auto" else settings.model_reasoning_effort
 
 
 def _address(setting: str, url: str) -> HttpUrl:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from advisor.errors import ModelUnavailableError
+from advisor.llm.options import Option
 
 LONGEST_WAIT = 86_400
 
@@ -16,11 +17,28 @@ _SPEND_LIMIT = re.compile(
 _NO_BALANCE = re.compile(r"credit[_ ]balance|insufficient[_ ](?:quota|balance|credit)")
 _NO_SUCH_MODEL = re.compile(r"model_not_found|(?:invalid|unknown) model")
 _TOO_LONG = re.compile(r"context[_ ](?:length|window|size)|prompt is too long")
-_ABOUT_SCHEMA = re.compile(r"response_format|json_schema|output_config|grammar")
+_OTHER_LIMIT_NAME = re.compile(r"use \W*max_completion_tokens")
+_MENTIONS: dict[Option, re.Pattern[str]] = {
+    "schema": re.compile(r"response_format|schema|grammar|output_config(?!\.effort)"),
+    "temperature": re.compile(r"temperature"),
+    # Ollama calls it thinking.
+    "effort": re.compile(r"effort|support thinking|think value"),
+}
 
 
 class RequestRejectedError(ModelUnavailableError):
-    """The server may accept the same request without its schema."""
+    """The server may accept the same request without some option, likeliest one that it `named`."""
+
+    def __init__(
+        self,
+        cause: str,
+        named: set[Option],
+        *,
+        permanent: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(cause, permanent=permanent, retry_after=retry_after)
+        self.named = named
 
 
 def timed_out() -> ModelUnavailableError:
@@ -42,12 +60,16 @@ def from_status(status: int, body: object, headers: Mapping[str, str]) -> ModelU
     wait = _retry_after(headers)
     if status == 429:
         return ModelUnavailableError("limite de requisições atingido, HTTP 429", retry_after=wait)
+    named = {option for option, mention in _MENTIONS.items() if mention.search(said)}
     if status in (503, 529):
-        return ModelUnavailableError(f"serviço sobrecarregado, HTTP {status}", retry_after=wait)
+        # The service that compiles schemas can be down while the model is up.
+        cause = f"serviço sobrecarregado, HTTP {status}"
+        return RequestRejectedError(cause, named & {"schema"}, retry_after=wait)
     if status >= 500 or status in (408, 409):
-        kind = RequestRejectedError if _ABOUT_SCHEMA.search(said) else ModelUnavailableError
-        return kind(f"erro no servidor do modelo, HTTP {status}", retry_after=wait)
-    return RequestRejectedError(f"o servidor rejeitou o pedido, HTTP {status}", permanent=True)
+        cause = f"erro no servidor do modelo, HTTP {status}"
+        return RequestRejectedError(cause, named, retry_after=wait)
+    cause = f"o servidor rejeitou o pedido, HTTP {status}"
+    return RequestRejectedError(cause, named, permanent=True)
 
 
 def _lasting_cause(status: int, said: str) -> str | None:
@@ -66,6 +88,8 @@ def _lasting_cause(status: int, said: str) -> str | None:
         return "modelo não encontrado nesse endereço"
     if status == 413 or _TOO_LONG.search(said):
         return "o pedido não cabe no contexto do modelo"
+    if _OTHER_LIMIT_NAME.search(said):
+        return "este modelo exige OPENAI_MAX_TOKENS_PARAMETER=max_completion_tokens"
     return None
 
 

@@ -1,11 +1,13 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from advisor.errors import ModelUnavailableError
 from advisor.llm import failures
+from advisor.llm.options import Options, Refusals
 from advisor.models.analysis import Usage
 from advisor.models.run import Reply
 
@@ -14,7 +16,13 @@ REFUSED = "o modelo se recusou a responder: a tarefa é só descrever dados púb
 MALFORMED = "resposta malformada: responda no formato pedido."
 EMPTY = "resposta vazia: responda no formato pedido."
 
+# A failure that may pass sets an option aside for a while: long enough that trying it again, which
+# can cost a whole timeout, wastes little.
+SHORTEST_PAUSE = 600
+TIMEOUTS_PER_PAUSE = 15
+
 Schema = dict[str, Any]
+Send = Callable[[Options], Awaitable[Reply[str]]]
 
 
 @dataclass(frozen=True)
@@ -39,9 +47,9 @@ class Chat:
 
 
 class Model(ABC):
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
-        self._rejected_schemas: list[Schema] = []
+    def __init__(self, timeout: float, effort: str | None = None) -> None:
+        self._timeout, self._effort = timeout, effort
+        self._refusals = Refusals(pause=max(SHORTEST_PAUSE, TIMEOUTS_PER_PAUSE * timeout))
 
     async def complete(self, prompt: Prompt) -> Reply[str]:
         """The model's text, or why it is unusable. Retrying is left to the workflow.
@@ -49,19 +57,23 @@ class Model(ABC):
         Raises:
             ModelUnavailableError: no reply came.
         """
-        return await self._checked(self._negotiate(prompt))
+        return await self._checked(partial(self._send, prompt), {"schema": prompt.schema})
 
     async def converse(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
         """As `complete`, streamed. A reply that was cut short keeps its text beside the problem."""
-        return await self._checked(self._stream(chat, on_text), keep_text=True)
+        send = partial(self._stream, chat, on_text)
+        return await self._checked(send, {"temperature": chat.temperature}, keep_text=True)
 
-    async def _checked(self, call: Awaitable[Reply[str]], *, keep_text: bool = False) -> Reply[str]:
+    def omits_schema(self, schema: Schema) -> bool:
+        return self._refusals.has("schema", schema)
+
+    def omits_effort(self) -> bool:
+        return self._refusals.has("effort", self._effort)
+
+    async def _checked(self, send: Send, own: Options, *, keep_text: bool = False) -> Reply[str]:
+        options: Options = {**own, "effort": self._effort}
         try:
-            # An SDK's own timeout restarts with every byte received.
-            async with asyncio.timeout(self._timeout):
-                reply = await call
-        except TimeoutError:
-            raise failures.timed_out() from None
+            reply = await self._negotiate(send, {k: v for k, v in options.items() if v is not None})
         except ValueError:
             # A body that is not JSON, or not of the vendor's shape.
             return Reply(problem=MALFORMED, usage=Usage(model_calls=1))
@@ -70,24 +82,44 @@ class Model(ABC):
             return Reply(value=text, problem=reply.problem or EMPTY, usage=reply.usage)
         return reply
 
-    async def _negotiate(self, prompt: Prompt) -> Reply[str]:
-        """Drop a schema that the server rejects: the prompts describe the format too."""
-        plain = replace(prompt, schema=None)
-        if not prompt.schema or prompt.schema in self._rejected_schemas:
-            return await self._send(plain)
-        try:
-            return await self._send(prompt)
-        except failures.RequestRejectedError:
-            reply = await self._send(plain)
-            self._rejected_schemas.append(prompt.schema)
+    async def _negotiate(self, send: Send, wanted: Options) -> Reply[str]:
+        """Send as much of `wanted` as the server takes. The prompts describe the format too."""
+        # An SDK's own timeout restarts with every byte received.
+        deadline = asyncio.get_running_loop().time() + self._timeout
+        rejection = None
+        for offer in self._refusals.offers(wanted):
+            try:
+                async with asyncio.timeout_at(deadline):
+                    reply = await send(offer)
+            except TimeoutError:
+                # Compiling or enforcing a schema can be what takes so long.
+                if "schema" in offer:
+                    self._refusals.add("schema", offer["schema"], lasting=False)
+                raise failures.timed_out() from None
+            except failures.RequestRejectedError as error:
+                rejection = error
+                named = [name for name in offer if name in error.named]
+                if not (named or error.permanent):
+                    raise
+                if len(named) == 1:
+                    self._refusals.add(named[0], offer[named[0]], lasting=error.permanent)
+                continue
+            if rejection:
+                # An error that named no one option is explained by what worked.
+                for name in wanted.keys() - offer.keys():
+                    self._refusals.add(name, wanted[name], lasting=rejection.permanent)
             return reply
+        assert rejection  # The empty offer is always made.
+        raise rejection
 
     @abstractmethod
-    async def _send(self, prompt: Prompt) -> Reply[str]:
-        """One request."""
+    async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
+        """One request, with the optional parameters in `options` alone. May raise TimeoutError."""
 
     @abstractmethod
-    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+    async def _stream(
+        self, chat: Chat, on_text: Callable[[str], None], options: Options
+    ) -> Reply[str]:
         """One streamed request."""
 
 
@@ -98,8 +130,10 @@ class UnusableModel(Model):
         super().__init__(timeout=1)
         self._cause = cause
 
-    async def _send(self, prompt: Prompt) -> Reply[str]:
+    async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
         raise ModelUnavailableError(self._cause, permanent=True)
 
-    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+    async def _stream(
+        self, chat: Chat, on_text: Callable[[str], None], options: Options
+    ) -> Reply[str]:
         raise ModelUnavailableError(self._cause, permanent=True)

@@ -25,7 +25,7 @@ def resolve(setting: str) -> tuple[str, str]:
         return vendor, setting
     raise BadInputError(
         f"Modelo desconhecido: “{setting}”. Use builtin, anthropic:NOME, openai:NOME (também para "
-        "servidores locais) ou um nome conhecido, como claude-haiku ou gpt-4o-mini."
+        "servidores locais) ou um nome conhecido, como claude-haiku ou gpt-6-luna."
     )
 
 

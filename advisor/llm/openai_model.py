@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from advisor.llm import failures
 from advisor.llm.model import REFUSED, TRUNCATED, Chat, Model, Prompt
+from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
 from advisor.models.run import Reply
 
@@ -54,21 +55,21 @@ class _Chunk(BaseModel):
 
 class OpenAIModel(Model):
     def __init__(
-        self, name: str, key: str, url: str, timeout: float, limit: dict[str, int]
+        self,
+        name: str,
+        key: str,
+        url: str,
+        timeout: float,
+        limit: dict[str, int],
+        effort: str | None,
     ) -> None:
         """`limit` is the output limit, under the name that this server honours."""
-        super().__init__(timeout)
+        super().__init__(timeout, effort)
         self._name, self._limit = name, limit
         client = openai.AsyncOpenAI(api_key=key, base_url=url, timeout=timeout, max_retries=0)
         self._completions = client.chat.completions
 
-    async def _send(self, prompt: Prompt) -> Reply[str]:
-        options: dict[str, Any] = dict(self._limit)
-        if prompt.schema:
-            options["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
-            }
+    async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
         with _translated():
             response = await self._completions.create(
                 model=self._name,
@@ -76,23 +77,23 @@ class OpenAIModel(Model):
                     {"role": "system", "content": prompt.system},
                     {"role": "user", "content": prompt.user},
                 ],
-                **options,
+                **self._parameters(options),
             )
         return self._read(_Completion.model_validate(response, from_attributes=True))
 
-    async def _stream(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
+    async def _stream(
+        self, chat: Chat, on_text: Callable[[str], None], options: Options
+    ) -> Reply[str]:
         messages: list[Any] = [{"role": "system", "content": chat.system}] * bool(chat.system)
         messages += [message._asdict() for message in chat.messages]
-        options: dict[str, Any] = dict(self._limit)
         pieces, refusal, finish, usage = [], None, None, None
         with _translated():
             async with await self._completions.create(
                 model=self._name,
                 messages=messages,
-                temperature=openai.omit if chat.temperature is None else chat.temperature,
                 stream=True,
                 stream_options={"include_usage": True},
-                **options,
+                **self._parameters(options),
             ) as stream:
                 async for raw in stream:
                     chunk = _Chunk.model_validate(raw, from_attributes=True)
@@ -109,6 +110,19 @@ class OpenAIModel(Model):
             message=_Message(content="".join(pieces), refusal=refusal), finish_reason=finish
         )
         return self._read(_Completion(choices=[whole], usage=usage))
+
+    def _parameters(self, options: Options) -> dict[str, Any]:
+        parameters: dict[str, Any] = dict(self._limit)
+        if "schema" in options:
+            parameters["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": options["schema"]},
+            }
+        if "temperature" in options:
+            parameters["temperature"] = options["temperature"]
+        if "effort" in options:
+            parameters["reasoning_effort"] = options["effort"]
+        return parameters
 
     def _read(self, completion: _Completion) -> Reply[str]:
         choice, tokens = completion.choices[0], completion.usage or _Tokens()
@@ -131,7 +145,7 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except openai.APITimeoutError:
-        raise failures.timed_out() from None
+        raise TimeoutError from None
     except openai.APIConnectionError:
         raise failures.unreachable() from None
     except openai.APIStatusError as error:

@@ -180,7 +180,7 @@ def test_the_secret_is_asked_once_and_kept_from_scripts(visit, guarded):
     examine(page, "login")
     page.get_by_label("Senha de acesso").fill(SECRET)
     page.keyboard.press("Enter")
-    expect(page.locator("#modes")).to_contain_text("gpt-4o-mini")
+    expect(page.locator("#modes")).to_contain_text("gpt-6-luna")
     [cookie] = page.context.cookies()
     assert cookie["httpOnly"] and cookie["sameSite"] == "Lax" and "senha" not in cookie["value"]
     page.get_by_role("button", name="Sair").click()

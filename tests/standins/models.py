@@ -1,6 +1,7 @@
 """A loopback server that speaks Anthropic's Messages and OpenAI's Chat Completions."""
 
 import json
+import re
 import select
 import socket
 import threading
@@ -13,9 +14,14 @@ from advisor.agent.prompting import instructions
 from advisor.settings import DIMENSIONS, Settings
 
 KEY = "sk-standin-0123456789"
-MODELS = {"anthropic": "claude-haiku-4-5", "openai": "gpt-4o-mini"}
+MODELS = {"anthropic": "claude-haiku-4-5", "openai": "gpt-6-luna"}
 ROLES = ("planner", "coder", "writer", "verifier")
 INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 100
+
+# What each family takes. A name that is in none stands for a local server, which takes anything.
+OPENAI_REASONING = re.compile(r"gpt-[5-9]|o\d")
+WITHOUT_EFFORT = re.compile(r"gpt-[34]|claude-(haiku-4|sonnet-4-5|3)")
+ANTHROPIC_EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 QUESTION = "Quanto o dólar variou em 2024?"
 STEP = {
@@ -84,6 +90,10 @@ class Call:
         anthropic = self.body.get("output_config", {}).get("format", {})
         return self.body.get("response_format", {}).get("json_schema", anthropic).get("schema")
 
+    @property
+    def effort(self):
+        return self.body.get("reasoning_effort") or self.body.get("output_config", {}).get("effort")
+
 
 def error(vendor, status, kind, message="", code=None, headers=None):
     """An error in the vendor's shape. Like real ones, it may echo the key."""
@@ -95,14 +105,62 @@ def error(vendor, status, kind, message="", code=None, headers=None):
     return Raw(status, body, headers or {})
 
 
+def _anthropic_objection(call):
+    if "temperature" in call.body:
+        return "`temperature` is deprecated for this model."
+    if call.effort and WITHOUT_EFFORT.match(call.body["model"]):
+        return "This model does not support the effort parameter."
+    if call.effort not in (None, *ANTHROPIC_EFFORTS):
+        return f"output_config.effort: Input should be one of {ANTHROPIC_EFFORTS}"
+    if fault := _not_strict(call.schema):
+        return f"output_config.format.schema: {fault}"
+    return None
+
+
+def _openai_objection(call):
+    body = call.body
+    if call.effort and WITHOUT_EFFORT.match(body["model"]):
+        return "Unrecognized request argument supplied: reasoning_effort"
+    if OPENAI_REASONING.match(body["model"]):
+        if "max_tokens" in body:
+            return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        if body.get("temperature", 1) != 1 and call.effort != "none":
+            return "Unsupported value: 'temperature'. Only the default (1) value is supported."
+    if fault := _not_strict(call.schema):
+        return f"Invalid schema for response_format 'reply': {fault}"
+    return None
+
+
+def _not_strict(schema):
+    """By the rules of the stricter vendor, since the product sends both the same schemas."""
+    if schema is None:
+        return None
+    if schema.get("type") != "object":
+        return "the root must be an object"
+    nodes = [schema]
+    for node in nodes:
+        fields = node.get("properties", {})
+        if "oneOf" in node:
+            return "'oneOf' is not permitted"
+        if "object" in node.get("type", ""):
+            if node.get("additionalProperties") is not False:
+                return "'additionalProperties' must be false"
+            if set(node.get("required", [])) != set(fields):
+                return "'required' must include every key in properties"
+        nodes += [*fields.values(), *node.get("$defs", {}).values(), *node.get("anyOf", [])]
+        nodes += [node["items"]] if "items" in node else []
+    return None
+
+
 class StandIn:
     """Each role gives its scripted replies in turn and repeats the last. The default is a good one.
 
     A reply is text, a dict sent as JSON text, a Stopped, a Raw, Silence, or a function of the Call.
+    A request that the vendor would refuse gets a 400, uses no reply, and is kept in `refused`.
     """
 
     def __init__(self):
-        self.calls = []
+        self.calls, self.refused = [], []
         self._replies = {"planner": [PLAN], "writer": [DRAFT], "verifier": [APPROVAL], "": ["ok"]}
         self._asked = defaultdict(int)
         self._stopping = threading.Event()
@@ -131,6 +189,8 @@ class StandIn:
             "ANTHROPIC_BASE_URL": self.url,
             "OPENAI_API_KEY": KEY,
             "OPENAI_BASE_URL": f"{self.url}/v1",
+            # What the product chooses by itself at OpenAI's own address.
+            "OPENAI_MAX_TOKENS_PARAMETER": "max_completion_tokens",
         }
 
     def settings(self, vendor, **changes):
@@ -147,6 +207,10 @@ class StandIn:
         system = system if isinstance(system, str) else system[0]["text"]
         role = next((role for role in ROLES if system[:40] == instructions(role)[:40]), "")
         call = Call(role, body, headers, connection)
+        vendor = "anthropic" if shape is _message else "openai"
+        if objection := (_anthropic_objection if shape is _message else _openai_objection)(call):
+            self.refused.append(call)
+            return error(vendor, 400, "invalid_request_error", objection)
         self.calls.append(call)
         replies = self._replies[role]
         reply = replies[min(self._asked[role], len(replies) - 1)]
