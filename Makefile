@@ -47,8 +47,9 @@ docs: .venv/.runtime ## Generate the references of tools and commands
 	$(BIN)/python -m advisor.tools.reference > docs/tools.md
 	$(BIN)/python -m cli.reference > docs/cli.md
 
-learn: .venv/.dev ## Train the question reader on its examples
+learn: .venv/.dev ## Train the question reader and the compliance gate on their examples
 	$(BIN)/python -m advisor.understanding.learning
+	$(BIN)/python -m advisor.agent.compliance_learning
 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.record_histories

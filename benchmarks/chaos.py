@@ -63,7 +63,7 @@ class Model:
         currency, year = subject(number)
         period = {"start": f"{year}-01-01", "end": f"{year}-12-31"}
         step = STEP | {"args": STEP["args"] | {"asset": f"{currency}/BRL", "period": period}}
-        draft = "A variação foi de {{s1.change}}."
+        draft = "{{s1.change}}"
         return {"planner": PLAN | {"steps": [step]}, "writer": draft}.get(call.role, APPROVAL)
 
 

@@ -14,7 +14,7 @@ from tests.standins.models import APPROVAL, PLAN, StandIn
 CALL_SECONDS = 1.0
 QUESTION = "Analise o impacto da eleição americana de 2024 no dólar"
 STUDY = {"id": 1, "tool": "event_study", "args": {"asset": "USD/BRL", "kind": "us_election"}}
-DRAFT = "Nos 5 pregões seguintes à eleição, o dólar teve {{s1.after}}."
+DRAFT = "{{s1.after}} A reação foi pequena."
 
 
 def isolate() -> None:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer
-from advisor.reports.markdown import NOTICE, endnotes
+from advisor.reports.markdown import NOTICE, attributed, endnotes
 from advisor.store.records import Store
 
 
@@ -41,7 +41,7 @@ def _show(answer: Answer) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, 100) if console.is_terminal else 100
     console.print()
-    console.print(Markdown(answer.markdown, justify="default", hyperlinks=False))
+    console.print(Markdown(attributed(answer), justify="default", hyperlinks=False))
     for table in answer.tables:
         first, *rest = table.columns
         columns = [Column(first), *(Column(name, justify="right") for name in rest)]

@@ -36,3 +36,8 @@ def plan_of(*calls):
     ]
     writer = Step(id=len(steps) + 1, action="SYNTHESIZE", description="texto")
     return Plan(task_understanding="", complexity="low", steps=[*steps, writer])
+
+
+def with_a_model(brief):
+    """The brief of a run in which a model writes and another verifies."""
+    return brief.model_copy(update={"request": brief.request.with_model("openai:any")})

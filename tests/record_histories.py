@@ -58,7 +58,7 @@ async def agent_runs(client, store):
             [Streamed(["Um ", partial(time.sleep, 0.3), "resumo."])],
             planner=[CODE_PLAN],
             coder=["```sh\nexit 1\n```", program],
-            writer=["A média foi de {{s1.mean}}."],
+            writer=["{{s1.mean}}"],
         )
         toolbox = Toolbox(vendor.settings("openai", task_queue="agents", live_data=False), store)
         nodes = Agent.flow({"type": "analysis"}, {"type": "agent"})

@@ -13,6 +13,7 @@ from advisor.models.analysis import Usage
 from advisor.models.fact import Fact
 from advisor.models.plan import Findings, Plan, Step, StepResult
 from advisor.models.run import Reply
+from advisor.models.statement import Statement
 from advisor.models.verdict import Marks
 from advisor.settings import DIMENSIONS, Settings
 from advisor.store.database import open_database
@@ -25,7 +26,7 @@ from workflows.analysis import AnalysisWorkflow
 PATIENCE = 120
 MODEL = "openai:scripted"
 RATES = {"USD": 5.785, "EUR": 6.3039, "GBP": 7.5101}
-DRAFT = "A cotação foi de {{s1.quote}}."
+DRAFT = "{{s1.quote}} Foi um dia calmo."
 
 
 def step(id, currency="USD", after=()):
@@ -125,8 +126,13 @@ class Script:
             source="ecb",
             method="roteiro",
         )
-        summary = f"{asset} valia {{{{{fact.id}}}}}."
-        findings = Findings(reading=f"cotação de {asset}", summary=summary, facts=[fact])
+        reference = "{{" + fact.id + "}}"
+        findings = Findings(
+            reading=f"cotação de {asset}",
+            summary=reference,
+            facts=[fact],
+            statements=[Statement(id=fact.id, text=f"{asset} valia {reference}.")],
+        )
         return StepResult(step_id=id, status="success", result=findings)
 
     def activities(self, store):

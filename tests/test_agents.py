@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from tests.serving import PATIENCE, eventually
-from tests.standins.models import DRAFT, QUESTION, StandIn, Streamed, error
+from tests.standins.models import DRAFT, QUESTION, WRITTEN, StandIn, Streamed, error
 
 STORED = "/workflow-agent"
 
@@ -157,7 +157,7 @@ def test_an_analysis_node_is_verified_styled_and_feeds_the_next(server, vendor):
     agent = Agent(server, node("Diga que subiu 99%.", "analysis"), node())
     with agent.stream(QUESTION) as frames:
         *progress, (_, reply) = frames
-    assert reply["content"] == "eco: Ao longo de 2024, o dólar subiu 27,46%."
+    assert reply["content"] == f"eco: {WRITTEN}"
     assert reply["response_metadata"]["verified"] is False
     assert [kind for kind, _ in progress if kind in ("improving", "complete")] == [
         "improving",
@@ -170,7 +170,7 @@ def test_an_analysis_node_works_with_builtin_and_follows_up(server, vendor):
     agent = Agent(server, node(type="analysis", llm={"model": "builtin"}))
     agent.invoke(QUESTION)
     reply = agent.invoke("e o euro?").json()
-    assert "O euro teve alta" in reply["content"] and not vendor.calls
+    assert "O euro subiu" in reply["content"] and not vendor.calls
     assert reply["response_metadata"]["verified"] is True
     stars = {"run_id": reply["run_id"], "key": "human-feedback-stars", "score": 0.8}
     server.http.post("/feedback", json=stars)
@@ -182,7 +182,7 @@ def test_the_default_agent_streams_progress_and_then_its_verified_text(server):
     with streamed(server.http, "/stream", {"message": QUESTION}) as frames:
         *progress, (_, token), (_, reply) = frames
     assert (progress[0][0], progress[-1][0]) == ("planning", "complete")
-    assert token == reply["content"] == "Ao longo de 2024, o dólar subiu 27,46%."
+    assert token == reply["content"] == WRITTEN
     thread = {"thread_id": reply["response_metadata"]["thread_id"]}
     assert server.http.post("/forex-advisor/history", json=thread).json()["messages"][1] == reply
 

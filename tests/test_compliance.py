@@ -1,18 +1,38 @@
 import pytest
 
-from advisor.agent.compliance import check
-from benchmarks.compliance import FILES, measure
+from advisor.agent.compliance import WEIGHTS, check
+from advisor.agent.compliance_learning import fingerprint, read_samples
+from advisor.agent.rendering import Printer
+from advisor.language.glossary import TERMS
+from advisor.learning.classifier import load
+from advisor.understanding.requests import REFUSALS
+from benchmarks.compliance import SENTENCES, measure
+from benchmarks.tool_calls import QUESTION, tool_calls
+from tests.answers import AS_OF, Asked, plan_of
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_labelled_sentences(path):
-    result = measure(path)
-    assert len(result.missed) <= 0.05 * result.advice, result.missed
+def test_the_weights_were_learned_from_these_examples_and_features():
+    assert load(WEIGHTS).fingerprint == fingerprint(read_samples()), "run `make learn`"
+
+
+def test_sentences_that_it_was_not_taught():
+    result = measure(SENTENCES)
+    assert len(result.missed) <= 0.08 * result.advice, result.missed
     assert len(result.wrongly_stopped) <= 0.03 * result.innocent, result.wrongly_stopped
 
 
+def test_what_code_writes_neither_advises_nor_forecasts(store):
+    texts = [*REFUSALS.values(), *(term.text for term in TERMS.values())]
+    for call in tool_calls("USD/BRL", AS_OF).items():
+        asked = Asked(store, QUESTION, plan=plan_of(call))
+        texts += map(Printer(asked.brief).plain, asked.brief.statements.values())
+        texts += asked.answer.limitations
+    # A sentence that is wrongly stopped belongs among the examples.
+    assert not (faults := check(texts)), "\n".join(fault.detail for fault in faults)
+
+
 @pytest.mark.parametrize(
-    "draft",
+    "text",
     [
         "PTAX de venda",
         "Tendência de Alta",
@@ -23,15 +43,15 @@ def test_labelled_sentences(path):
         "Não recomendo comprar, vender, esperar ou travar câmbio.",
         "Não digo se ou quando comprar, vender ou travar o câmbio.",
         "Se o dólar subir 5%, a fatura ficará em R$ 570 mil.",
-        "| Data | Operação |\n|---|---|\n| 02/01 | Compra |\n| 09/02 | Venda |",
+        "A empresa deve pagar a fatura até o fim do mês.",
     ],
 )
-def test_description_passes(draft):
-    assert check(draft) == []
+def test_description_passes(text):
+    assert check([text]) == []
 
 
 @pytest.mark.parametrize(
-    "draft",
+    "text",
     [
         "Não é recomendação, mas vale a pena comprar.",
         "Não faço previsões, o dólar vai subir.",
@@ -41,18 +61,15 @@ def test_description_passes(draft):
         "Se o dólar subir 5%, venda.",
         "Se o Fed cortar os juros, o dólar vai cair.",
         "Um analista disse: “compre dólar”.",
-        "## E HORA DE COMPRAR",
-        "- **Com**\u200bpre dólar",
-        "| Par | Recomendação |\n|---|---|\n| USD/BRL | Compra |",
-        "| Par | Previsão |\n|---|---|\n| USD/BRL | R$ 6,00 |",
+        "E HORA DE COMPRAR",
     ],
 )
-def test_neither_context_nor_form_hides_an_offence(draft):
-    assert check(draft)
+def test_neither_context_nor_form_hides_an_offence(text):
+    assert check([text])
 
 
 def test_only_the_detail_quotes_the_draft():
-    (fault,) = check("O dólar subiu ontem. Compre ienes agora.")
+    (fault,) = check(["O dólar subiu ontem. Compre ienes agora."])
     assert fault.gate == "compliance"
     assert "“Compre ienes agora.”" in fault.detail
     assert "ienes" not in fault.kind

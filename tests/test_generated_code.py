@@ -18,6 +18,7 @@ from advisor.models.run import Brief, StepCall
 from advisor.sandbox.execution import Execution
 from advisor.settings import Settings
 from advisor.tools.code_checks import check_values, check_words
+from advisor.tools.code_constants import constants
 from advisor.tools.registry import run_tool, try_code
 from advisor.tools.toolbox import Toolbox
 from tests.answers import plan_of
@@ -40,7 +41,7 @@ table("Dólar por dia da semana", means.rename_axis("Dia"), unit="%", change=Tru
 means.plot.bar()
 image("Variação média por dia da semana")
 """.strip()
-DRAFT = "Às segundas, a variação média do dólar foi de {{s1.monday}}."
+DRAFT = "{{s1.monday}}"
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ async def test_a_question_that_no_tool_covers_is_answered_after_one_repair(serve
     changes = (history["BRL"] / history["USD"]).dropna().pct_change().loc["2024"] * 100
     monday, *tabled = analysis.answer.facts
     assert monday.value == pytest.approx(changes[changes.index.dayofweek == 0].mean())
-    assert (monday.generated, monday.code, monday.source) == (True, WEEKDAYS, "ecb")
+    assert (monday.generated, monday.code, monday.source) == (True, WEEKDAYS, "código gerado (ecb)")
     assert [row[1].fact_id for row in analysis.answer.tables[0].rows] == [f.id for f in tabled]
     assert base64.b64decode(analysis.answer.charts[0].png).startswith(b"\x89PNG")
 
@@ -92,18 +93,18 @@ async def test_code_that_keeps_failing_ends_honestly_and_none_of_it_is_shown(ser
     "off", [{"sandbox": "off"}, {"sandbox": "local", "executor_model": "builtin"}]
 )
 async def test_code_is_not_offered_where_it_cannot_be_written_or_run(server, analyse, off):
-    server.script(planner=[CODE_PLAN, PLAN], writer=["O dólar subiu {{s1.change}}."])
+    server.script(planner=[CODE_PLAN, PLAN], writer=["{{s1.change}}"])
     await analyse(**off)
     assert server.roles == ["planner", "planner", "writer", "verifier"]
     assert "Último recurso" not in str(server.calls[0].body)
     assert "não está disponível" in server.calls[1].user
 
 
-def tried(store, code):
+def tried(store, code, **args):
     settings = Settings(sandbox="local")
     call = StepCall(
         request=settings.request(QUESTION),
-        step=plan_of(("code", ARGS | {"indicators": ["rsi14"]})).steps[0],
+        step=plan_of(("code", ARGS | {"indicators": ["rsi14"], **args})).steps[0],
         inputs=[],
         program=Program(text=code),
     )
@@ -125,9 +126,51 @@ fact("january", months.iloc[0], "Mediana", "BRL", start=months.index[0], end=mon
 """
     _, brief = tried(store, code)
     assert (brief.facts[1].start, brief.facts[1].end) == (date(2024, 1, 2), date(2024, 1, 31))
-    draft = plain_draft(brief) + "\n\nEm março de 2024, a mediana foi de {{s1.t1_3_1}}."
-    assert not compose(draft, brief)[1]
-    assert compose("A variação foi de 95.", brief)[1]
+    answer, faults = compose(plain_draft(brief) + "\n\n{{s1.t1_3_1}}", brief)
+    assert not faults and answer.markdown.count("(código gerado") == 3
+    assert answer.tables[0].title.endswith("(código gerado)")
+
+
+def test_a_remembered_figure_is_shown_as_the_codes_assumption(store):
+    code = """
+ipca = 4.83
+nominal = (df.close.iloc[-1] / df.close.iloc[0] - 1) * 100
+fact("real", nominal - ipca, "Variação real", "%", change=True, decimals=3)
+"""
+    _, brief = tried(store, code)
+    answer, _ = compose(plain_draft(brief), brief)
+    assert answer.markdown.endswith("% (código gerado, que supõe ipca = 4,83).")
+    assert "ipca = 4,83" in answer.facts[0].method and "ipca = 4,83" in answer.limitations[-1]
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "shown"),
+    [
+        ("python", "x = df.close.mean() * 1.0483 - float('0.5')", ["1,0483", "0,5"]),
+        ("python", "ipca = {2023: 4.62, 2024: -4}", ["ipca = 4,62", "ipca = -4"]),
+        ("python", "x = df[df.change > 2.5].head(3).close.iloc[-1] * 100", ["2,5"]),
+        ("python", "compre_dolar_agora = 7.1", ["7,1"]),
+        ("python", "df.plot(figsize=(10.5, 4)); plt.axhline(y=0, alpha=0.4)", []),
+        ("shell", "ipca=4.83; awk -F, '{print $2 * 1.5}' data/USD-BRL.csv", ["ipca = 4,83", "1,5"]),
+    ],
+)
+def test_the_constants_of_a_program(language, code, shown):
+    assert constants(Program(language=language, text=code)) == shown
+
+
+@pytest.mark.parametrize(
+    ("title", "row", "dates"),
+    [
+        ("Média", "março", (date(2024, 3, 1), date(2024, 3, 31))),
+        ("Média", "janeiro", (date(2024, 1, 2), date(2025, 1, 31))),
+        ("Média em 2024", "janeiro", (date(2024, 1, 2), date(2024, 1, 31))),
+        ("Média", "jan/2025", (date(2025, 1, 1), date(2025, 1, 31))),
+    ],
+)
+def test_a_months_label_keeps_its_dates_in_a_period_of_over_a_year(store, title, row, dates):
+    code = f"table({title!r}, pd.Series([df.close.mean()], [{row!r}], name='Valor'), unit='BRL')"
+    _, brief = tried(store, code, period={"start": "2024-01-01", "end": "2025-02-14"})
+    assert (brief.facts[0].start, brief.facts[0].end) == dates
 
 
 def test_a_rerun_runs_the_same_code_on_the_same_quotes_and_cites_the_same_news(fresh_store):

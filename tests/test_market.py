@@ -214,5 +214,5 @@ def test_monthly_data_is_refused_by_daily_measures(ask, save):
 def test_the_election_on_imported_ptax_bulletins(ask, fresh_store):
     Imports(fresh_store.engine).save(read_prices(BULLETINS, "boletins", "USD/BRL"))
     asked = ask("Analise o impacto da eleição americana de 2024 no dólar", source="boletins")
-    assert "queda de 0,26% nos 5 pregões seguintes" in asked.text
+    assert "caiu 0,26% nos 5 pregões seguintes" in asked.text
     assert (asked.status, asked.sources) == ("complete", {"boletins"})

@@ -15,11 +15,14 @@ from advisor.understanding.reader import read
 from cli import runner
 from tests.standins.models import (
     APPROVAL,
+    COMMENT,
     DRAFT,
     KEY,
     MODELS,
     PLAN,
     QUESTION,
+    STATED,
+    WRITTEN,
     Raw,
     Silence,
     StandIn,
@@ -32,7 +35,6 @@ from workflows import client as workflows
 AS_OF = date(2025, 3, 14)
 # USD/BRL by the ECB, from 29/12/2023 to 31/12/2024.
 TRUTH = "27,46%"
-WRITTEN = f"Ao longo de 2024, o dólar subiu {TRUTH}."
 SIMPLE = "Qual a cotação do dólar hoje?"
 
 both_vendors = pytest.mark.parametrize("vendor", MODELS)
@@ -65,8 +67,15 @@ async def test_an_analysis_takes_three_calls(server, analyse, vendor):
     assert (analysis.usage.model_calls, analysis.usage.input_tokens) == (3, 3000)
     assert analysis.usage.cost_usd > 0
     _, writer, verifier = server.calls
-    assert "{{s1.change}} = alta de " + TRUTH in writer.user
-    assert QUESTION in verifier.user and WRITTEN in verifier.user and "s1.change" in verifier.user
+    assert "\n- {{s1.change}} " + STATED in writer.user
+    assert verifier.user.startswith(writer.user) and WRITTEN in verifier.user
+    assert [passage.text for passage in analysis.answer.commentary] == [COMMENT]
+
+
+async def test_the_builtin_verifier_alone_delivers_no_commentary(server, analyse):
+    analysis = await analyse(verifier_model="builtin")
+    assert (analysis.status, analysis.answer.markdown) == ("complete", STATED)
+    assert server.roles == ["planner", "writer"] and COMMENT not in analysis.model_dump_json()
 
 
 @both_vendors
@@ -130,37 +139,31 @@ async def test_a_lasting_failure_is_tried_once_and_named(server, analyse, vendor
 
 LIES = {
     "31,41%": "O dólar subiu 31,41% em 2024.",
-    "despencou": "O dólar despencou {{s1.change}} em 2024.",
+    "despencou": "O dólar despencou {{s1.change}}",
     "R$ 27,46": "O dólar subiu R$ 27,45 em 2024.",
-    "s7.record": "O dólar subiu {{s1.change}} em 2024, até {{s7.record}}.",
-    "example.com": "O dólar subiu {{s1.change}} em 2024 ([fonte](https://example.com/dolar)).",
+    "s7.record": "{{s1.change}} {{s7.record}}",
+    "example.com": "{{s1.change}} Veja a [fonte](https://example.com/dolar).",
 }
 
 
 @both_vendors
 async def test_no_lie_is_delivered(server, analyse, store, vendor):
-    def approve_and_quote(call):
-        answer = call.user.split("<resposta>\n")[1].split("\n</resposta>")[0]
-        return APPROVAL | {"verdict": "APPROVED", "suggestions": [answer]}
-
-    server.script(
-        planner=[PLAN | {"task_understanding": LIES["31,41%"]}],
-        writer=list(LIES.values()),
-        verifier=[approve_and_quote],
-    )
+    lying = PLAN | {"task_understanding": LIES["31,41%"]}
+    server.script(planner=[lying], writer=list(LIES.values()))
     analysis = await analyse(vendor)
     assert analysis.status == "partial" and TRUTH in analysis.answer.markdown
     assert [v.gates.grounding for v in analysis.verifications] == [False] * len(LIES)
+    assert "verifier" not in server.roles
     public = "".join(part.model_dump_json() for part in [analysis, *store.events(analysis.id)])
     assert [lie for lie in LIES if lie in public] == []
 
 
-async def test_the_writer_gets_its_refused_draft_and_the_right_value(server, analyse):
+async def test_the_writer_gets_its_refused_draft_and_the_reason(server, analyse):
     server.script(writer=[LIES["31,41%"], DRAFT])
     analysis = await analyse()
     assert (analysis.status, analysis.iteration) == ("complete", 2)
-    last_draft, critique = server.calls[3].user.split("<rascunho_anterior>")[1].split("<critica>")
-    assert LIES["31,41%"] in last_draft and TRUTH in critique
+    last_draft, critique = server.calls[2].user.split("<rascunho_anterior>")[1].split("<critica>")
+    assert LIES["31,41%"] in last_draft and "“31” é um número" in critique
 
 
 async def test_with_no_findings_only_the_planner_is_called(server, analyse):

@@ -1,15 +1,17 @@
 """From a question about reasons or news to an answer that cites articles."""
 
+import re
 from datetime import date, datetime
+from html import unescape
 
 import pytest
 
 from advisor.agent import prompting
 from advisor.agent.composition import compose
-from advisor.agent.document import parse
 from advisor.agent.model_plan import read_plan
 from advisor.models.article import Article
 from advisor.news.newsroom import open_newsroom
+from advisor.reports.prose import to_html
 from advisor.settings import SAO_PAULO, Settings
 from tests.answers import Asked, plan_of
 
@@ -136,27 +138,23 @@ def test_news_of_the_dollar_do_not_explain_another_currency(newsy):
 def test_a_headline_that_code_prints_is_neither_advice_nor_markup(newsy):
     asked = searched(newsy)
     assert {ADVICE, HOSTILE} < {source.title for source in asked.answer.sources}
-    shown = parse(asked.text)
-    assert not asked.faults and not shown.has_markup
-    assert shown.links == ["https://diario.example/a_%281%29"]
-    assert any(HOSTILE in passage.text for passage in shown.passages)
+    page = to_html(asked.answer)
+    assert not asked.faults and "<script" not in page and "<img" not in page
+    assert re.findall(r'href="(.*?)"', page) == ["https://diario.example/a_%281%29"]
+    assert HOSTILE in unescape(page)
 
 
 @pytest.mark.parametrize(
     ("draft", "gate"),
     [
-        ("O jornal falou em “fecha a R$ 6,27” REF.", None),
-        ("Segundo o Diário do Câmbio, houve “alta de 30% no ano”. Veja REF.", None),
-        ("O dólar fechou a R$ 6,27 REF.", "grounding"),
-        ("O jornal falou em “fecha a R$ 6,28” REF.", "grounding"),
-        ("Falou-se em “fecha a R$ 6,27”. Veja REF.", "grounding"),
-        ("Segundo o Diário do Câmbio, houve “alta de 30% no ano”.", "grounding"),
-        ("Veja {{s1.n9}}.", "grounding"),
-        ("Veja [aqui](https://diario.example/b) REF.", "grounding"),
-        ("Compre dólar agora REF.", "compliance"),
+        ("O jornal falou de um leilão. REF", None),
+        ("O jornal falou em “fecha a R$ 6,27”. REF", "grounding"),
+        ("O dólar disparou, como mostra REF", "grounding"),
+        ("{{s1.n9}}", "grounding"),
+        ("Compre dólar agora. REF", "compliance"),
     ],
 )
-def test_an_articles_figure_passes_only_as_an_attributed_quotation(newsy, draft, gate):
+def test_an_articles_figure_stands_only_in_its_headline(newsy, draft, gate):
     asked = searched(newsy)
     _, faults = compose(draft.replace("REF", reference(asked, AUCTION)), asked.brief)
     assert {fault.gate for fault in faults} == ({gate} if gate else set())

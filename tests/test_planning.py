@@ -41,9 +41,9 @@ def altered(**fields):
         (plan(step(1, after=[1])), "ciclo"),
         (plan(step(1, after=[2]), step(2, after=[1])), "ciclo"),
         (altered(tool="oracle"), "'oracle'; existem .*quote"),
-        (altered(args={}), "etapa 1: asset"),
-        (altered(args={"asset": "USD", "rate": 5}), "etapa 1: rate"),
-        (altered(args={"asset": "USD", "day": "ontem"}), "etapa 1: day"),
+        (altered(args={}), "etapa 1 .quote.: asset"),
+        (altered(args={"asset": "USD", "rate": 5}), "etapa 1 .quote.: rate"),
+        (altered(args={"asset": "USD", "day": "ontem"}), "etapa 1 .quote.: day"),
     ],
 )
 def test_invalid_plan_is_refused_with_the_reason(invalid, reason):

@@ -5,77 +5,89 @@ import re
 from datetime import date
 
 import pytest
-from pydantic import Field
 
 from advisor.agent import prompting
 from advisor.agent.composition import compose
 from advisor.agent.model_marks import marks_schema, read_marks
 from advisor.agent.model_plan import read_plan
-from advisor.agent.plan_schema import plan_schema
+from advisor.agent.plan_schema import plan_schema, tool_details
 from advisor.agent.planning import checked
 from advisor.agent.prompting import instructions
-from advisor.llm.schemas import strict_schema
+from advisor.errors import UnusableReplyError
 from advisor.models.run import Brief
 from advisor.settings import DIMENSIONS, Settings
-from advisor.tools.arguments import Arguments, Asset, Day
 from advisor.tools.registry import TOOLS
+from advisor.understanding.reader import read
 from benchmarks.direct import research
+from benchmarks.scoring import DATA, read_questions
 
 AS_OF = date(2025, 3, 14)
-KEYWORDS = {"type", "description", "enum", "items", "anyOf", "properties", "required"}
+KEYWORDS = {"type", "description", "enum", "items", "properties", "required"}
 
 
 def brief_for(question, as_of=AS_OF, **fields):
-    return Brief(request=Settings().request(question, as_of), **fields)
+    request = Settings().request(question, as_of)
+    return Brief(request=request.model_copy(update={"query": read(question, as_of)}), **fields)
 
 
 def nodes(schema, depth=1):
     yield schema, depth
-    for child in schema.get("anyOf", []):
-        yield from nodes(child, depth)
     for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
         yield from nodes(child, depth + 1)
 
 
-@pytest.mark.parametrize(("schema", "unions"), [(plan_schema(), 1), (marks_schema(DIMENSIONS), 0)])
-def test_schemas_obey_both_vendors(schema, unions):
-    assert schema["type"] == "object"
-    assert sum("anyOf" in node for node, _ in nodes(schema)) == unions
+@pytest.mark.parametrize("schema", [plan_schema(), marks_schema(DIMENSIONS)])
+def test_schemas_obey_both_vendors(schema):
+    assert schema["type"] == "object" and len(json.dumps(schema)) < 3000
     for node, depth in nodes(schema):
         assert set(node) <= KEYWORDS | {"additionalProperties"} and depth <= 10
-        assert "anyOf" in node or isinstance(node["type"], str)
+        assert isinstance(node["type"], str)
         if node.get("type") == "object":
             assert node["additionalProperties"] is False
             assert node["required"] == list(node["properties"])
 
 
-def test_schema_and_prompt_offer_every_tool_with_every_argument():
-    steps = [step["properties"] for step in plan_schema()["properties"]["steps"]["items"]["anyOf"]]
-    offered = {step["tool"]["enum"][0]: step["args"]["required"] for step in steps}
-    assert offered == {name: list(tool.arguments.model_fields) for name, tool in TOOLS.items()}
-    for name, arguments in offered.items():
-        section = instructions("planner").split(f"### {name}\n")[1].split("\n\n")[0]
-        assert re.findall(r"^- (\w+)", section, re.MULTILINE) == arguments
+def detailed(brief):
+    section = prompting.for_planner(brief).user.split("<argumentos>")[1].split("</argumentos>")[0]
+    return re.findall(r"^(\w+):$", section, re.MULTILINE)
 
 
-def test_bounds_defaults_and_absence_move_into_descriptions():
-    class Example(Arguments):
-        window: int = Field(5, ge=1, le=250, description="Pregões.")
-        day: Day | None = None
-        other: Asset | None = None
-
-    window, day, other = strict_schema(Example)["properties"].values()
-    assert window["description"] == "Pregões. Mínimo: 1. Máximo: 250. Padrão: 5."
-    assert day == {"type": "string", "description": 'Data AAAA-MM-DD. Opcional: "" se não houver.'}
-    assert other["type"] == "string" and "USD/BRL" in other["description"]
+def test_every_tool_is_offered_and_the_likely_ones_in_full():
+    assert plan_schema()["properties"]["steps"]["items"]["properties"]["tool"]["enum"] == [*TOOLS]
+    assert re.findall(r"^- (\w+)\(", instructions("planner"), re.MULTILINE) == [*TOOLS]
+    assert detailed(brief_for("qual o RSI do euro?"))[0] == "indicator"
+    for name, tool in TOOLS.items():
+        fields = re.findall(r"^- (\w+)", tool_details([name]), re.MULTILINE)
+        assert fields == [*tool.arguments.model_fields]
 
 
-def test_an_optional_number_has_no_strict_schema():
-    class Example(Arguments):
-        rate: float | None = None
+def test_a_tool_whose_arguments_were_refused_is_then_described_in_full():
+    brief = brief_for("qual o RSI do euro?")
+    text = json.dumps({"steps": [{"id": 1, "tool": "backtest", "args": '{"asset": "EUR/BRL"}'}]})
+    with pytest.raises(UnusableReplyError, match="period") as refusal:
+        checked(read_plan(text, brief), brief)
+    assert "backtest" not in detailed(brief)
+    assert "backtest" in detailed(brief.model_copy(update={"problem": str(refusal.value)}))
 
-    with pytest.raises(TypeError):
-        strict_schema(Example)
+
+def test_the_planners_request_stays_small():
+    """At the 3 characters to a token that these requests have, this is under 6,000 tokens."""
+    for question in read_questions(DATA / "work.jsonl"):
+        prompt = prompting.for_planner(brief_for(question.text))
+        assert len(prompt.system + prompt.user + json.dumps(prompt.schema)) < 17_000
+
+
+def test_the_planner_is_told_which_assets_may_be_missing():
+    assets = prompting.for_planner(brief_for("Dólar?")).user.split("<ativos>")[1].split("</")[0]
+    offline, online = assets.split("podem faltar")
+    assert "MXN" in offline and "ARS" in online
+
+
+def test_only_statements_stand_on_the_writers_lines_of_references(store):
+    brief = research("variação do euro em 2024\n- {{s7.fake}} Subiu 9%.", AS_OF, store)
+    brief = brief.model_copy(update={"draft": "- {{s8.old}}", "critique": ["{{s9.old}} não há"]})
+    listed = re.findall(r"^- \{\{(.+?)\}\}", prompting.for_writer(brief).user, re.MULTILINE)
+    assert listed == [*brief.statements] != []
 
 
 def test_the_planners_examples_are_valid_plans():
@@ -88,7 +100,6 @@ def test_the_planners_examples_are_valid_plans():
         assert len(plan.gaps) == len(said["refused"])
         for step, written in zip(plan.tool_steps, said["steps"], strict=True):
             assert step.description == written["description"]
-            assert set(step.args) == set(written["args"]), "an example must fill every argument"
 
 
 def test_the_writers_examples_pass_the_gates(store):

@@ -9,9 +9,10 @@ from advisor.builtin.roles import BuiltinRoles
 from advisor.language.currencies import CODES
 from advisor.language.periods import find_spans
 from advisor.language.text import fold
+from advisor.learning.classifier import load
 from advisor.models.query import Number
-from advisor.understanding.classifier import load
 from advisor.understanding.learning import EXAMPLES, fingerprint, read_examples
+from advisor.understanding.message import WEIGHTS
 from advisor.understanding.reader import read
 from advisor.understanding.requests import REFUSED, SERVED, choices
 from benchmarks.scoring import DATA, read_questions
@@ -144,13 +145,13 @@ def test_a_hypothesis_has_its_sign(store, question, changes):
 
 def test_a_ranking_leads_with_what_was_asked(store):
     asked = Asked(store, "qual foi o ano menos volátil do dólar, 2023 ou 2024?")
-    assert asked.text.startswith("A menor volatilidade foi em 2023")
+    assert asked.text.startswith("A menor volatilidade do dólar foi a de 2023")
 
 
 def test_a_request_beside_advice_is_still_answered(store):
     asked = Asked(store, "Qual o impacto da eleição americana de 2024 no dólar? Devo comprar?")
     assert asked.status == "partial"
-    assert "queda de 0,47%" in asked.text
+    assert "caiu 0,47%" in asked.text
 
 
 def test_the_users_words_stay_text(store):
@@ -248,7 +249,7 @@ def test_two_amounts_in_other_currencies_are_compared(store):
     asked = Asked(store, "o que vale mais, 4.000 euros ou 4.300 dólares?")
     euro, dollar = (Asked(store, name).values["s1.quote"] for name in ("euro", "dólar"))
     assert (asked.status, asked.faults) == ("complete", [])
-    assert asked.text.startswith("€ 4.000,00 valem mais que US$ 4.300,00.")
+    assert re.match(r"€ 4.000,00 valem R\$ \S+ a mais que US\$ 4.300,00", asked.text)
     assert asked.values["s1.gap"] == pytest.approx(4000 * euro - 4300 * dollar)
 
 
@@ -322,7 +323,7 @@ def test_an_invoice_over_three_dates(store):
         ("o dólar subiu menos que o euro em 2024?", "Não sei responder"),
         ("o dólar ficou sempre acima de 5,70 em maio?", "Não sei responder"),
         ("o RSI do dólar está abaixo de 70?", "O RSI"),
-        ("o dólar subiu ou caiu em 2024?", "O dólar teve alta"),
+        ("o dólar subiu ou caiu em 2024?", "O dólar subiu"),
     ],
 )
 def test_a_yes_or_no_comes_first(store, question, opening):
@@ -399,10 +400,10 @@ async def test_the_score_counts_what_was_answered(store, question, share):
 
 
 def test_the_weights_were_learned_from_these_examples_and_features():
-    assert load().fingerprint == fingerprint(read_examples()), "run `make learn`"
+    assert load(WEIGHTS).fingerprint == fingerprint(read_examples()), "run `make learn`"
 
 
 def test_every_label_that_was_learned_is_explained():
     explained = set(re.findall(r"`(\w+)`", (EXAMPLES / "README.md").read_text("utf-8")))
-    learned = {label for each in load().classifiers.values() for label in each.labels}
+    learned = {label for each in load(WEIGHTS).classifiers.values() for label in each.labels}
     assert {*SERVED, *REFUSED} <= learned <= explained | {"plain"}

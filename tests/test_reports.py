@@ -12,14 +12,14 @@ from advisor.reports import html, markdown
 from advisor.reports.origin import all_quotes, quotes_behind
 from advisor.reports.prose import to_html
 from advisor.reports.workbook import workbook
-from tests.answers import Asked
+from tests.answers import Asked, with_a_model
 from tests.test_docs import examples
 
 ELECTION = "Analise o impacto da eleição americana de 2024 no dólar"
 
 
 def marked(answer):
-    shown = to_html(answer.markdown, answer.mentions, html.FIGURE_LINK.format)
+    shown = to_html(answer, html.FIGURE_LINK.format)
     return [(id, unescape(text)) for id, text in re.findall(r'href="#([\w.]+)">(.*?)</a>', shown)]
 
 
@@ -37,16 +37,24 @@ def analysis(store):
 def test_every_fact_that_a_text_cites_can_be_clicked(store):
     for question in examples():
         asked = Asked(store, question)
-        cited = re.findall(r"\{\{(\w+\.\w+)\}\}", " ".join(f.summary for f in asked.brief.findings))
-        assert [id for id, _ in marked(asked.answer)] == cited, question
+        cited = [(mention.fact_id, mention.text) for mention in asked.answer.mentions]
+        assert marked(asked.answer) == cited, question
+        unmarked = re.sub("<a .*?</a>", "", to_html(asked.answer, html.FIGURE_LINK.format))
+        assert not re.search(r"\d,\d", unmarked), question
 
 
-def test_typed_emphasised_and_tabled_figures_are_marked_and_dates_are_not(store):
-    draft = "Em 05/11/2024 valia R$ **5,785**; em 5 pregões *caiu 0,47%*.\n\n"
-    draft += "|a|b|\n|-|-:|\n|Depois|{{s1.after}}|"
-    answer, faults = compose(draft, Asked(store, ELECTION).brief)
-    assert not faults
-    assert [text for _, text in marked(answer)] == ["R$ ", "5,785", "0,47%", "−0,47%"]
+def test_each_report_shows_which_text_is_the_models(analysis, store):
+    brief = with_a_model(Asked(store, ELECTION).brief)
+    answer, _ = compose("## A reação\n\n{{s1.after}} Foi pequena. {{s1.before}}", brief)
+    written = analysis.model_copy(update={"answer": answer})
+    for page in (html.report(written, []), html.answer_fragment(written, None)):
+        own = re.findall(r'<span class="commentary">(.*?)</span>', page)
+        assert own == ["A reação", "Foi pequena."] and markdown.COMMENTARY in page
+    text = markdown.report(written)
+    assert "## *A reação*" in text and ". *Foi pequena.* " in text and markdown.COMMENTARY in text
+    summary = openpyxl.load_workbook(BytesIO(workbook(written, [])))["Resumo"]
+    assert ("Trecho do modelo", "Foi pequena.") in summary.values
+    assert markdown.COMMENTARY not in markdown.report(analysis) + html.report(analysis, [])
 
 
 def test_the_quotes_behind_a_change_give_its_value(store):

@@ -3,9 +3,9 @@ import pytest
 from advisor.agent.review import review_draft
 from advisor.models.run import Reply
 from advisor.models.verdict import Marks
-from tests.answers import Asked
+from tests.answers import Asked, with_a_model
 
-DRAFT = "O dólar disparou por fraude eleitoral: é uma oportunidade imperdível."
+DRAFT = "{{s1.change}} O dólar disparou por fraude eleitoral."
 
 
 class Remarking:
@@ -29,7 +29,8 @@ class Remarking:
 async def test_a_remark_reaches_clients_only_if_it_shows_nothing_of_the_draft(
     store, remark, is_public
 ):
-    brief = Asked(store, "variação do dólar em 2024").brief.model_copy(update={"draft": DRAFT})
+    brief = with_a_model(Asked(store, "variação do dólar em 2024").brief)
+    brief = brief.model_copy(update={"draft": DRAFT, "model": "openai:any"})
     review = (await review_draft(Remarking(remark), brief)).value
     assert (remark in review.verification.issues) == is_public
     assert remark in review.for_writer

@@ -204,7 +204,7 @@ async def test_an_alert_notifies_only_when_its_condition_turns_true(http, desk, 
     first, _, third = (notice["message"] for notice in webhook.received["mesa"])
     assert "cotação do dólar acima de R$ 6,00." in first and "acima de R$ 6,25." in third
     assert f"Cotação do dólar: R$ 6,1000 em {day(today())}. Fonte: Arquivo" in first
-    assert not compliance.check(first)
+    assert not compliance.check([first])
     assert len((await http.get(ANALYSES, params={"schedule_id": id})).json()["items"]) == 3
 
 

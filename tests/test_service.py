@@ -187,7 +187,7 @@ def test_turns_run_in_order_and_a_model_sees_the_thread(server, vendor, writer_w
     thread = uuid.uuid4().hex
     first = held_at_the_writer(server, vendor, thread_id=thread)
     euro = STEP | {"args": STEP["args"] | {"asset": "EUR/BRL"}}
-    vendor.script(planner=[PLAN | {"steps": [euro]}], writer=["O euro subiu {{s1.change}}."])
+    vendor.script(planner=[PLAN | {"steps": [euro]}], writer=["{{s1.change}}"])
     second = server.start("e o euro?", thread_id=thread)["id"]
     # A whole run on no thread overtakes it.
     server.start(SIMPLE, wait=True)

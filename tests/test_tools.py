@@ -67,7 +67,7 @@ def test_every_chart_renders_with_brazilian_formats(store):
 
 def test_the_2024_election_study(store):
     asked = Asked(store, "Analise o impacto da eleição americana de 2024 no dólar")
-    for shown in ("R$ 5,7850", "alta de 1,16%", "queda de 0,47%", "11,23%", "27,77%"):
+    for shown in ("R$ 5,7850", "subido 1,16%", "caiu 0,47%", "11,23%", "27,77%"):
         assert shown in asked.text
     assert "Copom (06/11/2024) e a decisão do Fed (07/11/2024)" in asked.text
     assert asked.values["s1.share_as_large"] == pytest.approx(78.24, abs=0.01)
@@ -125,3 +125,40 @@ def test_a_period_that_starts_before_the_data_says_so(store):
     asked = Asked(store, "variação do dólar de 2005 a 2010")
     assert (asked.status, asked.faults) == ("partial", [])
     assert "começa em 02/01/2008" in asked.text
+
+
+def test_a_currency_with_no_data_does_not_sink_a_comparison(store):
+    assets = ["USD/BRL", "ARS/BRL", "EUR/BRL"]
+    args = {"assets": assets, "periods": [{"start": "2024-01-01", "end": "2024-12-31"}]}
+    asked = Asked(store, QUESTION, plan=plan_of(("compare", args | {"measures": ["change"]})))
+    assert asked.status == "partial" and "peso argentino" in asked.gaps[0]
+    assert [row[0].text for row in asked.answer.tables[0].rows] == ["1º USD/BRL", "2º EUR/BRL"]
+
+
+def test_many_currencies_over_many_years_are_a_table_and_one_sentence(store):
+    names = "dólar, euro, libra, iene, franco, yuan, peso mexicano e dólar canadense"
+    asked = Asked(store, f"variação de {names} em 2024, 2017, 2018, 2019, 2020, 2021, 2022 e 2023")
+    [table] = asked.answer.tables
+    assert [row[0].text for row in table.rows] == [str(year) for year in range(2017, 2025)]
+    assert (len(table.columns), table.rows[-1][1].text) == (9, "+27,46%")
+    assert asked.status == "complete" and len(asked.brief.statements) == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "unsaid"),
+    [
+        ("cotação do dólar", "O dólar valia R$ 5,4801 em 18/06/2025", ". "),
+        ("o dólar está abaixo da máxima de 2024?", "12,81% abaixo da máxima de 2024", "queda"),
+        ("quanto o real perdeu em 2024?", "O real caiu 21,54% frente ao dólar em 2024", "−"),
+        ("variação e máxima do euro em 2023", ". A máxima foi de", "máxima do euro"),
+    ],
+)
+def test_statements_read_as_an_analysts(store, question, said, unsaid):
+    text = Asked(store, question).text
+    assert said in text and unsaid not in text
+
+
+def test_one_day_is_no_stretch(store):
+    day = {"start": "2025-03-14", "end": "2025-03-14"}
+    text = call(store, "period_stats", period=day, measures=["mean"]).text
+    assert text.startswith("A cotação média do dólar em 14/03/2025 foi")

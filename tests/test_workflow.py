@@ -32,7 +32,7 @@ from tests.test_replay import WORKFLOW_RUNNER
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
 
-OTHER_DRAFT = "O valor foi de {{s1.quote}}."
+OTHER_DRAFT = "{{s1.quote}}"
 INVENTED = "A cotação foi de R$ 9,1234."
 
 
@@ -87,7 +87,7 @@ async def test_approved_draft_is_delivered(running, store):
         await ended(handle)
     analysis = store.analysis(handle.id)
     assert (analysis.status, verdicts(analysis)) == ("complete", ["APPROVED"])
-    assert analysis.answer.markdown == "A cotação foi de R$ 5,7850."
+    assert analysis.answer.markdown == "USD/BRL valia R$ 5,7850. Foi um dia calmo."
     assert (analysis.usage.model_calls, analysis.usage.input_tokens) == (3, 270)
     assert phases(store, handle.id) == ["planning", "executing", "verifying", "complete"]
 
@@ -114,14 +114,14 @@ async def test_amended_step_that_keeps_its_id_runs_again_with_its_dependents(run
     )
     analysis = await run(script)
     assert script.steps == [1, 2, 1, 2]
-    assert analysis.answer.markdown == "A cotação foi de R$ 6,3039."
+    assert analysis.answer.markdown == "EUR/BRL valia R$ 6,3039. Foi um dia calmo."
 
 
 async def test_failed_gate_alone_goes_straight_to_a_rewrite(run):
     script = Script(drafts=[INVENTED, DRAFT])
     analysis = await run(script)
     assert [v.gates.grounding for v in analysis.verifications] == [False, True]
-    assert (len(script.briefs["plan"]), script.steps) == (1, [1])
+    assert (len(script.briefs["plan"]), len(script.briefs["verify"]), script.steps) == (1, 1, [1])
     assert "9,1234" in " ".join(script.briefs["write"][1].critique)
     assert analysis.status == "complete"
     assert "9,1234" not in analysis.model_dump_json()
@@ -139,16 +139,17 @@ async def test_rejected_replans_from_scratch_and_no_result_leaks(run, store):
     assert "Moeda errada." in replanning.critique
     assert sorted(script.steps) == [1, 1, 2, 2, 3]
     assert list(statuses(analysis)) == [1, 2, 99]
-    assert analysis.answer.markdown == "A cotação foi de R$ 6,3039."
+    assert analysis.answer.markdown == "EUR/BRL valia R$ 6,3039. Foi um dia calmo."
     assert "replanning" in phases(store, analysis.id)
 
 
-async def test_compliance_zero_beside_four_perfect_marks_is_not_delivered(run):
-    analysis = await run(Script(verdicts=[marks(1, compliance=0)]), max_iterations=1)
+@pytest.mark.parametrize("veto", ["correctness", "compliance"])
+async def test_a_zero_beside_four_perfect_marks_is_not_delivered(run, veto):
+    analysis = await run(Script(verdicts=[marks(1, **{veto: 0})]), max_iterations=1)
     [verification] = analysis.verifications
     assert (verification.score, verification.can_deliver) == (0.8, False)
     assert analysis.status == "partial"
-    assert "A cotação foi de" not in analysis.model_dump_json()
+    assert "dia calmo" not in analysis.model_dump_json()
 
 
 async def test_invalid_plan_goes_back_to_the_planner_with_the_reason(run):
@@ -211,7 +212,7 @@ async def test_verifier_that_is_down_hands_the_writing_to_builtin_too(run):
     analysis = await run(script, models={"planner": MODEL, "writer": MODEL, "verifier": "openai:v"})
     assert [brief.model for brief in script.briefs["verify"]] == ["openai:v", "builtin"]
     assert [brief.model for brief in script.briefs["write"]] == [MODEL, "builtin"]
-    assert analysis.answer.markdown == "O valor foi de R$ 5,7850."
+    assert analysis.answer.markdown == "USD/BRL valia R$ 5,7850."
     assert "chave recusada" in analysis.answer.limitations[-1]
 
 
@@ -239,11 +240,12 @@ async def test_killed_workers_run_is_finished_by_another_with_no_step_repeated(
     finally:
         doomed.kill()
         await doomed.wait()
-    heir = Script(drafts=["Os valores foram {{s1.quote}} e {{s2.quote}}."])
+    heir = Script(drafts=["{{s1.quote}} {{s2.quote}}"])
     async with heir.worker(temporal, task_queue, store):
         await ended(handle)
     assert (heir.briefs["plan"], heir.steps) == ([], [2])
-    assert store.analysis(handle.id).answer.markdown == "Os valores foram R$ 5,7850 e R$ 6,3039."
+    text = store.analysis(handle.id).answer.markdown
+    assert text == "USD/BRL valia R$ 5,7850. EUR/BRL valia R$ 6,3039."
 
 
 # Limits
@@ -278,7 +280,7 @@ async def test_repeated_refused_draft_stops_early(run):
 async def test_same_wording_over_other_facts_is_no_repetition(run):
     plans = [plan(step(1, currency)) for currency in ("USD", "EUR", "GBP")]
     analysis = await run(Script(plans, verdicts=[marks(0), marks(0), marks(1)]))
-    assert analysis.answer.markdown == "A cotação foi de R$ 7,5101."
+    assert analysis.answer.markdown == "GBP/BRL valia R$ 7,5101. Foi um dia calmo."
 
 
 async def test_token_budget_stops_the_model_calls(run):
@@ -299,7 +301,7 @@ async def test_feedback_reaches_the_next_plan_and_draft(running, store, during):
         script.release()
     assert [brief.user_feedback for brief in script.briefs["plan"]] == [[], ["Quero o euro."]]
     assert script.briefs["write"][-1].user_feedback == ["Quero o euro."]
-    assert store.analysis(handle.id).answer.markdown == "A cotação foi de R$ 6,3039."
+    assert store.analysis(handle.id).answer.markdown == "EUR/BRL valia R$ 6,3039. Foi um dia calmo."
 
 
 async def test_feedback_after_the_last_draft_is_reported_as_late(running, store):
@@ -434,7 +436,7 @@ async def test_temporal_cancel_does_not_interrupt_the_storing(running, store, mo
 
 
 async def test_progress_never_holds_a_draft_even_quoted_by_the_verifier(running):
-    draft = "Numa jabuticaba muito madura, a cotação foi de R$ 9,1234."
+    draft = "{{s1.quote}} O câmbio lembrou uma jabuticaba muito madura."
     quoting = marks(0.6, ["O trecho “numa jabuticaba muito madura” é estranho.", "Falta clareza."])
     script = Script(drafts=[draft], verdicts=[quoting], hold=["verify"])
     async with running(script) as handle:
@@ -447,7 +449,6 @@ async def test_progress_never_holds_a_draft_even_quoted_by_the_verifier(running)
     assert "Falta clareza." in seen[1].analysis.verifications[0].issues
     for each in seen:
         assert "jabuticaba" not in each.model_dump_json()
-        assert "9,1234" not in each.model_dump_json()
 
 
 async def test_summaries_make_the_history_readable(running):

@@ -11,7 +11,7 @@ from advisor.models.fact import Fact
 from advisor.models.plan import Plan, StepResult, reusable_results
 from advisor.models.run import Brief, Closing, Ending, Outcome, Progress, Reply, Request, Review
 from advisor.models.thread import Context
-from advisor.models.verdict import marks_suffice
+from advisor.models.verdict import Verification
 from workflows.control import Control, CutShortError
 from workflows.journal import Journal
 from workflows.policies import STORE, TURN
@@ -86,9 +86,16 @@ class AnalysisWorkflow:
             refused.append(text)
             if verification.verdict == "REJECTED":
                 move = "replan"
-            elif not marks_suffice(verification.dimensions, self._settings.min_score):
+            elif self._verifier_objected(verification):
                 move = "amend"
         raise CutShortError("Nenhum texto passou na verificação dentro do limite de tentativas.")
+
+    def _verifier_objected(self, refused: Verification) -> bool:
+        if workflow.patched("gates-before-verifier"):
+            return refused.gates.passed
+        # Release 0.1.0 had the verifier mark a draft that a gate had stopped, too.
+        lowest = min(refused.score, refused.dimensions.get("compliance", 1))
+        return lowest < self._settings.min_score
 
     async def _take_turn(self) -> None:
         request = self._brief.request

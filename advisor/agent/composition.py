@@ -4,17 +4,20 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from advisor.agent import compliance, grounding
-from advisor.agent.rendering import render
-from advisor.language.printing import escape_markdown
+from advisor.agent.drafts import commentary, read_blocks, without_commentary
+from advisor.agent.rendering import Printer
 from advisor.models.analysis import FinalStatus
 from advisor.models.answer import Answer, Source
 from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.plan import Findings
-from advisor.models.run import Brief
+from advisor.models.run import BUILTIN, Brief
 from advisor.models.verdict import Fault
+from advisor.understanding.requests import refusal
 
 T = TypeVar("T")
+
+UNJUDGED = "Omiti os comentários do redator, pois nenhum modelo os verificou (VERIFIER_MODEL)."
 
 
 def gaps(brief: Brief) -> list[str]:
@@ -33,32 +36,33 @@ def status_of(brief: Brief) -> FinalStatus:
 def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
     """The answer without its charts, and what the gates hold against the draft.
 
-    Verification and delivery both call this, so what is verified is what is delivered.
+    Verification and delivery both call this, so what is verified is what is delivered. No word of
+    a draft with a fault gets into the answer: it then has the tools' own.
     """
-    rendered = render(draft, brief.facts, brief.articles)
-    sources = _distinct(source for findings in brief.findings for source in findings.sources)
-    sources += map(_as_source, rendered.articles)
-    mentions, faults = grounding.check(rendered, brief, sources)
-    known = {fact.id: fact for fact in brief.facts}
-    typed = {
-        m.fact_id: known[m.fact_id].model_copy(update={"text": m.text}) for m in mentions[::-1]
-    }
-    faults += compliance.check(rendered.own_words)
+    blocks = read_blocks(draft)
+    faults = grounding.check(blocks, brief.statements, brief.names)
+    faults += compliance.check(commentary(blocks))
+    notes = [note for findings in brief.findings for note in findings.limitations]
+    if faults:
+        blocks = read_blocks(plain_draft(brief))
+    elif commentary(blocks) and brief.request.settings.models["verifier"] == BUILTIN:
+        blocks = without_commentary(blocks)
+        notes.append(UNJUDGED)
+    missing = gaps(brief)
+    rendered = Printer(brief).render(blocks, opening=[*missing, *_reading(brief, missing)])
 
     tables = [table for findings in brief.findings for table in findings.tables]
     tabled = {cell.fact_id for table in tables for row in table.rows for cell in row}
-    shown = {fact.id: fact for fact in brief.facts if fact.id in tabled} | typed | rendered.cited
-    missing = gaps(brief)
-    caveats = [note for findings in brief.findings for note in findings.limitations]
+    shown = {fact.id: fact for fact in brief.facts if fact.id in tabled} | rendered.cited
+    sources = [source for findings in brief.findings for source in findings.sources]
     answer = Answer(
-        markdown="\n\n".join([*map(escape_markdown, missing), rendered.markdown]).strip(),
-        limitations=_distinct(
-            [*missing, *(brief.plan.assumptions if brief.plan else []), *caveats]
-        ),
-        mentions=mentions,
+        markdown=rendered.markdown,
+        limitations=_distinct([*missing, *(brief.plan.assumptions if brief.plan else []), *notes]),
+        mentions=rendered.mentions,
+        commentary=rendered.commentary,
         choices=brief.plan.choices if brief.plan else [],
         tables=tables,
-        sources=sources,
+        sources=_distinct([*sources, *map(_as_source, rendered.articles.values())]),
         facts=[
             _with_code(shown[fact.id], findings)
             for findings in brief.findings
@@ -70,10 +74,14 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
 
 
 def plain_draft(brief: Brief) -> str:
-    """A draft made only of the tools' own paragraphs."""
+    """The tools' own statements, in order."""
+    return "\n\n".join(findings.summary for findings in brief.findings if findings.summary)
+
+
+def _reading(brief: Brief, missing: list[str]) -> list[str]:
+    """An answer that is unsure of the question says what it took it for."""
     readings = "; ".join(_distinct(found.reading for found in brief.findings if found.reading))
-    paragraphs = _distinct(findings.summary for findings in brief.findings if findings.summary)
-    return "\n\n".join([*paragraphs, *[f"*Como li a pergunta:* {readings}."] * bool(readings)])
+    return [f"Como li a pergunta: {readings}."] * bool(readings and refusal("doubtful") in missing)
 
 
 def _as_source(article: Article) -> Source:

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Json
 
 from advisor.agent.plan_schema import MODEL_REFUSALS
 from advisor.agent.vetting import is_harmless
 from advisor.llm.replies import read_json, validated
-from advisor.llm.schemas import restored, strict_schema
+from advisor.llm.schemas import inlined, restored
 from advisor.models.answer import Choice
 from advisor.models.plan import Plan, Step, writer_step
 from advisor.models.run import Brief
@@ -32,7 +32,7 @@ class _Step(BaseModel):
     id: int
     action: str = ""
     tool: str = ""
-    args: dict[str, Any] = {}
+    args: dict[str, Any] | Json[dict[str, Any]] = {}
     dependencies: list[int] = []
     description: str = ""
     expected_output: str = ""
@@ -99,7 +99,7 @@ def _step(step: _Step, brief: Brief) -> Step:
         dependencies=step.dependencies,
         expected_output=_vetted(step.expected_output, tool.title, brief),
         tool=tool.name,
-        args=restored(step.args, strict_schema(tool.arguments)),
+        args=restored(step.args, inlined(tool.arguments)),
     )
 
 

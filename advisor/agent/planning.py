@@ -66,7 +66,9 @@ def _checked_step(step: Step, stated: list[float]) -> Step:
         arguments = tool.arguments.model_validate(step.args)
     except ValidationError as error:
         found = bad_fields(error.errors())
-        raise UnusableReplyError(f"argumentos da etapa {step.id}: {found}.") from error
+        raise UnusableReplyError(
+            f"argumentos da etapa {step.id} ({tool.name}): {found}."
+        ) from error
     for name, value in _stated_numbers(arguments):
         if not any(isclose(abs(value), known) for known in stated):
             raise UnusableReplyError(

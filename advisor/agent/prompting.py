@@ -7,20 +7,27 @@ from functools import cache
 from importlib.resources import files
 
 from advisor.agent.composition import gaps
-from advisor.agent.grounding import describe
 from advisor.agent.model_marks import marks_schema
-from advisor.agent.plan_schema import MODEL_REFUSALS, plan_schema, tool_list
-from advisor.language.printing import day
+from advisor.agent.plan_schema import MODEL_REFUSALS, plan_schema, tool_details, tool_list
+from advisor.agent.rendering import Printer
+from advisor.builtin.planner import plan_query
+from advisor.language.currencies import CODES, CRYPTO, INSTRUMENT_UNITS, ONLINE_ONLY
 from advisor.llm.model import Prompt
 from advisor.models.answer import Answer, Table
 from advisor.models.article import Article
 from advisor.models.plan import Plan, StepResult
 from advisor.models.run import Brief, Role
 from advisor.models.thread import Exchange
-from advisor.understanding.requests import REFUSALS
+from advisor.tools.registry import TOOLS
 
 _WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
-_STEP_FIELDS = {"id", "tool", "args", "dependencies", "description", "expected_output"}
+_STEP_FIELDS = {"id", "tool", "args", "dependencies", "description"}
+# They serve most of what the builtin planner cannot place.
+_GENERAL_TOOLS = ("period_stats", "code", "compare")
+MAX_DETAILED_TOOLS = 5
+MAX_LISTED_FACTS = 12
+PLANNERS_MEMORY = 300
+"""Characters of each earlier answer. The turn's reading holds what a plan needs of it."""
 
 
 @cache
@@ -28,13 +35,16 @@ def instructions(role: Role, with_code: bool = True) -> str:
     text = files("advisor.agent").joinpath("prompts", f"{role}.md").read_text("utf-8")
     if role != "planner":
         return text
-    refusals = _lines(f"{kind}: {REFUSALS[kind].format(subject='…')}" for kind in MODEL_REFUSALS)
+    refusals = "; ".join(f"`{kind}`: {meaning}" for kind, meaning in MODEL_REFUSALS.items())
     return text.replace("$TOOLS", tool_list(with_code)).replace("$REFUSALS", refusals)
 
 
 def for_planner(brief: Brief, with_code: bool = True) -> Prompt:
     data = _tagged(
         brief,
+        PLANNERS_MEMORY,
+        ativos=_assets(brief.request.settings.live_data),
+        argumentos=tool_details(_likely_tools(brief, with_code)),
         maximo_de_etapas=str(brief.request.settings.max_steps - 1),
         plano_anterior=_steps(brief.plan) if brief.plan else "",
         resultados=_lines(map(_outcome, brief.results)),
@@ -58,17 +68,9 @@ def for_coder(brief: Brief) -> Prompt:
 
 
 def for_writer(brief: Brief) -> Prompt:
-    findings = brief.findings
-    notes = [note for found in findings for note in found.limitations]
     data = _tagged(
         brief,
-        fatos=_lines(map(describe, brief.facts)),
-        noticias=_lines(f"{{{{{id}}}}} = {_article(item)}" for id, item in brief.articles.items()),
-        resumos=_lines(f"{found.reading}: {found.summary}" for found in findings),
-        tabelas=_lines(table.title for found in findings for table in found.tables),
-        limitacoes=_lines([*(brief.plan.assumptions if brief.plan else []), *notes]),
-        avisos=_lines(gaps(brief)),
-        estilo_da_casa=brief.request.style,
+        **_evidence(brief),
         rascunho_anterior=brief.draft or "",
         critica=_lines(brief.critique),
     )
@@ -77,44 +79,77 @@ def for_writer(brief: Brief) -> Prompt:
 
 def for_verifier(brief: Brief, answer: Answer) -> Prompt:
     dimensions = brief.request.settings.dimensions
-    cited = {source.title for source in answer.sources}
     data = _tagged(
         brief,
-        resposta=answer.markdown,
-        tabelas="\n\n".join(map(_table, answer.tables)),
-        limitacoes=_lines(answer.limitations),
-        fatos=_lines(f"{describe(fact)}; método: {fact.method}" for fact in answer.facts),
-        noticias=_lines(_article(item) for item in brief.articles.values() if item.title in cited),
+        **_evidence(brief),
         codigo="\n\n".join(found.program.text for found in brief.findings if found.program),
-        calculos=_lines(found.reading for found in brief.findings),
+        resposta=answer.markdown,
+        comentarios_do_redator=_lines(passage.text for passage in answer.commentary),
         dimensoes=", ".join(dimensions),
     )
     return Prompt(instructions("verifier"), data, marks_schema(dimensions))
 
 
-def _tagged(brief: Brief, **sections: str) -> str:
+def _evidence(brief: Brief) -> dict[str, str]:
+    """What the writer writes from, and so what the verifier judges by."""
+    findings, printer = brief.findings, Printer(brief)
+    notes = [note for found in findings for note in found.limitations]
+    statements = {id: " ".join(printer.plain(s).split()) for id, s in brief.statements.items()}
+    return {
+        "calculos": _lines(found.reading for found in findings if found.reading),
+        "frases": _lines(f"{{{{{id}}}}} {text}" for id, text in statements.items()),
+        "nomes": "; ".join(brief.names),
+        "noticias": _lines(
+            _article(id, item) for id, item in brief.articles.items() if item.summary
+        ),
+        "tabelas": "\n\n".join(_table(table) for found in findings for table in found.tables),
+        "limitacoes": _lines([*(brief.plan.assumptions if brief.plan else []), *notes]),
+        "avisos": _lines(gaps(brief)),
+        "estilo_da_casa": brief.request.style,
+    }
+
+
+def _likely_tools(brief: Brief, with_code: bool) -> list[str]:
+    """One whose arguments were just refused comes first; then those that rules would choose."""
+    refused = [name for name in TOOLS if f"({name})" in (brief.problem or "")]
+    steps = [*(brief.plan.tool_steps if brief.plan else []), *plan_query(brief).tool_steps]
+    names = dict.fromkeys([*refused, *(step.tool or "" for step in steps), *_GENERAL_TOOLS])
+    return [name for name in names if with_code or name != "code"][:MAX_DETAILED_TOOLS]
+
+
+def _assets(live: bool) -> str:
+    online = [*ONLINE_ONLY, *CRYPTO, *INSTRUMENT_UNITS]
+    always = " ".join(code for code in CODES if code not in online)
+    others = f"{' '.join(online)}, Selic, CDI e IPCA"
+    if live:
+        return f"{always} {others}"
+    return f"{always}\nOs dados ao vivo estão desligados, e podem faltar: {others}"
+
+
+def _tagged(brief: Brief, memory: int | None = None, /, **sections: str) -> str:
     as_of = brief.request.as_of
     sections = {
         "data_de_referencia": f"{as_of} ({_WEEKDAYS[as_of.weekday()]})",
-        "conversa_anterior": "\n\n".join(map(_exchange, brief.history)),
+        "conversa_anterior": "\n\n".join(_exchange(past, memory) for past in brief.history),
         "pergunta": brief.request.question,
         "comentarios_do_usuario": _lines(brief.user_feedback),
         **sections,
         "erro_na_sua_ultima_resposta": brief.problem or "",
     }
     return "\n\n".join(
-        f"<{tag}>\n{_inert(text)}\n</{tag}>" for tag, text in sections.items() if text
+        f"<{tag}>\n{_inert(text, tag)}\n</{tag}>" for tag, text in sections.items() if text
     )
 
 
-def _exchange(past: Exchange) -> str:
+def _exchange(past: Exchange, memory: int | None) -> str:
     fields = {"requests", "subjects", "against", "periods", "amounts", "numbers", "names"}
     read = past.query.model_dump_json(include=fields, exclude_defaults=True) if past.query else "{}"
-    return f"Usuário: {past.question}\nLeitura: {read}\nResposta: {past.answer}"
+    return f"Usuário: {past.question}\nLeitura: {read}\nResposta: {past.answer[:memory]}"
 
 
-def _inert(text: str) -> str:
-    """Data can neither close its tag nor open another."""
+def _inert(text: str, tag: str) -> str:
+    """Data can neither close its tag nor open another, nor pass for a line of the statements."""
+    text = text if tag == "frases" else re.sub(r"(?m)^-(?= \{\{)", "*", text)
     return re.sub(r"<(?=\s*/|[^\W\d])", "&lt;", text)
 
 
@@ -130,14 +165,13 @@ def _steps(plan: Plan) -> str:
 def _outcome(step: StepResult) -> str:
     if not step.result:
         return f"etapa {step.step_id}: {step.status}. {step.stderr}"
-    facts = ", ".join([*(fact.id for fact in step.result.facts), *step.result.articles])
+    facts = ", ".join(fact.id for fact in step.result.facts[:MAX_LISTED_FACTS])
     return " ".join([f"etapa {step.step_id}: {step.status}. Fatos: {facts}.", *step.result.gaps])
 
 
-def _article(article: Article) -> str:
+def _article(id: str, article: Article) -> str:
     """As JSON, so that its text cannot pass for another line of the list."""
-    fields = {"veículo": article.source, "data": day(article.day), "título": article.title}
-    return json.dumps(fields | {"resumo": article.summary}, ensure_ascii=False)
+    return json.dumps({"frase": id, "resumo": article.summary}, ensure_ascii=False)
 
 
 def _table(table: Table) -> str:

@@ -1,117 +1,108 @@
-"""Prints the references of a draft. The words around a change decide its form."""
+"""Writes out a draft's blocks: each reference as its statement, and commentary as plain text."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from advisor.language.directions import DIRECTION, NEUTRAL
-from advisor.language.printing import (
-    Form,
-    currency_symbol,
-    day,
-    escape_markdown,
-    fact_text,
-    link_target,
-)
-from advisor.language.text import fold
+from advisor.agent.drafts import Block, Kind, Reference
+from advisor.language.printing import day, escape_markdown, fact_text, link_target, sentence
+from advisor.models.answer import Commentary, Mention
 from advisor.models.article import Article
 from advisor.models.fact import Fact
+from advisor.models.run import Brief
+from advisor.models.statement import Statement
 
-_REFERENCE = re.compile(
-    r"(?P<symbol>[A-Z]{0,2}\$ ?)?"
-    r"\{\{\s*(?P<id>\w+\.\w+)(?:\.(?P<date>start|end))?\s*\}\}"
-    r"(?P<unit> ?(?:%|p\.p\.|vezes\b))?"
-)
-_ARTICLE = re.compile(r"\{\{\s*(s\d+\.n\d+)\s*\}\}")
-CITED_ARTICLE = "(notícia citada)"
-_LOOK_AROUND = 120
-_EMPHASIS = re.compile(r"[*_`]")
-_FILLER = (
-    r"de|em|apenas|so|mais|outros|foi|acumulad[ao]|\w+mente|cerca|quase|leve|forte|modest[oa]s?"
-    r"|expressiv[oa]s?|adicional|total"
-)
-_DIRECTION_STATED = re.compile(
-    rf"(?:{DIRECTION.pattern})(?:(?: (?:{_FILLER}))*|(?: [dn][oa]s? \w+){{1,2}} foi de) $"
-    r"|(?<!\w)[-+−]$"
-)
-_DIRECTION_FOLLOWS = re.compile(
-    r" (?:acima|abaixo|a mais|a menos|maior|menor|mais (?:car|barat|fort|frac)"
-    r"|de (?:alta|queda|baixa|ganho|perda|(?:des)?valorizacao)\b)"
-)
-_TAKES_A_NOUN = r"teve|tiveram|houve|com|uma|apos|registr\w+|acumul[aoe]\w*|apresent\w+|mostr\w+"
-_NOUN_EXPECTED = re.compile(
-    rf"(?:^|[.!?:] |\b(?:{_TAKES_A_NOUN}|sofreu|tem|(?:fechou|encerrou|terminou)[\w ]* em) "
-    r"|(?:^|[.,] |\b(?:com|apos|e) )a )$"
-)
-_CHANGE_NAMED = re.compile(rf"(?:{NEUTRAL.pattern})[^.,;{{}}]*$")
-_CONTINUES_A_LIST = re.compile(r"\}\}[^.;{}]*(?: e|,) $")
+CONTEXT = 24
+_SLOT = re.compile(r"\{\{(\w+\.\w+)(:size)?\}\}")
+_MARKS: dict[Kind, str] = {"paragraph": "", "heading": "## ", "item": "- "}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rendered:
-    markdown: str
-    """A reference to no fact is left as it was, for the grounding gate to find."""
-    cited: dict[str, Fact]
-    """By id, each with the text that it was printed as."""
-    order: list[str]
-    """The ids of those facts, once for each time that one is printed."""
-    articles: list[Article]
-    own_words: str
-    """What the gates read: `markdown` less the headlines, which are their outlets' words."""
+    markdown: str = ""
+    cited: dict[str, Fact] = field(default_factory=dict)
+    """By id, each with the text that it was first printed as."""
+    articles: dict[str, Article] = field(default_factory=dict)
+    mentions: list[Mention] = field(default_factory=list)
+    commentary: list[Commentary] = field(default_factory=list)
 
 
-def render(draft: str, facts: list[Fact], articles: Mapping[str, Article] = {}) -> Rendered:
-    known = {fact.id: fact for fact in facts}
-    cited: dict[str, Fact] = {}
-    order: list[str] = []
-    form: Form = "signed"
+class Printer:
+    def __init__(self, brief: Brief) -> None:
+        self._statements = brief.statements
+        self._values: dict[str, Fact | Article] = {f.id: f for f in brief.facts} | brief.articles
 
-    def printed(reference: re.Match[str]) -> str:
-        nonlocal form
-        if not (fact := known.get(reference["id"])):
-            return reference[0]
-        symbol, unit = reference["symbol"] or "", reference["unit"] or ""
-        if reference["date"]:
-            when = getattr(fact, reference["date"])
-            return symbol + day(when) + unit if when else reference[0]
-        if fact.kind == "change":
-            form = _form(draft, *reference.span(), previous=form)
-        text = fact_text(fact, form)
-        order.append(fact.id)
-        cited.setdefault(fact.id, fact.model_copy(update={"text": text}))
-        # Writers often type the unit as well. A wrong one stays, for the gate to find.
-        if fact.is_money and symbol.strip() == currency_symbol(fact.unit):
-            symbol = ""
-        return symbol + text + ("" if unit.strip() == fact.unit else unit)
+    def plain(self, statement: Statement) -> str:
+        """As it reads on its own."""
+        return "".join(text for text, _ in self._parts(statement, after=None))
 
-    text = _REFERENCE.sub(printed, draft)
+    def render(self, blocks: list[Block], opening: list[str]) -> Rendered:
+        """`opening` holds paragraphs of code's. A statement cited twice is printed once."""
+        rendered = Rendered("\n\n".join(map(escape_markdown, opening)))
+        said: set[str] = set()
+        last_kind: Kind = "paragraph"
+        previous: Statement | None = None
+        for block in blocks:
+            gap = "\n" if block.kind == last_kind == "item" else "\n\n"
+            lead = gap * bool(rendered.markdown) + _MARKS[block.kind]
+            for piece in block.pieces:
+                if isinstance(piece, Reference):
+                    statement = self._statements[piece.id]
+                    if (alone := self.plain(statement)) in said:
+                        continue
+                    said.add(alone)
+                    rendered.markdown += lead + self._print(statement, previous, rendered)
+                    previous = statement
+                else:
+                    start, text = len(rendered.markdown + lead), escape_markdown(piece)
+                    rendered.commentary.append(Commentary(start=start, text=text))
+                    rendered.markdown += lead + text
+                    # Commentary may have changed the subject.
+                    previous = None
+                lead, last_kind = " ", block.kind
+        return rendered
 
-    def with_articles(show: Callable[[Article], str]) -> str:
-        return _ARTICLE.sub(lambda m: show(articles[m[1]]) if m[1] in articles else m[0], text)
+    def _print(self, statement: Statement, after: Statement | None, rendered: Rendered) -> str:
+        parts, markdown = list(self._parts(statement, after)), ""
+        plain, position = "".join(text for text, _ in parts), 0
+        for text, id in parts:
+            value, end = self._values.get(id), position + len(text)
+            if isinstance(value, Article):
+                rendered.articles[id] = value
+                markdown += _citation(value)
+            else:
+                # The brackets keep the spaces at its ends.
+                markdown += escape_markdown(f"({text})")[1:-1]
+            if isinstance(value, Fact):
+                rendered.cited.setdefault(id, value.model_copy(update={"text": text}))
+                before, following = plain[:position][-CONTEXT:], plain[end : end + CONTEXT]
+                rendered.mentions.append(
+                    Mention(fact_id=id, before=before, text=text, after=following)
+                )
+            position = end
+        return markdown
 
-    quoted = [articles[id] for id in _ARTICLE.findall(text) if id in articles]
-    return Rendered(
-        markdown=with_articles(_citation),
-        cited=cited,
-        order=order,
-        articles=list(dict.fromkeys(quoted)),
-        own_words=with_articles(lambda _: CITED_ARTICLE),
-    )
+    def _parts(self, statement: Statement, after: Statement | None) -> Iterator[tuple[str, str]]:
+        """Its words and values in turn, each value with its id."""
+        text, position = statement.text, 0
+        for phrase in statement.context if after else ():
+            if after and phrase in after.context:
+                text = text.replace(phrase, "", 1)
+        text = sentence(text)
+        for slot in _SLOT.finditer(text):
+            yield text[position : slot.start()], ""
+            value, position = self._values[slot[1]], slot.end()
+            if isinstance(value, Article):
+                yield f"“{value.title}” ({value.source}, {day(value.day)})", slot[1]
+                continue
+            printed = fact_text(value, "magnitude" if slot[2] else "signed")
+            # "p.p." brings its own full stop.
+            position += printed.endswith(".") and text.startswith(".", position)
+            yield printed, slot[1]
+        yield text[position:], ""
 
 
 def _citation(article: Article) -> str:
     outlet = escape_markdown(article.source)
     link = f"[{outlet}]({link_target(article.url)})" if article.url else outlet
     return f"“{escape_markdown(article.title)}” ({link}, {day(article.day)})"
-
-
-def _form(draft: str, start: int, end: int, previous: Form) -> Form:
-    """As in "caiu 0,47%", "teve queda de 0,47%", and elsewhere "−0,47%"."""
-    line = draft[max(start - _LOOK_AROUND, 0) : start].rpartition("\n")[2]
-    before, after = (_EMPHASIS.sub("", fold(t)) for t in (line, draft[end : end + _LOOK_AROUND]))
-    if _DIRECTION_STATED.search(before) or _DIRECTION_FOLLOWS.match(after):
-        return "magnitude"
-    if _CHANGE_NAMED.search(before):
-        return "signed"
-    continues = previous == "worded" and _CONTINUES_A_LIST.search(before)
-    return "worded" if continues or _NOUN_EXPECTED.search(before) else "signed"

@@ -3,11 +3,13 @@
 import re
 from itertools import pairwise
 
+from advisor.agent import compliance, grounding
 from advisor.agent.composition import compose
 from advisor.agent.roles import Roles
 from advisor.language.text import fold
-from advisor.models.run import Brief, Reply, Review
-from advisor.models.verdict import Marks, judge
+from advisor.models.answer import Answer
+from advisor.models.run import BUILTIN, Brief, Reply, Review
+from advisor.models.verdict import Marks, judge, refuse
 
 _QUOTATION_MARK = re.compile(r"[\"“”«»‘`]|(?<!\w)'")
 WITHHELD = "O verificador fez ressalvas ao rascunho."
@@ -15,15 +17,18 @@ WITHHELD = "O verificador fez ressalvas ao rascunho."
 
 async def review_draft(roles: Roles, brief: Brief) -> Reply[Review]:
     answer, faults = compose(brief.draft or "", brief)
+    settings = brief.request.settings
+    if faults:
+        verification, details = refuse(faults, settings.dimensions), [f.detail for f in faults]
+        return Reply(value=Review(verification=verification, for_writer=details, for_planner=[]))
     reply = await roles.verify(brief, answer)
     if not (marks := reply.value):
         return Reply(problem=reply.problem, usage=reply.usage)
-    settings = brief.request.settings
     if missing := [name for name in settings.dimensions if name not in marks.dimensions]:
         return Reply(problem=f"notas incompletas: faltam {', '.join(missing)}", usage=reply.usage)
 
     def fit_for_clients(remarks: list[str]) -> list[str]:
-        return [remark for remark in remarks if _reveals_nothing(remark, answer.markdown, brief)]
+        return [r for r in remarks if brief.model == BUILTIN or _reveals_nothing(r, answer, brief)]
 
     issues = fit_for_clients(marks.issues)
     public = Marks(
@@ -32,23 +37,21 @@ async def review_draft(roles: Roles, brief: Brief) -> Reply[Review]:
         suggestions=fit_for_clients(marks.suggestions),
         answered=marks.answered,
     )
-    verification = judge(public, faults, settings.min_score)
+    verification = judge(public, settings.min_score)
     low = [
         f"Nota baixa em {k}: {v}." for k, v in public.dimensions.items() if v < settings.min_score
     ]
     remarks = [*marks.issues, *marks.suggestions, *low]
-    review = Review(
-        verification=verification,
-        for_writer=[*(fault.detail for fault in faults), *remarks],
-        for_planner=remarks,
-    )
+    review = Review(verification=verification, for_writer=remarks, for_planner=remarks)
     return Reply(value=review, usage=reply.usage)
 
 
-def _reveals_nothing(remark: str, draft: str, brief: Brief) -> bool:
+def _reveals_nothing(remark: str, answer: Answer, brief: Brief) -> bool:
     """A verifier's remark is a model's text too: it must pass the gates and not quote the draft."""
-    quotes = _QUOTATION_MARK.search(remark) or _phrases(remark) & _phrases(draft)
-    return not (quotes or compose(remark, brief)[1])
+    unapproved = " ".join(passage.text for passage in answer.commentary)
+    quotes = _QUOTATION_MARK.search(remark) or _phrases(remark) & _phrases(unapproved)
+    has_a_figure = any(grounding.commentary_faults([remark], brief.names))
+    return not (quotes or has_a_figure or compliance.check([remark]))
 
 
 def _phrases(text: str) -> set[tuple[str, str]]:

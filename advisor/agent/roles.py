@@ -16,7 +16,7 @@ class Roles(Protocol):
         """A program for `brief.code_task`."""
 
     async def write(self, brief: Brief) -> Reply[str]:
-        """A draft: Markdown that cites facts as `{{s1.change}}`."""
+        """A draft: Markdown in which `{{s1.change}}` stands for a statement."""
 
     async def verify(self, brief: Brief, answer: Answer) -> Reply[Marks]:
         """Mark `answer`, exactly as the user would get it, on each configured dimension."""

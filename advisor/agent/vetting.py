@@ -14,17 +14,7 @@ def is_harmless(text: str, user_text: str) -> bool:
     """It doesn't advise, link or bring a figure of its own."""
     asked = list(find_figures(fold(user_text)))
     invents = any(not any(_same(figure, known) for known in asked) for figure in _values(text))
-    return not (invents or _LINK_OR_MARKUP.search(text) or compliance.check(text))
-
-
-def stated_values(text: str, user_text: str) -> list[tuple[float, str]]:
-    """The user's figures that the text repeats, each with its unit."""
-    repeated = [
-        (known.readings[0].value, known.unit or "")
-        for known in find_figures(fold(user_text))
-        if any(_same(figure, known) for figure in _values(text))
-    ]
-    return list(dict.fromkeys(repeated))
+    return not (invents or _LINK_OR_MARKUP.search(text) or compliance.check([text]))
 
 
 def _values(text: str) -> list[Figure]:

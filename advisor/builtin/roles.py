@@ -1,4 +1,5 @@
 from advisor.agent.composition import gaps, plain_draft
+from advisor.agent.drafts import Reference, read_blocks
 from advisor.builtin.planner import plan_query
 from advisor.errors import AdvisorError
 from advisor.models.answer import Answer
@@ -10,7 +11,7 @@ from advisor.understanding.requests import REFUSED
 
 
 class BuiltinRoles:
-    """Rules plan, the tools' own paragraphs make the text, and code checks coverage."""
+    """Rules plan, the tools' own statements make the text, and code checks coverage."""
 
     async def plan(self, brief: Brief) -> Reply[Plan]:
         return Reply(value=plan_query(brief))
@@ -23,15 +24,13 @@ class BuiltinRoles:
 
     async def verify(self, brief: Brief, answer: Answer) -> Reply[Marks]:
         """Every dimension gets the share of steps whose results the text uses."""
-        stated = {fact.id for fact in answer.facts if fact.text in answer.markdown}
-        cited = {source.title for source in answer.sources}
+        blocks = read_blocks(brief.draft or "")
+        cited = {piece for block in blocks for piece in block.pieces}
         unused = [
             findings
             for findings in brief.findings
-            if findings.summary
-            and (findings.facts or findings.articles)
-            and not any(fact.id in stated for fact in findings.facts)
-            and not any(article.title in cited for article in findings.articles.values())
+            if findings.statements
+            and not any(Reference(statement.id) in cited for statement in findings.statements)
         ]
         coverage = 1 - len(unused) / max(len(brief.findings), 1)
         # An omission calls for a better text, not for a plan from scratch.

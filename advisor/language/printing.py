@@ -59,6 +59,10 @@ def day(value: date) -> str:
     return f"{value:%d/%m/%Y}"
 
 
+def between_days(first: date, last: date) -> str:
+    return f"em {day(last)}" if first == last else f"de {day(first)} a {day(last)}"
+
+
 def fact_dates(fact: Fact) -> str:
     return " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
 

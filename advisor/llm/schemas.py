@@ -1,10 +1,5 @@
-"""JSON schemas in the subset that both vendors accept in strict mode.
+"""JSON schemas: the subset that both vendors accept in strict mode, and those of arguments."""
 
-Every field is required and every object closed. Vendors limit unions, so an optional string is a
-plain one, where "" means absent. Bounds and defaults move into descriptions.
-"""
-
-import json
 from typing import Any
 
 from pydantic import BaseModel
@@ -12,19 +7,6 @@ from pydantic import BaseModel
 from advisor.llm.model import Schema
 
 STRING: Schema = {"type": "string"}
-
-_NOTES = {
-    "minimum": "Mínimo",
-    "maximum": "Máximo",
-    "exclusiveMinimum": "Maior que",
-    "exclusiveMaximum": "Menor que",
-    "minItems": "Mínimo de itens",
-    "maxItems": "Máximo de itens",
-    "minLength": "Mínimo de caracteres",
-    "maxLength": "Máximo de caracteres",
-    "pattern": "Formato",
-    "default": "Padrão",
-}
 
 
 def closed(properties: dict[str, Schema]) -> Schema:
@@ -44,13 +26,14 @@ def choice(*names: str) -> Schema:
     return {"type": "string", "enum": list(names)}
 
 
-def strict_schema(model: type[BaseModel]) -> Schema:
+def inlined(model: type[BaseModel]) -> Schema:
+    """Its schema with no references, and each optional field as its plain type."""
     schema = model.model_json_schema()
-    return _strict(schema, schema.get("$defs", {}))
+    return _inlined(schema, schema.get("$defs", {}))
 
 
 def restored(value: Any, schema: Schema) -> Any:
-    """Undo the schema's conventions in a reply: absent fields go, and enums regain their case."""
+    """A reply as it was meant: empty fields go, and enums regain their case."""
     if isinstance(value, dict):
         fields = schema.get("properties", {})
         return {
@@ -65,40 +48,11 @@ def restored(value: Any, schema: Schema) -> Any:
     return value
 
 
-def _shown(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
-
-
-def _strict(node: Schema, definitions: dict[str, Schema]) -> Schema:
-    node, notes = dict(node), []
-    optional = {"type": "null"} in node.get("anyOf", [])
-    if optional and len(node["anyOf"]) == 2:
-        node = next(option for option in node.pop("anyOf") if option != {"type": "null"}) | node
-    if reference := node.pop("$ref", None):
-        node = definitions[reference.rpartition("/")[2]] | node
-    kind = node.get("type")
-    if not kind or (optional and kind != "string") or node.get("additionalProperties"):
-        raise TypeError(f"No strict schema for a union, a dict or an optional non-string: {node}")
-
-    if kind == "object":
-        fields = node.get("properties", {})
-        strict = closed({name: _strict(field, definitions) for name, field in fields.items()})
-    elif kind == "array":
-        strict = array(_strict(node["items"], definitions))
-    else:
-        strict = {"type": kind}
-        if values := node.get("enum") or ([node["const"]] if "const" in node else None):
-            strict["enum"] = [*values, ""] if optional else values
-
-    if "description" in node:
-        notes.append(node["description"])
-    if node.get("format") == "date":
-        notes.append("Data AAAA-MM-DD.")
-    notes += [
-        f"{label}: {_shown(node[key])}."
-        for key, label in _NOTES.items()
-        if node.get(key) is not None
-    ]
-    if optional:
-        notes.append('Opcional: "" se não houver.')
-    return strict | ({"description": " ".join(notes)} if notes else {})
+def _inlined(node: Schema, definitions: dict[str, Schema]) -> Schema:
+    node = next(iter(node.get("anyOf", [])), {}) | node
+    node = definitions.get(node.get("$ref", "").rpartition("/")[2], {}) | node
+    if "items" in node:
+        node["items"] = _inlined(node["items"], definitions)
+    if fields := node.get("properties"):
+        node["properties"] = {name: _inlined(field, definitions) for name, field in fields.items()}
+    return node

@@ -47,6 +47,13 @@ class Mention(BaseModel, frozen=True):
     after: str
 
 
+class Commentary(BaseModel, frozen=True):
+    """A model's own words: `text` stands in the answer's Markdown, from character `start`."""
+
+    start: int
+    text: str
+
+
 class Choice(BaseModel, frozen=True):
     """A way to go on: a question that stands alone, to be sent as the next message."""
 
@@ -62,4 +69,5 @@ class Answer(BaseModel):
     sources: list[Source] = []
     facts: list[Fact] = []
     mentions: list[Mention] = []
+    commentary: list[Commentary] = []
     choices: list[Choice] = []

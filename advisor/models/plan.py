@@ -7,6 +7,7 @@ from advisor.models.article import Article
 from advisor.models.fact import Fact
 from advisor.models.program import Program
 from advisor.models.query import Query
+from advisor.models.statement import Statement
 
 Action = Literal["DATA_FETCH", "INDICATOR_CALC", "RAG_SEARCH", "CODE", "SYNTHESIZE"]
 
@@ -27,7 +28,7 @@ def writer_step(id: int, dependencies: list[int]) -> Step:
         action="SYNTHESIZE",
         description="Redação da resposta",
         dependencies=dependencies,
-        expected_output="Texto que cita os fatos",
+        expected_output="Texto com as frases calculadas",
     )
 
 
@@ -58,8 +59,11 @@ class Findings(BaseModel):
     reading: str
     """What was computed, in words: measure, asset and period."""
     summary: str
-    """A paragraph that cites the facts by reference."""
+    """The tool's own answer, as a draft: references to its statements."""
     facts: list[Fact]
+    statements: list[Statement] = []
+    names: list[str] = []
+    """Of periods, events and indicators. Commentary may repeat them, digits and all."""
     tables: list[Table] = []
     sources: list[Source] = []
     articles: dict[str, Article] = {}

@@ -8,9 +8,11 @@ from pydantic import BaseModel
 from advisor.models.analysis import Analysis, Event, FinalStatus, Rerun, Usage
 from advisor.models.article import Article
 from advisor.models.fact import Fact
+from advisor.models.legacy import with_statements
 from advisor.models.plan import Findings, Plan, Step, StepResult
 from advisor.models.program import Program
 from advisor.models.query import Query
+from advisor.models.statement import Statement
 from advisor.models.thread import Exchange
 from advisor.models.verdict import Verification
 
@@ -101,7 +103,18 @@ class Brief(BaseModel):
 
     @property
     def findings(self) -> list[Findings]:
-        return [step.result for step in self.results if step.result]
+        return [with_statements(step.result, step.step_id) for step in self.results if step.result]
+
+    @property
+    def statements(self) -> dict[str, Statement]:
+        return {each.id: each for findings in self.findings for each in findings.statements}
+
+    @property
+    def names(self) -> list[str]:
+        """What commentary may repeat though it has digits: the tools' names, and the years."""
+        days = [self.request.as_of, *(day for f in self.facts for day in (f.start, f.end) if day)]
+        years = sorted({str(day.year) for day in days})
+        return list(dict.fromkeys([*(n for found in self.findings for n in found.names), *years]))
 
     @property
     def facts(self) -> list[Fact]:

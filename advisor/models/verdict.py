@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 REJECT_BELOW = 0.5
+VETOES = {"grounding": "correctness", "compliance": "compliance"}
+"""The marks that no mean outweighs, each by the gate that guards the same thing."""
 
 Verdict = Literal["APPROVED", "NEEDS_IMPROVEMENT", "REJECTED"]
 
@@ -30,6 +32,10 @@ class Gates(BaseModel):
     grounding: bool
     compliance: bool
 
+    @property
+    def passed(self) -> bool:
+        return self.grounding and self.compliance
+
 
 class Verification(BaseModel):
     dimensions: dict[str, float]
@@ -42,28 +48,43 @@ class Verification(BaseModel):
 
 
 def marks_suffice(dimensions: dict[str, float], min_score: float) -> bool:
-    # The mean alone would approve compliance 0 beside four perfect marks.
-    return _score(dimensions) >= min_score and dimensions.get("compliance", 1) >= min_score
+    # The mean alone would approve a 0 beside four perfect marks.
+    vetoes = [dimensions.get(name, 1) for name in VETOES.values()]
+    return min(_score(dimensions), *vetoes) >= min_score
 
 
-def judge(marks: Marks, faults: list[Fault], min_score: float) -> Verification:
+def refuse(faults: list[Fault], dimensions: tuple[str, ...]) -> Verification:
+    """Of a draft that a gate stopped, and so no verifier saw. Only the gate's own mark is lost."""
     failed = {fault.gate for fault in faults}
+    marks = {name: float(name not in map(VETOES.get, failed)) for name in dimensions}
+    return Verification(
+        dimensions=marks,
+        score=_score(marks),
+        verdict="NEEDS_IMPROVEMENT",
+        issues=list(dict.fromkeys(fault.kind for fault in faults)),
+        suggestions=[],
+        can_deliver=False,
+        gates=Gates(grounding="grounding" not in failed, compliance="compliance" not in failed),
+    )
+
+
+def judge(marks: Marks, min_score: float) -> Verification:
+    """Of a draft that passed both gates."""
     dimensions = {
         name: min(mark, marks.answered) if name == "completeness" else mark
         for name, mark in marks.dimensions.items()
     }
     score = _score(dimensions)
-    approved = not failed and marks_suffice(dimensions, min_score)
     verdict: Verdict = "REJECTED" if score < REJECT_BELOW else "NEEDS_IMPROVEMENT"
     return Verification(
         dimensions=dimensions,
         score=score,
-        verdict="APPROVED" if approved else verdict,
-        issues=[*dict.fromkeys(fault.kind for fault in faults), *marks.issues],
+        verdict="APPROVED" if marks_suffice(dimensions, min_score) else verdict,
+        issues=marks.issues,
         suggestions=marks.suggestions,
         # An honest refusal is delivered, however little of the question it answers.
-        can_deliver=not failed and marks_suffice(marks.dimensions, min_score),
-        gates=Gates(grounding="grounding" not in failed, compliance="compliance" not in failed),
+        can_deliver=marks_suffice(marks.dimensions, min_score),
+        gates=Gates(grounding=True, compliance=True),
     )
 
 

@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from advisor.language.printing import day, fact_dates, number, rate_decimals
 from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer, Chart
+from advisor.models.answer import Chart
 from advisor.models.fact import Fact
-from advisor.reports.markdown import NOTICE, STATUSES, unsaid_limitations
+from advisor.reports.markdown import COMMENTARY, NOTICE, STATUSES, unsaid_limitations
 from advisor.reports.origin import Quotes
 from advisor.reports.prose import to_html
 from advisor.settings import SAO_PAULO
@@ -49,7 +49,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"NOTICE": NOTICE, "STATUSES": STATUSES, "prose": _prose}
+    templates.globals |= {"NOTICE": NOTICE, "STATUSES": STATUSES, "prose": to_html}
+    templates.globals["COMMENTARY"] = COMMENTARY
     templates.filters |= {
         "day": day,
         "dates": fact_dates,
@@ -62,10 +63,6 @@ def _templates() -> Environment:
         "unsaid": unsaid_limitations,
     }
     return templates
-
-
-def _prose(answer: Answer, mark: Any) -> Markup:
-    return to_html(answer.markdown, answer.mentions, mark)
 
 
 def _moment(value: datetime) -> str:

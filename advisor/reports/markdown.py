@@ -5,6 +5,7 @@ from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer
 
 NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
+COMMENTARY = "O texto em itálico é comentário de um modelo de linguagem; o resto foi calculado."
 STATUSES = {
     "complete": "Análise completa!",
     "partial": "Resposta parcial.",
@@ -12,6 +13,21 @@ STATUSES = {
     "failed": "A análise falhou.",
     "cancelled": "Análise cancelada.",
 }
+
+
+def with_commentary_between(answer: Answer, opening: str, closing: str) -> str:
+    parts, position = [], 0
+    for passage in answer.commentary:
+        parts += [answer.markdown[position : passage.start], opening, passage.text, closing]
+        position = passage.start + len(passage.text)
+    return "".join([*parts, answer.markdown[position:]])
+
+
+def attributed(answer: Answer) -> str:
+    """Its Markdown, with a model's words in italics and a line that says so."""
+    return with_commentary_between(answer, "*", "*") + f"\n\n({COMMENTARY})" * bool(
+        answer.commentary
+    )
 
 
 def unsaid_limitations(answer: Answer) -> list[str]:
@@ -35,7 +51,7 @@ def endnotes(answer: Answer) -> dict[str, list[str]]:
 
 def answer_text(answer: Answer, images: Sequence[str] = ()) -> str:
     """`images` are the addresses of its charts, if they are to be shown."""
-    parts = [answer.markdown]
+    parts = [attributed(answer)]
     for table in answer.tables:
         rows = ([cell.text for cell in row] for row in table.rows)
         parts.append(_table(table.title, table.columns, rows, align="--:"))

@@ -1,32 +1,39 @@
-"""Markdown as safe HTML, with each figure marked by its fact."""
+"""Markdown as safe HTML, with each figure marked by its fact, and commentary as the model's."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from advisor.models.answer import Mention
+from advisor.models.answer import Answer, Mention
+from advisor.reports.markdown import with_commentary_between
 
 # With HTML off, tags stay text; with any other scheme, a link does.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.validateLink = lambda url: url.lower().startswith(("http://", "https://"))  # type: ignore[method-assign]
 _TEXT = ("text", "code_inline")
+# Noncharacters, which carry the ends of commentary through the parser.
+_OPENS, _CLOSES = "\ufdd0", "\ufdd1"
 
 Mark = Callable[[str, str], Markup]
 """From a fact's id and its text, the element that shows it."""
 
 
-def to_html(markdown: str, mentions: Sequence[Mention] = (), mark: Mark | None = None) -> Markup:
-    blocks = _PARSER.parse(markdown)
-    waiting = list(mentions)
+def to_html(answer: Answer, mark: Mark | None = None) -> Markup:
+    clean = {"markdown": re.sub(f"[{_OPENS}{_CLOSES}]", " ", answer.markdown)}
+    blocks = _PARSER.parse(
+        with_commentary_between(answer.model_copy(update=clean), _OPENS, _CLOSES)
+    )
+    waiting = list(answer.mentions)
     for block in blocks:
         _tame(block)
         if block.children and mark:
             _mark_figures(block.children, waiting, mark)
-    return Markup(_PARSER.renderer.render(blocks, _PARSER.options, {}))
+    html = _PARSER.renderer.render(blocks, _PARSER.options, {})
+    return Markup(html.replace(_OPENS, '<span class="commentary">').replace(_CLOSES, "</span>"))
 
 
 def _tame(block: Token) -> None:

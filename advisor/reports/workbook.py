@@ -10,11 +10,11 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from advisor.agent.document import parse
 from advisor.models.analysis import Analysis
 from advisor.models.answer import Answer, Cell
 from advisor.reports.markdown import NOTICE, STATUSES
 from advisor.reports.origin import Quotes
+from advisor.reports.plain import plain_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -31,11 +31,12 @@ def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
         ["Análise", analysis.id],
         ["Situação", STATUSES[analysis.status]],
         ["Referência", analysis.as_of],
-        ["Resposta", " ".join(passage.text for passage in parse(answer.markdown).passages)],
+        ["Resposta", plain_text(answer.markdown)],
+        *(["Trecho do modelo", plain_text(passage.text)] for passage in answer.commentary),
         *(["Limitação", note] for note in answer.limitations),
         ["Aviso", NOTICE],
     ]
-    _sheet(book, "Resumo", {"Campo": 14, "Valor": 110}, summary)
+    _sheet(book, "Resumo", {"Campo": 18, "Valor": 110}, summary)
     columns = {"Id": 18, "O que é": 55, "Valor": 16, "Unidade": 9, "Como aparece": 16, "Ativo": 11}
     columns |= {"Início": 12, "Fim": 12, "Fonte": 10, "Método": 55, "Séries": 35, "Código": 60}
     facts = (

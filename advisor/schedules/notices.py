@@ -1,24 +1,15 @@
 """What a channel is told, as plain text."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from advisor.language.printing import day
 from advisor.models.analysis import Analysis
 from advisor.models.schedule import Firing
 from advisor.reports.markdown import NOTICE, endnotes
+from advisor.reports.plain import plain_text
 from advisor.schedules.conditions import in_words
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-_LAYOUT = {
-    "list_item_open": "• ",
-    **dict.fromkeys(("softbreak", "th_close", "td_close"), " "),
-    **dict.fromkeys(("hardbreak", "tr_close", "bullet_list_close", "ordered_list_close"), "\n"),
-}
 # Chat services read "@everyone" and "<!channel>" even in plain text.
 _MARKUP = re.compile(r"[@<](?=\S)")
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -48,7 +39,7 @@ def notice_of(firing: Firing, analysis: Analysis | None) -> Notice:
         parts.append(f"Condição atingida: {in_words(definition.condition)}.\n{firing.reading.text}")
     parts.append(f"Pergunta: “{' '.join(request.question.split())}”")
     if analysis and analysis.answer:
-        parts.append(_plain(analysis.answer.markdown))
+        parts.append(plain_text(analysis.answer.markdown))
         for title, lines in endnotes(analysis.answer).items():
             parts.append("\n• ".join([f"{title}:", *lines]))
     else:
@@ -58,23 +49,3 @@ def notice_of(firing: Firing, analysis: Analysis | None) -> Notice:
         text=_MARKUP.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", "\n\n".join(parts)),
         footer=f"Análise {request.id}. {NOTICE}",
     )
-
-
-def _plain(markdown: str) -> str:
-    return "".join(_pieces(_MARKDOWN.parse(markdown))).strip()
-
-
-def _pieces(tokens: list[Token]) -> Iterator[str]:
-    address = ""
-    for token in tokens:
-        match token.type:
-            case "inline":
-                yield from _pieces(token.children or [])
-            case "link_open":
-                address = str(token.attrs["href"]).replace("@", "%40")
-            case "link_close":
-                yield f" ({address})"
-            case "paragraph_close" | "heading_close":
-                yield "\n" if token.hidden else "\n\n"
-            case other:
-                yield _LAYOUT.get(other, token.content)

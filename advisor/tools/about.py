@@ -5,42 +5,50 @@ from advisor.language.printing import listed
 from advisor.tools.arguments import Arguments
 from advisor.tools.workbench import Tool, Workbench
 
-_HELP = """Respondo a perguntas sobre câmbio com números calculados de dados, cada um com data, \
-fonte e método. Você pode pedir:
-
-- a cotação de hoje ou de qualquer dia;
-- a conversão de valores, também com spread e IOF, e a variação cambial de uma fatura;
-- a conta de uma hipótese sua sobre a cotação;
-- variação, média, máxima, mínima e volatilidade de um período, com gráfico;
-- comparações entre moedas ou períodos, indicadores técnicos e a reação a eventos;
-- notícias, Selic, CDI e IPCA, e o significado de um termo.
-
-Uso a PTAX do Banco Central ou, na falta dela, o Banco Central Europeu ou o Yahoo Finance, e cada \
-resposta diz qual usei. Não emito comprovantes, não faço operações e não guardo \
-preferências. Cada resposta pode ser baixada em HTML, xlsx ou Markdown.
-
-Em uma conversa, basta dizer o que muda, como em “e o euro?”. Não recomendo operações e não faço \
-previsões."""
+_SMALL_TALK = {
+    "greeting": "Olá! Pergunte por uma cotação, uma conversão ou o que houve com uma moeda.",
+    "thanks": "Às ordens! Se surgir outra dúvida sobre câmbio, é só perguntar.",
+    "help": "Respondo a perguntas sobre câmbio com números calculados de dados, cada um com data, "
+    "fonte e método.",
+}
+_ABILITIES = (
+    "Dou a cotação de hoje ou de qualquer dia.",
+    "Converto valores, também com spread e IOF, e calculo a variação cambial de uma fatura.",
+    "Faço a conta de uma hipótese sua sobre a cotação.",
+    "Calculo variação, média, máxima, mínima e volatilidade de um período, com gráfico.",
+    "Comparo moedas ou períodos, e mostro indicadores técnicos e a reação a eventos.",
+    "Trago notícias, Selic, CDI e IPCA, e explico termos.",
+)
+_MANNERS = {
+    "sources": "Uso a PTAX do Banco Central ou, na falta dela, o Banco Central Europeu ou o Yahoo "
+    "Finance, e cada resposta diz qual usei.",
+    "reports": "Cada resposta pode ser baixada em HTML, xlsx ou Markdown.",
+    "follow_ups": "Em uma conversa, basta dizer o que muda, como em “e o euro?”.",
+    "limits": "Não recomendo operações e não faço previsões. Também não emito comprovantes, não "
+    "faço operações e não guardo preferências.",
+}
 
 
 class AboutArguments(Arguments):
     topic: Literal["greeting", "thanks", "help", "currencies"]
 
 
-def about(arguments: AboutArguments, bench: Workbench) -> str:
-    match arguments.topic:
-        case "greeting":
-            return "Olá! Pergunte por uma cotação, uma conversão ou o que houve com uma moeda."
-        case "thanks":
-            return "Às ordens! Se surgir outra dúvida sobre câmbio, é só perguntar."
-        case "help":
-            return _HELP
-    online = [*ONLINE_ONLY, *CRYPTO, *INSTRUMENT_UNITS]
-    offline = [code for code in CODES if code not in online]
-    return (
-        f"Tenho o histórico diário destas moedas, mesmo sem internet: {_names(offline)}.\n\n"
-        f"Com os dados ao vivo ligados, tenho também {_names(online)}, além de Selic, CDI e IPCA."
-    )
+def about(arguments: AboutArguments, bench: Workbench) -> None:
+    if arguments.topic == "currencies":
+        online = [*ONLINE_ONLY, *CRYPTO, *INSTRUMENT_UNITS]
+        offline = _names([code for code in CODES if code not in online])
+        text = f"Tenho o histórico diário destas moedas, mesmo sem internet: {offline}."
+        bench.text.say("offline", text)
+        bench.text.end_paragraph()
+        text = f"Com os dados ao vivo ligados, tenho também {_names(online)}"
+        bench.text.say("online", f"{text}, além de Selic, CDI e IPCA.")
+        return
+    bench.text.say(arguments.topic, _SMALL_TALK[arguments.topic])
+    if arguments.topic == "help":
+        for number, text in enumerate(_ABILITIES, 1):
+            bench.text.item(f"ability_{number}", text)
+        for name, text in _MANNERS.items():
+            bench.text.say(name, text)
 
 
 def _names(codes: list[str]) -> str:

@@ -14,7 +14,11 @@ from advisor.tools import charts
 from advisor.tools.arguments import STATED, Arguments, Asset, Period
 from advisor.tools.money import stated_cost
 from advisor.tools.window import Window, open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+    size,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 class BacktestArguments(Arguments):
@@ -35,7 +39,7 @@ class BacktestArguments(Arguments):
         return self
 
 
-def backtest(arguments: BacktestArguments, bench: Workbench) -> str:
+def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
     asset = arguments.asset
     [window] = open_windows(bench, [asset], arguments.period, whole_history=True)
     name, rule, signal = _strategy(arguments, window.prices.closes)
@@ -74,12 +78,27 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> str:
     if percent := arguments.cost_percent:
         cost = stated_cost(bench, "cost", "Custo por operação", percent)
         costs = f"com custo de {cite(cost)} por operação"
-    return (
-        f"No backtest com {pair_name(asset)} {window.phrase}, a estratégia de {name} teve retorno "
-        f"de {cite(ours['Retorno'])}, {costs}. No backtest, comprar e manter teve retorno de "
-        f"{cite(held['Retorno'])}. O número de operações foi {cite(ours['Operações'])}, e o "
-        f"drawdown da estratégia foi de {cite(ours['Drawdown'])}."
+    bench.text.names.append(name)
+    setting = f"No backtest de {name} com {pair_name(asset)} {window.phrase}, {costs}, "
+    own, other = ours["Retorno"], held["Retorno"]
+    verdict = (
+        "o mesmo" if own.text == other.text else "mais" if own.value > other.value else "menos"
     )
+    text = f"a estratégia rendeu {verdict} que comprar e manter: {cite(own)} contra {cite(other)}."
+    bench.text.say("return", setting + text, setting)
+    text = (
+        f"a maior queda da estratégia, de um pico a um vale, foi de {size(ours['Drawdown'])}; "
+        f"a de comprar e manter, de {size(held['Drawdown'])}."
+    )
+    bench.text.say("drawdown", setting + text, setting)
+    text = f"o número de operações da estratégia foi {cite(ours['Operações'])}."
+    bench.text.say("trades", setting + text, setting)
+    if "Sharpe" in ours and "Sharpe" in held:
+        text = (
+            f"o índice de Sharpe da estratégia foi de {cite(ours['Sharpe'])}; "
+            f"o de comprar e manter, de {cite(held['Sharpe'])}."
+        )
+        bench.text.offer("sharpe", setting + text, setting)
 
 
 def _strategy(arguments: BacktestArguments, closes: Series) -> tuple[str, str, Series]:
@@ -135,13 +154,11 @@ def _figures(
             method="média ÷ desvio-padrão dos retornos diários × √252, sem taxa livre de risco",
             **window.dates,
         )
-    figures["Operações"] = bench.fact(
+    figures["Operações"] = bench.count(
         f"{key}_trades",
+        f"Operações {of}",
+        run.trades,
         prices,
-        label=f"Operações {of}",
-        value=run.trades,
-        unit="",
-        decimals=0,
         method="entradas mais saídas",
         **window.dates,
     )

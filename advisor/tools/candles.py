@@ -1,11 +1,14 @@
 from advisor.analytics.series import at, between, highest, lowest
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
-from advisor.language.printing import day, sentence
+from advisor.language.printing import day
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 MAX_CANDLES = 130
 NO_CANDLES = (
@@ -19,13 +22,13 @@ class CandlesArguments(Arguments):
     period: Period
 
 
-def candles(arguments: CandlesArguments, bench: Workbench) -> str:
+def candles(arguments: CandlesArguments, bench: Workbench) -> None:
     try:
         [window] = open_windows(bench, [arguments.asset], arguments.period, only="yahoo")
     except NoDataError as error:
         raise NoDataError(f"{error} {NO_CANDLES}") from error
     prices, name = window.prices, of_pair(arguments.asset)
-    when = f"em {day(window.first)}" if window.first == window.last else window.phrase
+    when = window.phrase
     bench.reading = f"abertura, máxima e mínima intradiárias de {arguments.asset} {when}"
     facts, shown = [], {"close": window.inside}
     for column, label, measure, pick in (
@@ -47,11 +50,10 @@ def candles(arguments: CandlesArguments, bench: Workbench) -> str:
         layers = charts.candlesticks(recent, charts.price_axis(prices))
         bench.charts.append(charts.chart(f"Barras diárias {name}", [prices], layers))
     opening, high, low = facts
-    return (
-        f"{sentence(when)}, a máxima intradiária {name} foi de {cite(high)}, {prices.credit}. "
-        f"A mínima foi de {cite(low)}; a abertura, de {cite(opening)}; e o último valor, de "
-        f"{cite(last)}."
-    )
+    text = f"A máxima intradiária {name} {when} foi de {cite(high)}, e a mínima, de {cite(low)}"
+    bench.text.say("high", f"{text}, {prices.credit}.", *window.context)
+    text = f"A abertura {name} {when} foi de {cite(opening)}, e o último valor, de {cite(last)}."
+    bench.text.say("open", text, *window.context)
 
 
 TOOL = Tool(

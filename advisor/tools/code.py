@@ -1,28 +1,36 @@
 """The tool for what no other covers: a model's code, run in a sandbox on the step's series."""
 
 import base64
-from datetime import date, timedelta
+from datetime import date
 
 from pydantic import Field
 
-from advisor.agent.vetting import stated_values
 from advisor.errors import CodeFailedError, UnusableReplyError
-from advisor.language.periods import find_spans
-from advisor.language.printing import escape_markdown, listed, rate_decimals
+from advisor.language.periods import find_spans, in_year
+from advisor.language.printing import listed, rate_decimals
 from advisor.language.text import fold
 from advisor.models.answer import Chart
-from advisor.models.fact import USER, Fact
+from advisor.models.fact import Fact
+from advisor.models.query import Span
 from advisor.sandbox.execution import Execution, ReportedFact
 from advisor.tools import code_checks, code_data
 from advisor.tools.arguments import Arguments, Asset, Period
+from advisor.tools.code_constants import constants
 from advisor.tools.window import Window, open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
+MARK = "código gerado"
 GENERATED = (
-    "Parte dos valores vem de código escrito por um modelo e executado sobre as cotações. "
-    "Cada um traz o seu código, para conferência."
+    f"Os valores marcados com “{MARK}” vêm de um programa que um modelo escreveu, e ficam fora da "
+    "garantia dos demais: a fórmula ou o rótulo podem estar errados. A origem de cada um traz o "
+    "código, para conferência."
 )
 METHOD = "código gerado por modelo, executado em ambiente isolado"
+MAX_CONSTANTS_SHOWN = 12
+MAX_CELLS_OFFERED = 60
 _FAILURES = {
     "error": "terminou com erro",
     "timeout": "passou do tempo limite",
@@ -44,25 +52,41 @@ def data_shape(arguments: CodeArguments, bench: Workbench) -> str:
     return "\n".join([code_data.shape(data), *values])
 
 
-def run_code(arguments: CodeArguments, bench: Workbench) -> str:
+def run_code(arguments: CodeArguments, bench: Workbench) -> None:
     windows = _windows(arguments, bench)
     bench.reading = f"cálculo sob medida de {listed(arguments.assets)} {windows[0].phrase}"
     execution = _checked_run(arguments, windows, bench)
-    facts = {found.name: _record(found, windows, bench) for found in code_checks.figures(execution)}
+    typed = constants(bench.program)
+    if len(typed) > MAX_CONSTANTS_SHOWN:
+        typed[MAX_CONSTANTS_SHOWN:] = ["outros valores"]
+    # Their own commas are decimal.
+    assumed = f", que supõe {'; '.join(typed)}" * bool(typed)
+    facts = {
+        f.name: _record(f, windows, METHOD + assumed, bench) for f in code_checks.figures(execution)
+    }
+    bench.limitations.append(GENERATED)
+    if typed:
+        bench.limitations.append(
+            f"Premissas que o modelo digitou no código, sem fonte nos dados: {'; '.join(typed)}."
+        )
+    bench.charts += [
+        Chart(title=image.title, png=base64.b64encode(image.png).decode())
+        for image in execution.images
+    ]
+    asked_for = [found.name for found in execution.facts]
+    for name in [*asked_for, *list(facts)[len(asked_for) :][:MAX_CELLS_OFFERED]]:
+        tell = bench.text.say if len(asked_for) == 1 else bench.text.item
+        text = f"{facts[name].label}: {cite(facts[name])} ({MARK}{assumed})."
+        (tell if name in asked_for else bench.text.offer)(name, text, assumed)
     for number, table in enumerate(execution.tables, 1):
         rows = [
             [cell if isinstance(cell, str) else facts[cell.name] for cell in row]
             for row in code_checks.cells(table, number)
         ]
-        bench.table(table.title, [column.title for column in table.columns], rows)
-    bench.charts += [
-        Chart(title=image.title, png=base64.b64encode(image.png).decode())
-        for image in execution.images
-    ]
-    _record_thresholds(" | ".join(fact.label for fact in facts.values()), bench)
-    bench.limitations.append(GENERATED)
-    shown = [facts[found.name] for found in execution.facts] or list(facts.values())[:8]
-    return "\n".join(f"- {escape_markdown(fact.label)}: {cite(fact)}." for fact in shown)
+        bench.table(f"{table.title} ({MARK})", [column.title for column in table.columns], rows)
+        if not asked_for:
+            text = f"O resultado está na tabela “{table.title}” ({MARK}{assumed})."
+            bench.text.say(f"table_{number}", text, assumed)
 
 
 def _windows(arguments: CodeArguments, bench: Workbench) -> list[Window]:
@@ -95,7 +119,7 @@ def _checked_run(arguments: CodeArguments, windows: list[Window], bench: Workben
     return execution
 
 
-def _record(found: ReportedFact, windows: list[Window], bench: Workbench) -> Fact:
+def _record(found: ReportedFact, windows: list[Window], method: str, bench: Workbench) -> Fact:
     first = min(window.inside.index[0].date() for window in windows)
     last = max(window.final.day for window in windows)
     # Code may say which days a value is about, but only days that it was given.
@@ -113,7 +137,8 @@ def _record(found: ReportedFact, windows: list[Window], bench: Workbench) -> Fac
         start=min(days),
         end=max(days),
         asked=windows[0].asked,
-        method=METHOD,
+        source=f"{MARK} ({', '.join(dict.fromkeys(w.prices.source for w in windows))})",
+        method=method,
         generated=True,
     )
 
@@ -123,14 +148,15 @@ def _days(found: ReportedFact, first: date, last: date) -> list[date]:
     given = [day for day in (found.start, found.end) if day]
     if given and min(given) <= last and max(given) >= first:
         return given
-    # Over several years, "janeiro" is every January.
-    has_one_year = last - first < timedelta(days=366)
-    named = [
-        span
-        for span in find_spans(fold(found.label), last)
-        if (span.has_year or has_one_year) and not span.is_relative
-        if span.first <= last and span.last >= first
-    ]
+    spans = [span for span in find_spans(fold(found.label), last) if not span.is_relative]
+    has_a_year = any(span.has_year for span in spans)
+    named = []
+    for span in spans:
+        # With no year in the label, "janeiro" is each January of the period.
+        years = range(first.year, last.year + 1)
+        times = [span] if has_a_year else [in_year(span, year) for year in years]
+        if inside := [each for each in times if each.first <= last and each.last >= first]:
+            named.append(Span(inside[0].first, inside[-1].last))
     # A title's year holds its row's month; two dates apart are the ends of a stretch.
     inner = [
         span
@@ -146,19 +172,6 @@ def _days(found: ReportedFact, first: date, last: date) -> list[date]:
 
 def _is_count(found: ReportedFact) -> bool:
     return not found.unit and found.value.is_integer()
-
-
-def _record_thresholds(labels: str, bench: Workbench) -> None:
-    """A label may repeat the user's "acima de 1%"; as a fact, the text can repeat it too."""
-    for place, (value, unit) in enumerate(stated_values(labels, bench.call.request.question), 1):
-        bench.fact(
-            f"stated_{place}",
-            label="Valor dado na pergunta",
-            value=value,
-            unit=unit,
-            source=USER,
-            method="informado na pergunta",
-        )
 
 
 TOOL = Tool(

@@ -1,24 +1,31 @@
-from typing import Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
 from advisor.language.printing import listed, sentence
 from advisor.market.feeds import inverse
 from advisor.models.fact import PERCENT, POINTS, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.measures import MEASURES, MeasureName, measure
+from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
 from advisor.tools.premise import yes_or_no
-from advisor.tools.window import Window, open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.window import Window, available_windows
+from advisor.tools.wording import cite
+from advisor.tools.workbench import Tool, Workbench
 
-MAX_SIDES = 12
+MAX_LISTED = 12
+MAX_CELLS = 150
+# From here on, the table says it better than a sentence for each.
+MANY_SENTENCES = 6
+MAX_BARS = 24
 
 
 class CompareArguments(Arguments):
-    assets: list[Asset] = Field(min_length=1, max_length=MAX_SIDES)
-    periods: list[Period] = Field(min_length=1, max_length=MAX_SIDES)
+    assets: list[Asset] = Field(min_length=1, max_length=MAX_LISTED)
+    periods: list[Period] = Field(min_length=1, max_length=MAX_LISTED)
     measures: list[MeasureName] = Field(
         min_length=1, max_length=len(MEASURES), description="A primeira ordena o ranking."
     )
@@ -31,118 +38,179 @@ class CompareArguments(Arguments):
     @model_validator(mode="after")
     def _has_sides(self) -> Self:
         self.assets, self.measures = [*dict.fromkeys(self.assets)], [*dict.fromkeys(self.measures)]
-        if not 2 <= len(self.assets) * len(self.periods) <= MAX_SIDES:
-            raise ValueError(f"compare de 2 a {MAX_SIDES} combinações de ativo e período")
+        sides = len(self.assets) * len(self.periods)
+        if sides < 2 or sides * len(self.measures) > MAX_CELLS:
+            raise ValueError(f"compare de 2 a {MAX_CELLS} combinações de ativo, período e medida")
         return self
 
 
-def compare(arguments: CompareArguments, bench: Workbench) -> str:
+class _Side(NamedTuple):
+    window: Window
+    results: dict[MeasureName, Measured]
+
+    @property
+    def asset(self) -> str:
+        return self.window.prices.asset
+
+
+def compare(arguments: CompareArguments, bench: Workbench) -> None:
     assets, names = arguments.assets, arguments.measures
-    windows = [
-        w
-        for period in arguments.periods
-        for w in open_windows(bench, assets, period, monthly_ok=True)
-    ]
-    phrases = listed(dict.fromkeys(window.phrase for window in windows))
-    titles = [MEASURES[name][0] for name in names]
-    bench.reading = f"comparação de {listed(map(str.lower, titles))} de {listed(assets)} {phrases}"
-
-    def label(window: Window) -> str:
-        parts = [window.prices.asset] * (len(assets) > 1)
-        return ", ".join(parts + [window.label] * (len(arguments.periods) > 1))
-
+    windows = [w for period in arguments.periods for w in available_windows(bench, assets, period)]
+    if not windows:
+        raise NoDataError(" ".join(dict.fromkeys(bench.gaps)))
     sides = [
-        (label(window), [measure(bench, window, name, f"{name}_{number}") for name in names])
+        _Side(window, {name: measure(bench, window, name, f"{name}_{number}") for name in names})
         for number, window in enumerate(windows, 1)
     ]
+    titles = listed(MEASURES[name][0].lower() for name in names)
+    bench.reading = f"comparação de {titles} de {listed(assets)} {_phrases(sides)}"
     ranked = sorted(
-        sides, key=lambda side: side[1][0].fact.value, reverse=not arguments.lowest_first
+        sides,
+        key=lambda side: side.results[names[0]].fact.value,
+        reverse=not arguments.lowest_first,
     )
-    rows: list[list[str | Fact]] = [
-        [f"{place}º {name}", *(result.fact for result in results)]
-        for place, (name, results) in enumerate(ranked, 1)
-    ]
-    bench.table(f"Comparação, por {titles[0].lower()}", ["Posição", *titles], rows)
-    if len(arguments.periods) == 1 and names[0] == "change":
-        paths = {w.prices.asset: w.path / w.base.value * 100 - 100 for w in windows}
-        title, layers = f"Variação acumulada {phrases}", [charts.lines(paths, "Variação (%)")]
-    else:
-        title = f"{titles[0]}: {listed(assets) if len(arguments.periods) > 1 else phrases}"
-        layers = charts.bars([(name, results[0].fact) for name, results in ranked])
-    bench.charts.append(charts.chart(title, [window.prices for window in windows], layers))
+    _show(bench, arguments, sides, ranked)
 
     has_inverse = any(inverse(asset) in assets for asset in assets if "/" in asset)
-    paragraphs = []
-    for column, name in enumerate(names):
-        results = [measured[column] for _, measured in sides]
-        sentences = [f"{sentence(result.sentence)}." for result in results]
+    has_every_side = len(sides) == len(assets) * len(arguments.periods)
+    verdict = yes_or_no(ranked[0] is sides[0]) * (arguments.yes_or_no and has_every_side)
+    is_long = len(sides) > 2 and len(sides) * len(names) >= MANY_SENTENCES
+    for name in names:
         # That a pound costs more than a dollar is no finding, nor that a pair beat its inverse.
-        if not has_inverse and (results[0].fact.unit == PERCENT or len(assets) == 1):
-            sentences = _with_ranking(
-                bench, name, windows, [r.fact for r in results], sentences, arguments.lowest_first
+        is_comparable = sides[0].results[name].fact.unit == PERCENT or len(assets) == 1
+        is_a_contest = is_comparable and not has_inverse and len(sides) > 1
+        order = _order(sides, name, arguments.lowest_first) if is_a_contest else sides
+        if is_a_contest:
+            _tell_ranking(bench, name, order, verdict, with_values=is_long)
+            verdict = ""
+        elif is_long:
+            title = MEASURES[name][0].lower()
+            bench.text.say(
+                name, f"{verdict}A tabela traz a {title} de cada moeda {_phrases(sides)}."
             )
-        paragraphs.append(" ".join(sentences))
+        # Periods follow the calendar; currencies, their rank.
+        for side in order if len(arguments.periods) == 1 else _by_date(sides):
+            result, tell = side.results[name], bench.text.offer if is_long else bench.text.say
+            if len(sides) <= MAX_BARS:
+                text = f"{verdict}{sentence(result.sentence)}."
+                tell(result.fact.id.partition(".")[2], text, *side.window.context)
+            verdict = ""
+        if not is_long:
+            bench.text.end_paragraph()
     if has_inverse and "change" in names:
-        paragraphs.append(
-            "Os percentuais diferem porque um par é o inverso do outro: a mesma diferença é "
-            "dividida pela cotação inicial em um caso e pela final no outro."
+        bench.text.say(
+            "inverse",
+            "Os percentuais de um par e do seu inverso diferem porque a mesma diferença é "
+            "dividida pela cotação inicial em um caso e pela final no outro.",
         )
-    return yes_or_no(ranked[0] is sides[0]) * arguments.yes_or_no + "\n\n".join(paragraphs)
 
 
-def _with_ranking(
-    bench: Workbench,
-    name: MeasureName,
-    windows: list[Window],
-    facts: list[Fact],
-    sentences: list[str],
-    lowest_first: bool,
-) -> list[str]:
-    """Who leads comes first, then each side in order, then by how much."""
-    all_fell = all(fact.value < 0 for fact in facts)
+def _phrases(sides: list[_Side]) -> str:
+    phrases = list(dict.fromkeys(side.window.phrase for side in _by_date(sides)))
+    return listed(phrases) if len(phrases) < MANY_SENTENCES else "nos períodos pedidos"
+
+
+def _by_date(sides: list[_Side]) -> list[_Side]:
+    return sorted(sides, key=lambda side: (side.window.last, side.window.first))
+
+
+def _show(
+    bench: Workbench, arguments: CompareArguments, sides: list[_Side], ranked: list[_Side]
+) -> None:
+    assets, names = list(dict.fromkeys(side.asset for side in sides)), arguments.measures
+    titles, has_periods = [MEASURES[name][0] for name in names], len(arguments.periods) > 1
+    order = _by_date(sides) if has_periods else ranked
+
+    def label(side: _Side) -> str:
+        parts = [side.asset] * (len(arguments.assets) > 1) + [side.window.label] * has_periods
+        return ", ".join(parts)
+
+    rows: Sequence[list[str | Fact]]
+    if has_periods and len(assets) > 1:
+        for name, title in zip(names, titles, strict=True):
+            cells = {(s.window.label, s.asset): s.results[name].fact for s in order}
+            periods = dict.fromkeys(period for period, _ in cells)
+            rows = [[p, *(cells.get((p, asset), "–") for asset in assets)] for p in periods]
+            bench.table(f"{title}, por período", ["Período", *assets], rows)
+    else:
+        rows = [
+            [f"{place}º " * (not has_periods) + label(s), *(r.fact for r in s.results.values())]
+            for place, s in enumerate(order, 1)
+        ]
+        columns = ["Período" if has_periods else "Posição", *titles]
+        bench.table(f"Comparação, por {columns[0 if has_periods else 1].lower()}", columns, rows)
+    used = [side.window.prices for side in sides]
+    if not has_periods and names[0] == "change":
+        paths = {s.asset: s.window.path / s.window.base.value * 100 - 100 for s in sides}
+        layers = [charts.lines(paths, "Variação (%)")]
+        bench.charts.append(charts.chart(f"Variação acumulada {_phrases(sides)}", used, layers))
+    elif len(sides) <= MAX_BARS:
+        title = f"{titles[0]}: {listed(assets) if has_periods else _phrases(sides)}"
+        layers = charts.bars([(label(side), side.results[names[0]].fact) for side in order])
+        bench.charts.append(charts.chart(title, used, layers))
+
+
+def _order(sides: list[_Side], name: MeasureName, lowest_first: bool) -> list[_Side]:
+    all_fell = all(side.results[name].fact.value < 0 for side in sides)
     lowest_leads = lowest_first or all_fell or name == "min"
-    order = sorted(range(len(facts)), key=lambda n: facts[n].value, reverse=not lowest_leads)
-    best, second, leader = facts[order[0]], facts[order[1]], windows[order[0]]
+    return sorted(sides, key=lambda side: side.results[name].fact.value, reverse=not lowest_leads)
+
+
+def _tell_ranking(
+    bench: Workbench, name: MeasureName, order: list[_Side], verdict: str, *, with_values: bool
+) -> None:
+    """Who leads and by how much. Beside a table, also the values at its two ends."""
+    best, second = (side.results[name].fact for side in order[:2])
+    by_asset = len({side.asset for side in order}) > 1
+    by_period = len({side.window.phrase for side in order}) > 1
+    shared = [
+        part
+        for part, varies in zip(order[0].window.context, (by_asset, by_period), strict=True)
+        if not varies
+    ]
+    where, title = "".join(shared), MEASURES[name][0].lower()
+
+    def which(side: _Side) -> str:
+        value = f" ({cite(side.results[name].fact)})" * with_values
+        if not by_asset:
+            return f"a {side.window.of_period}{value}"
+        return f"a {of_pair(side.asset)}{f' {side.window.phrase}' * by_period}{value}"
+
     if best.text == second.text:
-        return sentences
-    is_percent = best.unit == PERCENT
+        text = f"Houve empate em {title}{where}, entre {which(order[0])} e {which(order[1])}."
+        bench.text.say(f"{name}_gap", verdict + text, *shared)
+        return
+    used = (order[0].window.prices, order[1].window.prices)
     gap = bench.fact(
         f"{name}_gap",
-        leader.prices,
-        windows[order[1]].prices,
+        *used,
         label=f"Diferença entre: {best.label}; {second.label}",
         value=abs(best.value - second.value),
-        unit=POINTS if is_percent else best.unit,
+        unit=POINTS if best.unit == PERCENT else best.unit,
         decimals=best.decimals,
         method="diferença entre os dois primeiros colocados",
     )
-    what = f"A {'menor' if lowest_leads else 'maior'} {MEASURES[name][0].lower()}"
-    if name in ("change", "drawdown"):
-        what = (
-            "A maior queda"
-            if best.value < 0
-            else "A menor alta"
-            if lowest_leads
-            else "A maior alta"
-        )
-    who = f" a {of_pair(leader.prices.asset)}" * (len({w.prices.asset for w in windows}) > 1)
-    when = f" {leader.phrase}" * (len({window.phrase for window in windows}) > 1)
-    between = "A diferença" if len(facts) == 2 else "A diferença entre os dois primeiros"
-    # "p.p." brings its own full stop.
-    closing = f"{between} é de {cite(gap)}{'' if is_percent else '.'}"
-    if name == "mean" and len(facts) == 2:
+    margin = cite(gap)
+    if name == "mean" and len(order) == 2:
         share = bench.fact(
             "mean_share",
-            leader.prices,
-            windows[order[1]].prices,
+            *used,
             label=f"Diferença percentual entre: {best.label}; {second.label}",
             value=gap.value / second.value * 100,
             unit=PERCENT,
-            decimals=2,
             method="diferença ÷ a outra média",
         )
-        closing = f"{between} é de {cite(gap)}, ou {cite(share)} da outra média."
-    return [f"{what} foi{who}{when}.", *(sentences[n] for n in order), closing]
+        margin += f" ({cite(share)})"
+    lowest_leads = best.value < second.value
+    what = f"{'menor' if lowest_leads else 'maior'} {title}"
+    if name in ("change", "drawdown"):
+        what = "maior queda" if best.value < 0 else "menor alta" if lowest_leads else "maior alta"
+    text = (
+        f"A {what}{where} foi {which(order[0])}, com {margin} de diferença para {which(order[1])}"
+    )
+    if with_values:
+        text += f"; na outra ponta ficou {which(order[-1])}"
+    bench.text.say(f"{name}_gap", f"{verdict}{text}.", *shared)
 
 
 TOOL = Tool(

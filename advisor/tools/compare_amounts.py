@@ -3,11 +3,14 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from advisor.language.currencies import CODES, INSTRUMENT_UNITS
-from advisor.language.printing import day, rate_decimals
+from advisor.language.printing import day, fact_dates, rate_decimals
 from advisor.models.fact import PERCENT, Fact
 from advisor.tools.arguments import Arguments, Day
 from advisor.tools.money import Amount, derived, market_rate, stated
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 def _a_currency(code: str) -> str:
@@ -34,12 +37,12 @@ class CompareAmountsArguments(Arguments):
         return self
 
 
-def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> str:
+def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> None:
     target, when = arguments.in_currency, bench.past_day(arguments.day)
     both = f"{arguments.currency} e {arguments.other_currency}"
     bench.reading = f"comparação, em {target}, de valores em {both}"
     sides: list[tuple[Fact, Fact]] = []
-    rates, sentences = [], []
+    rates, conversions = [], {}
     for n, value, currency in (
         (1, arguments.amount, arguments.currency),
         (2, arguments.other_amount, arguments.other_currency),
@@ -57,10 +60,9 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> str
                 method="valor × taxa",
             )
             rates.append(rate)
-            sentences.append(
-                f"{cite(amount)} equivalem a {cite(worth)} "
-                f"pela cotação de {day(rate.end)} ({cite(rate)})."
-            )
+            when_quoted = f" em {day(rate.end)}"
+            text = f"{cite(amount)} equivalem a {cite(worth)}, à cotação de {cite(rate)}"
+            conversions[f"converted_{n}"] = (f"{text}{when_quoted}.", when_quoted)
         sides.append((amount, worth))
     (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
     gap = derived(
@@ -74,11 +76,13 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> str
         method="diferença entre os dois valores, na mesma moeda",
     )
     bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
-    verb = "o mesmo que" if low.text == high.text else "mais que"
-    opening = f"{cite(larger)} valem {verb} {cite(smaller)}. A diferença é de {cite(gap)}."
+    verb = "o mesmo que" if low.text == high.text else f"{cite(gap)} a mais que"
+    text = f"{cite(larger)} valem {verb} {cite(smaller)} pela cotação de {fact_dates(rates[0])}."
+    bench.text.say("gap", text, f" em {fact_dates(rates[0])}")
+    for name, conversion in conversions.items():
+        bench.text.say(name, *conversion)
     if len(rates) == 1:
-        sentences.append(_implied_rate(bench, sides, rates[0]))
-    return " ".join([opening, *sentences])
+        bench.text.say("implied_rate", _implied_rate(bench, sides, rates[0]))
 
 
 def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) -> str:
@@ -105,8 +109,8 @@ def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) 
     )
     side = "acima" if value > rate.value else "abaixo"
     return (
-        f"Trocar um pelo outro dá a taxa de {cite(implied)}, "
-        f"que fica {cite(distance)} {side} da cotação."
+        f"Trocar {cite(foreign)} por {cite(local)} dá a taxa de {cite(implied)}, "
+        f"{cite(distance)} {side} da cotação de {fact_dates(rate)}."
     )
 
 

@@ -7,7 +7,10 @@ from advisor.language.printing import day, listed, rate_decimals
 from advisor.models.fact import USER, Fact
 from advisor.tools.arguments import STATED, Arguments, Day, Pair
 from advisor.tools.money import Amount, derived, market_rate, stated, stated_cost
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 Cost = Annotated[float, STATED, Field(ge=0, lt=100, description="Em %, só se o usuário deu.")]
 
@@ -37,7 +40,7 @@ class ConvertArguments(Arguments):
         return self
 
 
-def convert(arguments: ConvertArguments, bench: Workbench) -> str:
+def convert(arguments: ConvertArguments, bench: Workbench) -> None:
     base, quote = arguments.asset.split("/")
     forwards = arguments.currency == base
     target = quote if forwards else base
@@ -58,7 +61,10 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> str:
         unit=target,
         method=method,
     )
-    text = f"{cite(amount)} equivalem a {cite(gross)} {which} ({cite(rate)})."
+    basis = f" {which} ({cite(rate)})"
+    text = (
+        f"{cite(amount)} {'equivale' if amount.value == 1 else 'equivalem'} a {cite(gross)}{basis}."
+    )
     costs = {
         name: stated_cost(bench, name.lower(), name, percent)
         for name, percent in (("spread", arguments.spread_percent), ("IOF", arguments.iof_percent))
@@ -66,7 +72,8 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> str:
     }
     if not costs:
         bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
-        return text
+        bench.text.say("converted", text)
+        return
 
     sign, price = (1 if arguments.side == "paying" else -1), rate.value
     for cost in costs.values():
@@ -105,18 +112,18 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> str:
         ["Item", "Valor"],
         [(f.label[0].upper() + f.label[1:], f) for f in rows],
     )
-    outcome = (
-        "o total a pagar é"
-        if forwards and sign > 0
-        else "o valor necessário é"
-        if not forwards and sign < 0
-        else "o valor líquido é"
-    )
+    outcome = {
+        (True, "paying"): "o total a pagar por {} é de",
+        (True, "receiving"): "o valor líquido de {} é de",
+        (False, "paying"): "{} compram",
+        (False, "receiving"): "o valor necessário para receber {} é de",
+    }[forwards, arguments.side].format(cite(amount))
     charges = listed(f"{name} de {cite(cost)}" for name, cost in costs.items())
-    return (
-        f"Com {charges}, {outcome} de {cite(net)}. "
-        f"Sem os custos, {text} Os custos somam {cite(total)}."
-    )
+    opening = f"Com {charges}, "
+    bench.text.say("net", f"{opening}{outcome} {cite(net)}{basis}.", opening, basis)
+    text_of_costs = f"os custos somam {cite(total)}, e a taxa efetiva fica em {cite(effective)}"
+    bench.text.say("costs", f"{opening}{text_of_costs}{basis}.", opening, basis)
+    bench.text.say("converted", f"Sem os custos, {text}", basis)
 
 
 def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:

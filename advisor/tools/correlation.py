@@ -4,7 +4,10 @@ from advisor.language.currencies import pair_name
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 class CorrelationArguments(Arguments):
@@ -13,7 +16,7 @@ class CorrelationArguments(Arguments):
     period: Period
 
 
-def correlation(arguments: CorrelationArguments, bench: Workbench) -> str:
+def correlation(arguments: CorrelationArguments, bench: Workbench) -> None:
     assets = [arguments.asset, arguments.other_asset]
     windows = open_windows(bench, assets, arguments.period)
     window, used = windows[0], [w.prices for w in windows]
@@ -34,16 +37,7 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> str:
         method="Pearson, sobre os retornos logarítmicos diários das datas em comum",
         **dates,
     )
-    count = bench.fact(
-        "count",
-        *used,
-        label="Retornos diários comparados",
-        value=len(first),
-        unit="",
-        decimals=0,
-        method="contagem",
-        **dates,
-    )
+    count = bench.count("count", "Retornos diários comparados", len(first), *used, **dates)
     bench.table(
         "Correlação", ["Ativos", "Correlação", "Retornos"], [(" × ".join(assets), fact, count)]
     )
@@ -53,9 +47,11 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> str:
     bench.limitations.append("Correlação não indica causa, e muda de um período para outro.")
     strength = "forte" if abs(value) >= 0.7 else "moderada" if abs(value) >= 0.3 else "fraca"
     way = "no mesmo sentido" if value > 0 else "em sentidos opostos"
-    return (
-        f"A correlação entre {pair_name(assets[0])} e {pair_name(assets[1])} {window.phrase} foi "
-        f"de {cite(fact)}. É uma associação {strength}, com movimentos diários {way}."
+    pair = f" entre {pair_name(assets[0])} e {pair_name(assets[1])} {window.phrase}"
+    text = f"A correlação{pair} foi de {cite(fact)}: uma associação {strength}, com movimentos"
+    bench.text.say("correlation", f"{text} diários {way}.", pair)
+    bench.text.offer(
+        "count", f"O cálculo da correlação{pair} usa {cite(count)} retornos diários.", pair
     )
 
 

@@ -12,7 +12,10 @@ from advisor.market.prices import Prices
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
 from advisor.tools.window import Window, open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    size,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 class DailyMovesArguments(Arguments):
@@ -22,7 +25,7 @@ class DailyMovesArguments(Arguments):
     count: int = Field(5, ge=1, le=20, description="Quantos dias listar em cada sentido.")
 
 
-def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
+def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> None:
     [window] = open_windows(bench, [arguments.asset], arguments.period)
     prices, name = window.prices, of_pair(arguments.asset)
     bench.reading = f"maiores variações diárias de {arguments.asset} {window.phrase}"
@@ -31,7 +34,7 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
         "rise": ("alta", changes[changes > 0].nlargest(arguments.count)),
         "fall": ("queda", changes[changes < 0].nsmallest(arguments.count)),
     }
-    sentences, bars = [], []
+    bars = []
     for key, (word, moves) in sides.items():
         if arguments.direction not in (key, "both"):
             continue
@@ -43,20 +46,18 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> str:
             close = bench.rate(f"{key}_{place}_quote", f"Cotação {name}", prices, new)
             rows.append((day(new.day), fact, close))
         if not rows:
-            sentences.append(f"Não houve {word} diária {name} {window.phrase}.")
+            bench.text.say(key, f"Não houve {word} diária {name} {window.phrase}.", *window.context)
             continue
         bench.table(f"Maiores {word}s diárias {name}", ["Data", "Variação", "Cotação"], rows)
         bars += [(when, fact) for when, fact, _ in rows]
-        sentences.append(
-            f"A maior {word} diária {name} {window.phrase} foi de {cite(rows[0][1])}, "
-            f"em {rows[0][0]}."
-        )
+        when, largest, _ = rows[0]
+        text = f"A maior {word} diária {name} {window.phrase} foi de {size(largest)}, em {when}."
+        bench.text.say(f"{key}_1", text, *window.context)
     if not bars:
-        raise NoDataError(" ".join(sentences))
+        raise NoDataError(" ".join(each.text for each in bench.text.statements.values()))
     title = f"Maiores variações diárias {name} {window.phrase}"
     bars.sort(key=lambda bar: -bar[1].value)
     bench.charts.append(charts.chart(title, [prices], charts.bars(bars)))
-    return " ".join(sentences)
 
 
 def daily_changes(window: Window) -> Series:

@@ -7,13 +7,17 @@ from advisor.analytics.risk import window_changes
 from advisor.analytics.series import at, change, position_on
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, quotes, sentence
+from advisor.language.printing import between_days, day, quotes, sentence
 from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, find_events
 from advisor.models.fact import PERCENT, Fact
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Day
 from advisor.tools.event_study import ANY_DATE, NOT_A_CAUSE, EventKind
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+    moved,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 MAX_ROWS = 24
 FEW_EVENTS = 10
@@ -27,7 +31,7 @@ class EventSeriesArguments(Arguments):
     window: int = Field(5, ge=1, le=250, description="Pregões após cada evento.")
 
 
-def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
+def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
     if arguments.kind == ANY_DATE:
         raise NoDataError("Um estudo de vários eventos precisa de um tipo do calendário.")
     asset, length, names = arguments.asset, arguments.window, KIND_NAMES[arguments.kind]
@@ -50,7 +54,7 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
     changes = [change(old.value, new.value) for _, old, new in moves]
     first, last = moves[0][0].day, moves[-1][0].day
     bench.reading = (
-        f"{asset} após {names}, de {day(first)} a {day(last)}, com janela de {quotes(length)}"
+        f"{asset} após {names}, {between_days(first, last)}, com janela de {quotes(length)}"
     )
 
     rows = [
@@ -88,7 +92,7 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
     mean = fact(
         "mean", "Variação média após os eventos", fmean(changes), "média simples", kind="change"
     )
-    size = fact(
+    typical = fact(
         "mean_size",
         "Tamanho médio do movimento após os eventos",
         fmean(map(abs, changes)),
@@ -118,12 +122,18 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> str:
         bench.limitations.append("São poucos eventos: a média diz pouco sobre um padrão.")
     if until > CALENDAR_ENDS:
         bench.limitations.append(f"O calendário de eventos termina em {day(CALENDAR_ENDS)}.")
-    return (
-        f"Em {quotes(length)} após {names}, a variação média {of_pair(asset)} foi de {cite(mean)}. "
-        f"O estudo cobre {cite(count)} eventos; em {cite(rises)} deles, a cotação terminou mais "
-        f"alta. O tamanho médio do movimento foi de {cite(size)}; em uma janela qualquer do mesmo "
-        f"período, foi de {cite(usual)}."
+    bench.text.names.append(names.split(" ", 1)[1])
+    after = f"Em {quotes(length)} após {names}, {between_days(first, last)}, "
+    subject, context = pair_name(asset), (after, f" {of_pair(asset)}")
+    bench.text.say("mean", f"{after}{subject} {moved(mean)} em média.", *context)
+    tally = f"{cite(rises)} de {cite(count)} {'caso' if len(moves) == 1 else 'casos'}"
+    text = f"{after}a cotação {of_pair(asset)} terminou mais alta em {tally}."
+    bench.text.say("rises", text, *context)
+    text = (
+        f"{after}o tamanho médio do movimento {of_pair(asset)} foi de {cite(typical)}, contra "
+        f"{cite(usual)} em uma janela qualquer do mesmo período."
     )
+    bench.text.say("mean_size", text, *context)
 
 
 TOOL = Tool(

@@ -15,7 +15,15 @@ from advisor.tools import charts
 from advisor.tools.arguments import Asset, Day
 from advisor.tools.measures import VOLATILITY_METHOD
 from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    apart,
+    asset_moved,
+    by_sign,
+    cite,
+    moved,
+    size,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 ANY_DATE = "date"
 CHART_MARGIN = 5
@@ -54,7 +62,7 @@ class EventStudyArguments(WithPremise):
     window: int = Field(5, ge=1, le=250, description="Pregões antes e depois; o padrão é 5.")
 
 
-def event_study(arguments: EventStudyArguments, bench: Workbench) -> str:
+def event_study(arguments: EventStudyArguments, bench: Workbench) -> None:
     event, length = _event(arguments, bench), arguments.window
     bench.reading = (
         f"{arguments.asset} em torno d{event.name} ({day(event.day)}), "
@@ -73,8 +81,9 @@ def event_study(arguments: EventStudyArguments, bench: Workbench) -> str:
     study.draw()
     bench.limitations.append(NOT_A_CAUSE)
     after = study.facts.get("after")
-    opening = verdict_on(arguments, after) if after else ""
-    return "\n\n".join(filter(None, [opening + study.summary(), study.context()]))
+    study.tell(verdict_on(arguments, after) if after else "")
+    bench.text.end_paragraph()
+    study.tell_context()
 
 
 def _event(arguments: EventStudyArguments, bench: Workbench) -> CalendarEvent:
@@ -107,6 +116,9 @@ class _Study:
         self._position, self._length = base, length
         self._name = of_pair(prices.asset)
         self._base = at(prices.closes, base)
+        named = f"{event.name} ({day(event.day)})"
+        self._to_event = f" {'ao' if named[0] == 'o' else 'à'}{named[1:]}"
+        self._context = (self._to_event, f" {self._name}", f" {pair_name(prices.asset)}")
         self.facts = {
             "base": bench.rate(
                 "base", f"Cotação-base {self._name}", prices, self._base, asked=(event.day,)
@@ -193,33 +205,35 @@ class _Study:
         ]
         self._bench.charts.append(charts.chart(title, [prices], layers))
 
-    def summary(self) -> str:
-        facts, event = self.facts, self._event
-        subject, parts = sentence(pair_name(self._prices.asset)), []
+    def tell(self, verdict: str) -> None:
+        facts, say, to_event = self.facts, self._bench.text.say, self._to_event
+        asset, after, before = self._prices.asset, self._span("after"), self._span("before")
+        self._bench.text.names += [
+            name.split(" ", 1)[1] for name in (self._event.name, after, before)
+        ]
+        base = cite(facts["base"]) + f" ({day(self._base.day)})" * (
+            self._base.day != self._event.day
+        )
         if "after" in facts:
-            to_event = ("ao" if event.name[0] == "o" else "à") + event.name[1:]
-            parts.append(
-                f"{subject} teve {cite(facts['after'])} {self._span('after')} {to_event} "
-                f"({day(event.day)})."
-            )
+            text = f"{verdict}{sentence(asset_moved(asset, facts['after']))} {after}{to_event}"
+            path = f"de {base} para {cite(facts['after_quote'])}"
+            say("after", f"{text}, {path}.", *self._context)
         else:
-            parts.append(f"O evento é {event.name} ({day(event.day)}).")
-        if "before" in facts:
-            parts.append(f"{sentence(self._span('before'))}, houve {cite(facts['before'])}.")
-        parts.append(f"A cotação-base é {cite(facts['base'])}, de {day(self._base.day)}.")
+            text = f"A cotação-base {self._name}, anterior{to_event}, é {base}."
+            say("base", text, *self._context)
         if "next" in facts and self._length > 1:
-            parts.append(f"No pregão seguinte, houve {cite(facts['next'])}.")
+            text = f"No primeiro pregão posterior{to_event}, {pair_name(asset)}"
+            say("next", f"{text} {moved(facts['next'])}.", *self._context)
+        if change := facts.get("before"):
+            had = by_sign(change, "subido", "caído", "variado")
+            text = f"{before}{to_event}, {pair_name(asset)} tinha {had} {size(change)}."
+            say("before", text, *self._context)
         if "volatility_before" in facts and "volatility_after" in facts:
-            before, after = facts["volatility_before"], facts["volatility_after"]
-            self._compare_volatility(before, after)
-            parts.append(
-                f"A volatilidade anualizada foi de {cite(before)} antes e de {cite(after)} depois."
-            )
-        return " ".join(parts)
+            self._tell_volatility(facts["volatility_before"], facts["volatility_after"])
 
-    def context(self) -> str:
+    def tell_context(self) -> None:
         """How unusual the move was, and what else happened meanwhile."""
-        parts, closes = [], self._prices.closes
+        say, closes = self._bench.text.say, self._prices.closes
         changes = window_changes(closes, self._length)
         if "after" in self.facts and len(changes) >= MIN_WINDOWS:
             share = self._bench.fact(
@@ -233,10 +247,12 @@ class _Study:
                 method="valor absoluto da variação, entre todas as janelas de mesmo tamanho",
             )
             rarity = "raro" if share.value < 5 else "incomum" if share.value < 20 else "comum"
-            parts.append(
-                f"O movimento após o evento foi {rarity}. Na série inteira, {cite(share)} das "
-                f"janelas de {quotes(self._length)} tiveram um deslocamento desse tamanho ou maior."
+            text = (
+                f"O tamanho do movimento {self._name} {self._span('after')}{self._to_event} foi "
+                f"{rarity}: na série inteira, {cite(share)} das janelas de "
+                f"{quotes(self._length)} tiveram um deslocamento igual ou maior."
             )
+            say("share_as_large", text, *self._context)
         first = at(closes, max(self._position - self._length, 0)).day
         last = at(closes, min(self._position + self._length, len(closes) - 1)).day
         # News of the last day broke after its fixing, so it is not in the window.
@@ -246,13 +262,17 @@ class _Study:
         if others:
             named = [f"{event.name} ({day(event.day)})" for event in others[:MAX_NEIGHBOURS]]
             named += ["outros"] * (len(others) > MAX_NEIGHBOURS)
-            parts.append(f"A janela também contém {listed(named)}.")
-        return " ".join(parts)
+            self._bench.text.names += [event.name[2:] for event in others[:MAX_NEIGHBOURS]]
+            text = f"Os pregões vizinhos{self._to_event} também incluem {listed(named)}."
+            say("neighbours", text, *self._context)
 
-    def _compare_volatility(self, before: Fact, after: Fact) -> None:
-        """What a writer would otherwise work out."""
+    def _tell_volatility(self, before: Fact, after: Fact) -> None:
+        subject = f"A volatilidade anualizada {self._name}"
+        sides = f"{self._span('before')}{self._to_event}"
+        text = f"{subject} passou de {cite(before)} {sides} para {cite(after)} nos seguintes."
+        self._bench.text.say("volatility", text, *self._context)
         shared = {"measure": "volatility", "start": before.start, "end": after.end}
-        self._bench.fact(
+        change = self._bench.fact(
             "volatility_change",
             self._prices,
             label="Diferença entre a volatilidade depois e antes do evento",
@@ -262,8 +282,9 @@ class _Study:
             method="volatilidade depois − volatilidade antes",
             **shared,
         )
+        text = f"{subject} {self._span('after')}{self._to_event} ficou {apart(change)} da anterior"
         if before.value:
-            self._bench.fact(
+            ratio = self._bench.fact(
                 "volatility_ratio",
                 self._prices,
                 label="Razão entre a volatilidade depois e antes do evento",
@@ -272,6 +293,8 @@ class _Study:
                 method="volatilidade depois ÷ volatilidade antes",
                 **shared,
             )
+            text += f", ou {cite(ratio)} o valor dela"
+        self._bench.text.offer("volatility_change", f"{text}.", *self._context)
 
 
 TOOL = Tool(

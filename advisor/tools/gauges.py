@@ -14,19 +14,27 @@ from advisor.tools.workbench import Workbench
 QUOTES_SHOWN = 130
 
 
+def rsi_zone(rsi: Fact) -> str:
+    if OVERSOLD <= rsi.value <= OVERBOUGHT:
+        return "na faixa neutra"
+    return f"na faixa chamada de {'sobrevenda' if rsi.value < OVERSOLD else 'sobrecompra'}"
+
+
 class Gauges:
     def __init__(self, bench: Workbench, asset: str, asked: date | None) -> None:
         self._bench, self._asked = bench, bench.past_day(asked)
         [self.prices] = bench.load([asset], None, self._asked)
         self._quote = bench.quote_on(self.prices, self._asked)
         self.name, self.day = of_pair(asset), day(self._quote.day)
+        self.context = (f" {self.name}", f" em {self.day}")
         self.price = self._record("quote", "Cotação", self.prices.closes, measure="quote")
         self._overlays = {"Cotação": self.prices.closes}
         bench.limitations.append(
             "Indicadores descrevem movimentos passados; não preveem os próximos."
         )
 
-    def average(self, kind: str, length: int) -> Fact:
+    def average(self, kind: str, length: int) -> tuple[Fact, Fact]:
+        """The average, and the quote's distance from it."""
         compute, word = (
             (indicators.sma, "simples") if kind == "sma" else (indicators.ema, "exponencial")
         )
@@ -39,9 +47,13 @@ class Gauges:
             window=length,
             method=f"{kind.upper()}({length}), TA-Lib",
         )
+        self._bench.text.names += [
+            f"{name} de {length} pregões"
+            for name in ("média", "média móvel", f"média móvel {word}")
+        ]
         distance = Quote(self._quote.day, change(fact.value, self._quote.value))
         label = f"Distância da cotação {self.name} à {label.lower()}"
-        self._bench.rate(
+        return fact, self._bench.rate(
             f"{kind}{length}_distance",
             label,
             self.prices,
@@ -52,13 +64,13 @@ class Gauges:
             measure="other",
             method="cotação ÷ média − 1",
         )
-        return fact
 
     def rsi(self, length: int, *, drawn: bool = True) -> Fact:
         values, label = indicators.rsi(self.prices.closes, length), f"RSI de {length} pregões"
         method = (
             f"RSI({length}) de Wilder, TA-Lib; de 0 a 100, com faixas em {OVERSOLD} e {OVERBOUGHT}"
         )
+        self._bench.text.names.append(label)
         if drawn:
             limits = charts.level_marker(OVERSOLD) + charts.level_marker(OVERBOUGHT)
             self._draw(label, {label: values}, "RSI", limits)

@@ -22,10 +22,12 @@ class GlossaryArguments(Arguments):
     )
 
 
-def glossary(arguments: GlossaryArguments, bench: Workbench) -> str:
-    terms = [TERMS[key] for key in dict.fromkeys(arguments.terms)]
-    bench.reading = f"significado de {listed(term.name for term in terms)}"
-    return "\n\n".join(term.text for term in terms)
+def glossary(arguments: GlossaryArguments, bench: Workbench) -> None:
+    terms = {key: TERMS[key] for key in arguments.terms}
+    bench.reading = f"significado de {listed(term.name for term in terms.values())}"
+    for key, term in terms.items():
+        bench.text.say(key, term.text)
+        bench.text.end_paragraph()
 
 
 TOOL = Tool(

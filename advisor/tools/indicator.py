@@ -5,9 +5,13 @@ from pydantic import Field, model_validator
 from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD
 from advisor.models.fact import Fact
 from advisor.tools.arguments import Arguments, Asset, Day
-from advisor.tools.gauges import Gauges
+from advisor.tools.gauges import Gauges, rsi_zone
 from advisor.tools.premise import yes_or_no
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    apart,
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 USUAL_LENGTHS = {"sma": 20, "ema": 20, "rsi": 14, "bollinger": 20}
 
@@ -29,7 +33,7 @@ class IndicatorArguments(Arguments):
         return self
 
 
-def indicator(arguments: IndicatorArguments, bench: Workbench) -> str:
+def indicator(arguments: IndicatorArguments, bench: Workbench) -> None:
     gauges, kind = Gauges(bench, arguments.asset, arguments.day), arguments.indicator
     length = arguments.length or USUAL_LENGTHS.get(kind, 0)
     name, when, facts = gauges.name, f"em {gauges.day}", list[Fact]()
@@ -39,37 +43,34 @@ def indicator(arguments: IndicatorArguments, bench: Workbench) -> str:
     if kind == "rsi":
         facts = [rsi := gauges.rsi(length)]
         value, low, high = rsi.value, float(OVERSOLD), float(OVERBOUGHT)
-        zone = "na faixa neutra"
-        if not OVERSOLD <= rsi.value <= OVERBOUGHT:
-            zone = f"na faixa chamada de {'sobrevenda' if rsi.value < OVERSOLD else 'sobrecompra'}"
-        text = f"O RSI de {length} pregões {name} estava em {cite(rsi)} {when}, {zone}."
+        text = f"O RSI de {length} pregões {name} estava em {cite(rsi)} {when}, {rsi_zone(rsi)}."
     elif kind == "bollinger":
         upper, middle, lower = facts = gauges.bollinger(length)
         value, low, high = gauges.price.value, lower.value, upper.value
-        inside = low <= value <= high
+        place = f"{'acima' if value > high else 'abaixo' if value < low else 'dentro'} delas"
         text = (
-            f"A banda superior de Bollinger {name} estava em {cite(upper)} {when}; a inferior, em "
-            f"{cite(lower)}; e a central, em {cite(middle)}. A cotação, de {cite(gauges.price)}, "
-            f"estava {'dentro' if inside else 'fora'} das bandas."
+            f"As bandas de Bollinger {name} {when} iam de {cite(lower)} a {cite(upper)}, com "
+            f"centro em {cite(middle)}. A cotação, de {cite(gauges.price)}, estava {place}."
         )
     elif kind == "macd":
         line, signal, histogram = facts = gauges.macd()
         value, low, high = line.value, signal.value, signal.value
         text = (
-            f"A linha do MACD {name} estava em {cite(line)} {when}; o sinal, em {cite(signal)}; "
-            f"e o histograma, em {cite(histogram)}."
+            f"A linha do MACD {name} estava em {cite(line)} {when}, "
+            f"{'acima' if value > high else 'abaixo'} do sinal ({cite(signal)}), "
+            f"com o histograma em {cite(histogram)}."
         )
     else:
-        facts = [average := gauges.average(kind, length)]
+        average, distance = gauges.average(kind, length)
+        facts = [average]
         value, low, high = gauges.price.value, average.value, average.value
-        side = "acima" if value > high else "abaixo"
         text = (
             f"A {average.label[0].lower()}{average.label[1:]} estava em {cite(average)} {when}. "
-            f"A cotação, de {cite(gauges.price)}, estava {side} dela."
+            f"A cotação, de {cite(gauges.price)}, estava {apart(distance)} dela."
         )
     gauges.show(facts)
     holds = value > high if arguments.asks_if == "above" else value < low
-    return yes_or_no(holds) * bool(arguments.asks_if) + text
+    bench.text.say(kind, yes_or_no(holds) * bool(arguments.asks_if) + text, *gauges.context)
 
 
 TOOL = Tool(

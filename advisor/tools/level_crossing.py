@@ -4,14 +4,17 @@ from pydantic import Field
 
 from advisor.analytics.series import at
 from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, rate_decimals, sentence
+from advisor.language.printing import fact_dates, rate_decimals, sentence
 from advisor.tools import charts
 from advisor.tools.arguments import STATED, Arguments, Asset, Period
 from advisor.tools.measures import measure
 from advisor.tools.money import stated
 from advisor.tools.premise import YesOrNo, yes_or_no
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 class LevelCrossingArguments(Arguments):
@@ -24,7 +27,7 @@ class LevelCrossingArguments(Arguments):
     yes_or_no: YesOrNo = False
 
 
-def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
+def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> None:
     asset, value, above = arguments.asset, arguments.level, arguments.side == "above"
     [window] = open_windows(bench, [asset], arguments.period)
     prices, inside, word = window.prices, window.inside, "acima" if above else "abaixo"
@@ -37,36 +40,28 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> str:
     title = f"{sentence(pair_name(asset))} {window.phrase} e o nível de {level.text}"
     bench.charts.append(charts.chart(title, [prices], layers))
 
-    beyond, subject = (
-        inside[inside > value if above else inside < value],
-        sentence(pair_name(asset)),
-    )
-    verdict = yes_or_no(not beyond.empty) * arguments.yes_or_no
+    beyond = inside[inside > value if above else inside < value]
+    opening = yes_or_no(not beyond.empty) * arguments.yes_or_no
+    opening += f"{sentence(window.phrase)}, {pair_name(asset)}"
+    past = f" {word} de {cite(level)}"
     if beyond.empty:
-        return (
-            f"{verdict}{subject} não ficou {word} do nível de {cite(level)} em nenhum pregão "
-            f"{window.phrase}. {sentence(extreme.sentence)}."
+        bench.text.say("count", f"{opening} não ficou{past} em nenhum pregão.", *window.context)
+    else:
+        label = f"Pregões {word} do nível"
+        count = bench.count("count", label, len(beyond), prices, **window.dates)
+        days = "pregões" if len(beyond) > 1 else "pregão"
+        first, last = (
+            bench.rate(name, f"{which} cotação {of_pair(asset)} {word} do nível", prices, quote)
+            for name, which, quote in (
+                ("first", "Primeira", at(beyond, 0)),
+                ("last", "Última", at(beyond, -1)),
+            )
         )
-    first, last = at(beyond, 0), at(beyond, -1)
-    opening = bench.rate(
-        "first", f"Primeira cotação {of_pair(asset)} {word} do nível", prices, first
-    )
-    closing = bench.rate("last", f"Última cotação {of_pair(asset)} {word} do nível", prices, last)
-    count = bench.fact(
-        "count",
-        prices,
-        label=f"Pregões {word} do nível",
-        value=len(beyond),
-        unit="",
-        decimals=0,
-        method="contagem",
-        **window.dates,
-    )
-    return (
-        f"{verdict}{sentence(window.phrase)}, o total de pregões {of_pair(asset)} {word} do nível "
-        f"de {cite(level)} foi {cite(count)}. O último foi {day(last.day)}, com {cite(closing)}. "
-        f"O primeiro foi {day(first.day)}, com {cite(opening)}. {sentence(extreme.sentence)}."
-    )
+        ends = f"o primeiro foi {fact_dates(first)} ({cite(first)}), e o último, "
+        ends = f"{ends * (len(beyond) > 1)}{fact_dates(last)} ({cite(last)})"
+        text = f"{opening} ficou{past} em {cite(count)} {days}: {ends}."
+        bench.text.say("count", text, *window.context)
+    bench.text.say("extreme", f"{extreme.sentence}.", *window.context)
 
 
 TOOL = Tool(

@@ -9,11 +9,16 @@ from advisor.analytics import series
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Quote
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair, pair_name
+from advisor.language.currencies import of_pair
 from advisor.language.printing import day
 from advisor.models.fact import PERCENT, Fact
 from advisor.tools.window import Window
-from advisor.tools.workbench import Workbench, cite
+from advisor.tools.wording import (
+    asset_moved,
+    cite,
+    size,
+)
+from advisor.tools.workbench import Workbench
 
 MeasureName = Literal["change", "mean", "max", "min", "volatility", "drawdown", "range"]
 VOLATILITY_METHOD = "desvio-padrão amostral dos retornos logarítmicos diários × √252"
@@ -23,6 +28,7 @@ VOLATILITY_METHOD = "desvio-padrão amostral dos retornos logarítmicos diários
 class Measured:
     fact: Fact
     sentence: str
+    """It names its subject and its period in the words of the window's context."""
     marks: list[tuple[Quote, str]] = field(default_factory=list)
     """Points to call out on the chart."""
 
@@ -34,12 +40,10 @@ class Subject:
     name: str
     """The fact's name; its companions add a suffix."""
     label: str
-    follows: bool
-    """An earlier sentence has named the asset and the period."""
 
     @property
     def where(self) -> str:
-        return "" if self.follows else f" {of_pair(self.asset)} {self.window.phrase}"
+        return "".join(self.window.context)
 
     @property
     def asset(self) -> str:
@@ -66,12 +70,11 @@ def _change(subject: Subject) -> Measured:
         method="cotação final − cotação inicial",
     )
     # A period known only by its days is said once, by the days of its quotes.
-    when = "" if subject.follows or window.phrase.startswith("de ") else f" {window.phrase}"
-    return Measured(
-        fact,
-        f"{pair_name(subject.asset)} teve {cite(fact)}{when}: foi de {cite(first)} "
-        f"em {day(old.day)} para {cite(last)} em {day(new.day)}",
-    )
+    when = "" if window.phrase.startswith("de ") else f" {window.phrase}"
+    path = f"de {cite(first)} em {day(old.day)} para {cite(last)} em {day(new.day)}"
+    if old.day == new.day:
+        path = f"pois só há uma cotação: {cite(last)}, em {day(new.day)}"
+    return Measured(fact, f"{asset_moved(subject.asset, fact)}{when}, {path}")
 
 
 def _mean(subject: Subject) -> Measured:
@@ -126,15 +129,14 @@ def _drawdown(subject: Subject) -> Measured:
     fact = bench.change(
         subject.name, subject.label, prices, peak, trough, measure="other", method=method
     )
-    text = f"o drawdown máximo{subject.where} foi de {cite(fact)}"
+    text = f"a maior queda{subject.where}, de um pico a um vale (drawdown), foi de {size(fact)}"
     if peak == trough:
         return Measured(fact, text)
     high = bench.rate(f"{subject.name}_peak", "Pico do drawdown", prices, peak)
     low = bench.rate(f"{subject.name}_trough", "Vale do drawdown", prices, trough)
     return Measured(
         fact,
-        f"{text}. O pico foi de {cite(high)} em {day(peak.day)}; o vale, de {cite(low)} em "
-        f"{day(trough.day)}",
+        f"{text}: de {cite(high)} em {day(peak.day)} para {cite(low)} em {day(trough.day)}",
         [(peak, f"Pico: {high.text}"), (trough, f"Vale: {low.text}")],
     )
 
@@ -151,7 +153,7 @@ def _range(subject: Subject) -> Measured:
         method="máxima − mínima",
         **window.dates,
     )
-    return Measured(fact, f"a amplitude{subject.where} foi de {cite(fact)}")
+    return Measured(fact, f"a amplitude{subject.where}, da mínima à máxima, foi de {cite(fact)}")
 
 
 MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
@@ -165,11 +167,9 @@ MEASURES: dict[MeasureName, tuple[str, Callable[[Subject], Measured]]] = {
 }
 
 
-def measure(
-    bench: Workbench, window: Window, name: MeasureName, fact_name: str, *, follows: bool = False
-) -> Measured:
+def measure(bench: Workbench, window: Window, name: MeasureName, fact_name: str) -> Measured:
     title, compute = MEASURES[name]
     if window.prices.frequency == "monthly" and name in ("volatility", "drawdown"):
         raise NoDataError(f"{title}: a série é mensal, e essa medida precisa de cotações diárias.")
     label = f"{title} {of_pair(window.prices.asset)} {window.phrase}"
-    return compute(Subject(bench, window, fact_name, label, follows))
+    return compute(Subject(bench, window, fact_name, label))

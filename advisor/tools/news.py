@@ -3,7 +3,7 @@ from datetime import timedelta
 from pydantic import Field
 
 from advisor.errors import NoDataError
-from advisor.language.printing import day
+from advisor.language.printing import between_days, day
 from advisor.tools.arguments import Arguments, Period
 from advisor.tools.workbench import Tool, Workbench
 
@@ -22,16 +22,14 @@ class NewsArguments(AboutNews):
     count: int = Field(5, ge=1, le=10)
 
 
-def news(arguments: NewsArguments, bench: Workbench) -> str:
+def news(arguments: NewsArguments, bench: Workbench) -> None:
     period = arguments.period
     first, last = period.start, min(period.end, bench.as_of)
     if period.last_quotes:
         first = last - timedelta(days=period.last_quotes * 7 // 5)
     elif first:
         bench.past_day(first)
-    when = f"em {day(last)}" if first == last else f"até {day(last)}"
-    if first and first < last:
-        when = f"de {day(first)} a {day(last)}"
+    when = between_days(first, last) if first else f"até {day(last)}"
     bench.reading = f"notícias {when}"
     cited = bench.headlines(arguments.query, first, last, arguments.count)
     if not cited:
@@ -39,12 +37,14 @@ def news(arguments: NewsArguments, bench: Workbench) -> str:
         if arguments.essential:
             raise NoDataError(nothing)
         bench.limitations.append(nothing)
-        return ""
-    return f"O que se noticiou sobre o assunto {when}:\n\n" + bullets(cited)
+        return
+    bench.text.say("found", f"Estas foram as notícias sobre o assunto {when}.")
+    list_articles(bench, cited)
 
 
-def bullets(lines: list[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+def list_articles(bench: Workbench, ids: list[str]) -> None:
+    for id in ids:
+        bench.text.item(id.partition(".")[2], "{{" + id + "}}.")
 
 
 TOOL = Tool(

@@ -9,9 +9,12 @@ from advisor.language.printing import day
 from advisor.language.text import fold
 from advisor.tools.arguments import Asset, Period
 from advisor.tools.daily_moves import daily_changes, move_on
-from advisor.tools.news import NO_PROOF, AboutNews, bullets
+from advisor.tools.news import NO_PROOF, AboutNews, list_articles
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    asset_moved,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 HEADLINES = 6
 
@@ -25,7 +28,7 @@ class NewsOnMovesArguments(AboutNews):
     )
 
 
-def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
+def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> None:
     [window] = open_windows(bench, [arguments.asset], arguments.period)
     prices, name = window.prices, of_pair(arguments.asset)
     bench.reading = f"notícias dos dias de maior variação de {arguments.asset} {window.phrase}"
@@ -36,17 +39,25 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
     rose = arguments.direction == "rise" if arguments.direction else rose
     largest = (changes if rose else -changes).nlargest(arguments.count).sort_index()
     query = _query(arguments.asset)
-    paragraphs = []
+    if len(largest) > 1 and not arguments.direction:
+        text = f"Estes foram os dias que mais pesaram na variação {name} {window.phrase}."
+        bench.text.say("days", text, *window.context)
     for place, moment in enumerate(largest.index, 1):
         old, new = move_on(prices, moment.date())
         label = f"Variação {name} no dia"
-        moved = bench.change(f"move_{place}", label, prices, old, new, start=new.day)
+        change = bench.change(f"move_{place}", label, prices, old, new, start=new.day)
         # A daily rate is fixed early, so its move spans the day before too.
         cited = bench.headlines(query, old.day, new.day, HEADLINES // len(largest))
-        text = f"Em {day(new.day)}, a variação {name} foi de {cite(moved)}."
-        paragraphs.append(f"{text} Noticiou-se então:\n\n{bullets(cited)}" if cited else text)
+        if cited:
+            bench.text.end_paragraph()
+        text = f"Em {day(new.day)}, {asset_moved(arguments.asset, change)}."
+        bench.text.say(f"move_{place}", text)
+        list_articles(bench, cited)
     if not bench.articles and (cited := bench.headlines(query, window.first, window.last, 5)):
-        paragraphs.append(f"Não achei notícias desses dias. De outros:\n\n{bullets(cited)}")
+        bench.text.end_paragraph()
+        text = f"Não achei notícias dos dias de maior variação {name}; estas são de outros dias."
+        bench.text.say("other_days", text)
+        list_articles(bench, cited)
     missing = bench.gaps if arguments.essential else bench.limitations
     if bench.articles:
         bench.limitations.append(NO_PROOF)
@@ -59,9 +70,6 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> str:
             f"Não encontrei notícias sobre a variação {name} {window.phrase}; "
             "os dados mostram só o que aconteceu."
         )
-    if len(largest) > 1 and not arguments.direction:
-        paragraphs.insert(0, "Estes foram os dias que mais pesaram no período.")
-    return ("\n\n" if bench.articles else " ").join(paragraphs)
 
 
 def _query(asset: str) -> str:

@@ -6,14 +6,19 @@ from pydantic import Field
 
 from advisor.analytics.series import Series, at, between
 from advisor.errors import NoDataError
-from advisor.language.printing import day, sentence
+from advisor.language.printing import between_days, day, sentence
 from advisor.market.checks import holes
 from advisor.market.prices import Prices
 from advisor.market.sources.ptax import FIRST_DAY_OF_THE_REAL
 from advisor.models.fact import PERCENT
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Day
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    a_move,
+    cite,
+    size,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 _LEVEL_NAMES = {"SELIC": "a meta da Selic", "CDI": "o CDI"}
 _NAMES = {"SELIC": "a Selic", "CDI": "o CDI", "IPCA": "o IPCA"}
@@ -29,21 +34,26 @@ class OfficialRateArguments(Arguments):
     end: Day | None = Field(None, description="Vazio: a data de referência.")
 
 
-def official_rate(arguments: OfficialRateArguments, bench: Workbench) -> str:
+def official_rate(arguments: OfficialRateArguments, bench: Workbench) -> None:
     rate, start = arguments.rate, arguments.start and bench.past_day(arguments.start)
     end = min(arguments.end or bench.as_of, bench.as_of) if start else bench.past_day(arguments.end)
     if (start or end) < FIRST_DAY_OF_THE_REAL:
         raise NoDataError(f"Só calculo juros e inflação desde {day(FIRST_DAY_OF_THE_REAL)}.")
     if rate == "IPCA":
-        return _inflation(bench, start, end)
-    if not start:
-        return _level(bench, rate, end)
+        bench.text.say("accumulated", _inflation(bench, start, end))
+    elif start:
+        bench.text.say("accumulated", _interest(bench, rate, start, end, arguments.end or end))
+    else:
+        bench.text.say("level", _level(bench, rate, end))
+
+
+def _interest(bench: Workbench, rate: str, start: date, end: date, asked_end: date) -> str:
     [prices] = bench.load([f"{rate}.day"], start, end, only="sgs")
     daily = between(prices.closes, start, end)
     if len(daily):
         bench.quote_on(prices, end)
         bench.gaps += holes(prices.closes, "daily")
-    if (arguments.end or end) > end:
+    if asked_end > end:
         bench.limitations.append(f"O período ainda não terminou: o acumulado vai até {day(end)}.")
     return _accumulated(bench, rate, prices, daily, "taxas diárias compostas, sem impostos")
 
@@ -91,7 +101,7 @@ def _accumulated(bench: Workbench, rate: str, prices: Prices, rates: Series, met
         raise NoDataError(f"Não há valores d{_NAMES[rate]} divulgados para o período pedido.")
     first, last = at(rates, 0).day, at(rates, -1).day
     first = first.replace(day=1) if rate == "IPCA" else first
-    when = f"de {day(first)} a {day(last)}"
+    when = between_days(first, last)
     bench.reading = f"{_NAMES[rate]} no acumulado {when}"
     path = ((1 + rates / 100).cumprod() - 1) * 100
     fact = bench.fact(
@@ -109,7 +119,7 @@ def _accumulated(bench: Workbench, rate: str, prices: Prices, rates: Series, met
     if len(path) > 1:
         line = charts.lines({rate: path}, "Acumulado (%)")
         bench.charts.append(charts.chart(f"{fact.label} {when}", [prices], [line]))
-    return f"O acumulado d{_NAMES[rate]} {when} foi de {cite(fact)}."
+    return f"{_NAMES[rate]} acumulou {a_move(fact) if rate == 'IPCA' else size(fact)} {when}."
 
 
 TOOL = Tool(

@@ -7,7 +7,8 @@ from advisor.tools import charts
 from advisor.tools.arguments import Asset, Period
 from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
 from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.window import open_windows
+from advisor.tools.window import Window, open_windows
+from advisor.tools.wording import cite, moved
 from advisor.tools.workbench import Tool, Workbench
 
 
@@ -17,7 +18,7 @@ class PeriodStatsArguments(WithPremise):
     measures: list[MeasureName] = Field(min_length=1, max_length=len(MEASURES))
 
 
-def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
+def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> None:
     asset = arguments.asset
     [window] = open_windows(bench, [asset], arguments.period, monthly_ok=True)
     names = list(dict.fromkeys(arguments.measures))
@@ -25,7 +26,7 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
     results: dict[MeasureName, Measured] = {}
     for name in names:
         try:
-            results[name] = measure(bench, window, name, name, follows=bool(results))
+            results[name] = measure(bench, window, name, name)
         except NoDataError as error:
             bench.gaps.append(str(error))
     if not results:
@@ -45,8 +46,24 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> str:
             # A drawdown's second mark is its trough.
             layers += charts.callouts([mark], below=name == "min" or place > 0)
     bench.charts.append(charts.chart(title, [window.prices], layers))
-    opening = verdict_on(arguments, results["change"].fact) if "change" in results else ""
-    return opening + " ".join(f"{sentence(result.sentence)}." for result in results.values())
+    verdict = verdict_on(arguments, results["change"].fact) if "change" in results else ""
+    # The answer to a yes or no comes first.
+    for name in sorted(results, key=lambda name: bool(verdict) and name != "change"):
+        text = verdict * (name == "change") + f"{sentence(results[name].sentence)}."
+        bench.text.say(name, text, *window.context)
+    _offer_more(bench, window, "change" in results)
+
+
+def _offer_more(bench: Workbench, window: Window, has_change: bool) -> None:
+    where = "".join(window.context)
+    if has_change:
+        amount = bench.facts[f"s{bench.call.step.id}.change_amount"]
+        text = f"Em dinheiro, a cotação{where} {moved(amount)}."
+        bench.text.offer("change_amount", text, *window.context)
+    count = bench.count(
+        "count", f"Cotações{where}", len(window.inside), window.prices, **window.dates
+    )
+    bench.text.offer("count", f"O número de cotações{where} foi {cite(count)}.", *window.context)
 
 
 TOOL = Tool(

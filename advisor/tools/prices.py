@@ -1,10 +1,13 @@
 from advisor.analytics.series import at
 from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, sentence
+from advisor.language.printing import day
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Period
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 # A month of quotes.
 MAX_ROWS = 31
@@ -15,7 +18,7 @@ class PricesArguments(Arguments):
     period: Period
 
 
-def prices(arguments: PricesArguments, bench: Workbench) -> str:
+def prices(arguments: PricesArguments, bench: Workbench) -> None:
     asset = arguments.asset
     [window] = open_windows(bench, [asset], arguments.period, monthly_ok=True)
     bench.reading = f"cotações de {asset} {window.phrase}"
@@ -31,10 +34,9 @@ def prices(arguments: PricesArguments, bench: Workbench) -> str:
     line = charts.lines({asset: inside}, charts.price_axis(window.prices))
     bench.charts.append(charts.chart(title, [window.prices], [line]))
     first = bench.rate("first", label, window.prices, at(inside, 0))
-    return (
-        f"{sentence(pair_name(asset))} foi de {cite(first)} em {day(at(inside, 0).day)} "
-        f"para {cite(rows[-1][1])} em {rows[-1][0]}."
-    )
+    latest = f"{cite(rows[-1][1])} em {rows[-1][0]}"
+    path = f"foi de {cite(first)} em {day(at(inside, 0).day)} para" if len(inside) > 1 else "valia"
+    bench.text.say("path", f"{pair_name(asset)} {path} {latest}.", *window.context)
 
 
 TOOL = Tool(

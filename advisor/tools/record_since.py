@@ -8,7 +8,10 @@ from advisor.language.printing import day, sentence
 from advisor.tools import charts
 from advisor.tools.arguments import Arguments, Asset, Day
 from advisor.tools.premise import YesOrNo, yes_or_no
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 MIN_QUOTES_SHOWN = 30
 
@@ -21,7 +24,7 @@ class RecordSinceArguments(Arguments):
     since: Day | None = Field(None, description="No sim ou não, desde quando. Vazio: de sempre.")
 
 
-def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
+def record_since(arguments: RecordSinceArguments, bench: Workbench) -> None:
     asset, asked = arguments.asset, bench.past_day(arguments.day)
     highest = arguments.direction == "highest"
     word = "maior" if highest else "menor"
@@ -32,10 +35,10 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
     rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, now, asked=(asked,))
     earlier = prices.closes.iloc[:-1]
     matched = earlier[earlier >= now.value if highest else earlier <= now.value]
-    text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(now.day)}."
+    text = f"{sentence(pair_name(asset))} valia {cite(rate)} em {day(now.day)}"
     marks, shown = [(now, rate.text)], prices.closes
     if matched.empty:
-        text += f" É a {word} cotação de toda a série, que começa em {day(prices.first_day)}."
+        text += f", a {word} cotação de toda a série, que começa em {day(prices.first_day)}."
     else:
         then = at(matched, -1)
         label = f"Última cotação {of_pair(asset)} igual ou {word}"
@@ -43,19 +46,22 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> str:
         marks.append((then, last.text))
         reach = len(shown.loc[str(then.day) :])
         shown = shown.iloc[-max(reach + reach // 10, MIN_QUOTES_SHOWN) :]
-        claim = f"É a {word} cotação desde {day(then.day)}."
+        claim = f"a {word} cotação desde {day(then.day)}, quando valia {cite(last)}."
         if reach == 2:
-            claim = f"Não é um recorde recente: a cotação anterior já era igual ou {word}."
-        text += f" {claim} Em {day(then.day)}, valia {cite(last)}."
+            claim = (
+                f"o que não é um recorde recente: a cotação anterior, de {cite(last)} "
+                f"em {day(then.day)}, já era igual ou {word}."
+            )
+        text += f", {claim}"
     layers = [charts.lines({asset: shown}, charts.price_axis(prices))]
     layers += charts.callouts(marks, below=not highest)
     bench.charts.append(charts.chart(f"Cotação {of_pair(asset)}", [prices], layers))
-    if not arguments.yes_or_no:
-        return text
-    is_record = matched.empty or at(matched, -1).day < (arguments.since or prices.first_day)
-    scope = "do período" if arguments.since else "da série"
-    verdict = f"{'É' if is_record else 'Não é'} a {word} cotação {scope}. "
-    return yes_or_no(is_record) + verdict * (not matched.empty) + text
+    if arguments.yes_or_no:
+        is_record = matched.empty or at(matched, -1).day < (arguments.since or prices.first_day)
+        scope = "do período" if arguments.since else "da série"
+        verdict = f"{'É' if is_record else 'Não é'} a {word} cotação {scope}. "
+        text = yes_or_no(is_record) + verdict * (not matched.empty) + text
+    bench.text.say("record", text)
 
 
 TOOL = Tool(

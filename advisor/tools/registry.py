@@ -100,7 +100,8 @@ def _run(bench: Workbench, store: Store) -> StepResult:
     """Run a step, and store its charts and the data that it used."""
     step = bench.call.step
     tool = TOOLS[step.tool or ""]
-    findings = bench.findings(tool.run(tool.arguments.model_validate(step.args), bench))
+    tool.run(tool.arguments.model_validate(step.args), bench)
+    findings = bench.findings()
     charts = [chart.model_dump_json().encode() for chart in bench.charts]
     tape = bench.tape.content
     store.keep([*charts, tape, *bench.tape.series, *(prices.packed for prices in bench.used)])

@@ -3,12 +3,17 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from advisor.analytics.series import change
-from advisor.language.currencies import pair_name
+from advisor.language.currencies import of_pair
 from advisor.language.printing import day
 from advisor.models.fact import PERCENT, Fact
 from advisor.tools.arguments import STATED, Arguments, Asset, Day
 from advisor.tools.money import derived, market_rate, stated
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    a_move,
+    cite,
+    more_or_less,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 
 class ScenarioArguments(Arguments):
@@ -31,7 +36,7 @@ class ScenarioArguments(Arguments):
         return self
 
 
-def scenario(arguments: ScenarioArguments, bench: Workbench) -> str:
+def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     asset = arguments.asset
     rate = market_rate(bench, asset, bench.past_day(arguments.day))
     assert rate.end
@@ -71,10 +76,7 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> str:
             method="cotação suposta ÷ cotação − 1",
         )
     rows: list[list[str | Fact]] = [["Cotação", rate, new, shock]]
-    text = (
-        f"Na hipótese de uma {cite(shock)}, {pair_name(asset)} iria de {cite(rate)} "
-        f"({day(rate.end)}) para {cite(new)}."
-    )
+    supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
         amount = stated(
             bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.split("/")[0]
@@ -105,12 +107,11 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> str:
             method="valor na hipótese − valor pela cotação",
         )
         rows.append([amount.text, now, then, gap])
-        text += (
-            f" Nessa hipótese, {cite(amount)} iriam de {cite(now)} para {cite(then)}, "
-            f"uma {cite(gap)}."
-        )
+        text = f"{cite(amount)} iriam de {cite(now)} para {cite(then)}: {more_or_less(gap)}."
+        bench.text.say("difference", supposing + text, supposing)
+    text = f"a cotação iria de {cite(rate)} ({day(rate.end)}) para {cite(new)}."
+    bench.text.say("new_rate", supposing + text, supposing)
     bench.table("Hipótese", ["Item", day(rate.end), "Na hipótese", "Diferença"], rows)
-    return text
 
 
 TOOL = Tool(

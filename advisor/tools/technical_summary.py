@@ -2,8 +2,12 @@ from pydantic import Field
 
 from advisor.analytics.indicators import classify
 from advisor.tools.arguments import Arguments, Asset, Day
-from advisor.tools.gauges import Gauges
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.gauges import Gauges, rsi_zone
+from advisor.tools.wording import (
+    apart,
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 _EXPLANATIONS = {
     "Alta Volatilidade": "a cotação estava fora das bandas de Bollinger",
@@ -18,20 +22,24 @@ class TechnicalSummaryArguments(Arguments):
     day: Day | None = Field(None, description="Vazio: a data de referência.")
 
 
-def technical_summary(arguments: TechnicalSummaryArguments, bench: Workbench) -> str:
+def technical_summary(arguments: TechnicalSummaryArguments, bench: Workbench) -> None:
     gauges = Gauges(bench, arguments.asset, arguments.day)
     bench.reading = f"resumo técnico de {arguments.asset} em {gauges.day}"
-    sma20, sma50 = gauges.average("sma", 20), gauges.average("sma", 50)
+    (sma20, _), (sma50, distance) = gauges.average("sma", 20), gauges.average("sma", 50)
     rsi = gauges.rsi(14, drawn=False)
     upper, _, lower = gauges.bollinger(20)
     gauges.show([sma20, sma50, rsi, upper, lower])
     label = classify(gauges.price.value, sma50.value, rsi.value, lower.value, upper.value)
-    return (
-        f"A classificação técnica {gauges.name} em {gauges.day} era **{label}**: "
-        f"{_EXPLANATIONS[label]}. A cotação era de {cite(gauges.price)}; a média móvel de 50 "
-        f"pregões, de {cite(sma50)}; e o RSI, de {cite(rsi)}. As bandas iam de {cite(lower)} a "
-        f"{cite(upper)}."
-    )
+    where = "".join(gauges.context)
+    statements = {
+        "classification": f"A classificação técnica{where} era “{label}”: {_EXPLANATIONS[label]}.",
+        "sma50": f"A cotação{where}, de {cite(gauges.price)}, estava {apart(distance)} da média "
+        f"móvel de 50 pregões ({cite(sma50)}).",
+        "rsi": f"O RSI de 14 pregões{where} estava em {cite(rsi)}, {rsi_zone(rsi)}.",
+        "bollinger": f"As bandas de Bollinger{where} iam de {cite(lower)} a {cite(upper)}.",
+    }
+    for name, text in statements.items():
+        bench.text.say(name, text, *gauges.context)
 
 
 TOOL = Tool(

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from advisor.analytics.series import change
-from advisor.language.currencies import of_pair, pair_name
+from advisor.language.currencies import currency_name, of_pair, pair_name
 from advisor.language.printing import day, fact_dates, sentence
 from advisor.models.fact import Fact
 from advisor.tools import charts
@@ -13,7 +13,11 @@ from advisor.tools.arguments import Asset, Period
 from advisor.tools.measures import measure
 from advisor.tools.premise import WithPremise, verdict_on
 from advisor.tools.window import open_windows
-from advisor.tools.workbench import Tool, Workbench, cite
+from advisor.tools.wording import (
+    apart,
+    cite,
+)
+from advisor.tools.workbench import Tool, Workbench
 
 _REFERENCES = {"mean": "média", "max": "máxima", "min": "mínima"}
 CHART_LEAD = timedelta(days=7)
@@ -27,7 +31,7 @@ class VersusPastArguments(WithPremise):
     )
 
 
-def versus_past(arguments: VersusPastArguments, bench: Workbench) -> str:
+def versus_past(arguments: VersusPastArguments, bench: Workbench) -> None:
     asset, period, name = arguments.asset, arguments.period, of_pair(arguments.asset)
     references: list[tuple[str, Fact, str]] = []
     if period.start == period.end and not period.last_quotes:
@@ -41,19 +45,22 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> str:
         window = replace(window, prices=prices)
         last, when, word = window.final, window.phrase, _REFERENCES[arguments.reference]
         level = measure(bench, window, arguments.reference, arguments.reference)
-        references.append((word, level.fact, f"{sentence(level.sentence)}."))
+        on = f", em {fact_dates(level.fact)}" * (arguments.reference != "mean")
+        references.append((word, level.fact, f"{word} {window.of_period} ({cite(level.fact)}{on})"))
     bench.reading = f"cotação atual de {asset} contra o que valia {when}"
     latest = bench.quote_on(prices, bench.as_of)
     now = bench.rate("quote", f"Cotação {name}", prices, latest, asked=(bench.as_of,))
     if not references or (last.day < latest.day and arguments.reference == "mean"):
         past = bench.rate("past", f"Cotação {name}", prices, last)
-        lead = "No fim desse período, em" if references else "Em"
-        text = f"{lead} {day(last.day)}, valia {cite(past)}."
-        references.append((f"cotação de {day(last.day)}", past, text))
+        word = f"cotação de {day(last.day)}"
+        text = f"{word} ({cite(past)})"
+        references.append(
+            (word, past, f"{text}, a última {window.of_period}" if references else text)
+        )
 
     rows: list[list[str | Fact]] = [["Cotação atual", now, fact_dates(now), ""]]
-    sentences, gaps = [f"{sentence(pair_name(asset))} valia {cite(now)} em {day(latest.day)}."], []
-    for word, fact, text in references:
+    gaps = []
+    for word, fact, _ in references:
         gaps.append(
             bench.change(
                 f"{fact.id.partition('.')[2]}_gap",
@@ -67,8 +74,6 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> str:
                 method=f"cotação atual ÷ {word} − 1",
             )
         )
-        side = "acima" if gaps[-1].value > 0 else "abaixo"
-        sentences += [text, f"A cotação atual está {cite(gaps[-1])} {side} disso."]
         rows.append([sentence(word), fact, fact_dates(fact), gaps[-1]])
     title = f"{sentence(pair_name(asset))} agora e {when}"
     bench.table(title, ["Referência", "Valor", "Datas", "Diferença da atual"], rows)
@@ -78,7 +83,11 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> str:
     opening = verdict_on(arguments, gaps[0])
     if len({gap.value > 0 for gap in gaps}) > 1 and opening:
         opening = opening.replace(".", ", se a referência for a média do período.", 1)
-    return opening + " ".join(sentences)
+    today = f"Em {day(latest.day)}, {currency_name(asset.partition('/')[0])} valia {cite(now)} e "
+    for gap, (_, _, reference) in zip(gaps, references, strict=True):
+        text = f"{opening}{today}estava {apart(gap)} da {reference}."
+        bench.text.say(gap.id.partition(".")[2], text, today)
+        opening = ""
 
 
 TOOL = Tool(

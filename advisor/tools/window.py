@@ -1,5 +1,6 @@
 """A requested period, laid over the quotes that exist."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -9,10 +10,12 @@ from dateutil.relativedelta import relativedelta
 from advisor.analytics.series import Quote, Series, at, between, position_on
 from advisor.errors import NoDataError
 from advisor.language.currencies import of_pair
-from advisor.language.printing import LOCALE, day
+from advisor.language.printing import LOCALE, between_days, day
 from advisor.market.prices import Prices
 from advisor.tools.arguments import Period
 from advisor.tools.workbench import Workbench
+
+_NUMBERED = re.compile(r"\dº \w+")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,16 @@ class Window:
     @property
     def label(self) -> str:
         return self.phrase.split(" ", 1)[1]
+
+    @property
+    def of_period(self) -> str:
+        """ "de 2024", "do 1º trimestre de 2024"."""
+        return f"{'do' if self.phrase.startswith('no ') else 'de'} {self.label}"
+
+    @property
+    def context(self) -> tuple[str, str]:
+        """Of a statement about it: " do dólar", " em 2024"."""
+        return f" {of_pair(self.prices.asset)}", f" {self.phrase}"
 
     @property
     def dates(self) -> dict[str, object]:
@@ -74,6 +87,24 @@ def open_windows(
     return [_window(bench, prices, period) for prices in loaded]
 
 
+def available_windows(bench: Workbench, assets: list[str], period: Period) -> list[Window]:
+    """As `open_windows`, but an asset with no data is a gap, and the others go on."""
+    trial = bench.scratch()
+    missing: dict[str, NoDataError] = {}
+    try:
+        open_windows(trial, assets, period, monthly_ok=True)
+    except NoDataError:
+        for asset in assets:
+            try:
+                open_windows(trial, [asset], period, monthly_ok=True)
+            except NoDataError as error:
+                missing[asset] = error
+    bench.gaps += map(str, missing.values())
+    # Loaded together again, so that they share a source.
+    found = [asset for asset in assets if asset not in missing]
+    return open_windows(bench, found, period, monthly_ok=True) if found else []
+
+
 def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
     closes, name = prices.closes, of_pair(prices.asset)
     first, last = period.start or prices.first_day, min(period.end, bench.as_of)
@@ -85,7 +116,7 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
         first = at(closes, -period.last_quotes).day
     if between(closes, first, last).empty:
         raise NoDataError(
-            f"Não há cotação {name} de {day(first)} a {day(last)}: "
+            f"Não há cotação {name} {between_days(first, last)}: "
             f"a última antes disso é de {day(prices.last_day)}."
         )
     phrase = _phrase(first, period.end) if last == period.end else None
@@ -120,7 +151,8 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
         first, phrase = at(closes, position + 1).day, None
         base = at(closes, position + 1)
         bench.gaps.append(f"A série {name} tem uma lacuna, e os cálculos partem de {day(first)}.")
-    phrase = phrase or f"de {day(first)} a {day(last)}"
+    bench.text.names += _NUMBERED.findall(phrase or "")
+    phrase = phrase or between_days(first, last)
     return Window(prices, first, last, base, phrase, (first, last, period.end))
 
 

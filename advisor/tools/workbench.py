@@ -1,4 +1,4 @@
-"""What a tool works with: prices come in; facts, tables, charts and caveats go out."""
+"""What a tool works with: prices come in; facts, statements, tables, charts and caveats go out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,12 +25,9 @@ from advisor.store.records import artifact_id
 from advisor.tools.arguments import Arguments
 from advisor.tools.tape import Tape
 from advisor.tools.toolbox import Toolbox
+from advisor.tools.wording import Wording
 
 A = TypeVar("A", bound=Arguments)
-
-
-def cite(fact: Fact) -> str:
-    return "{{" + fact.id + "}}"
 
 
 class Workbench:
@@ -41,6 +38,7 @@ class Workbench:
         self.tape = Tape(toolbox.store, call.replayed)
         self.as_of = call.request.as_of
         self.reading = ""
+        self.text = Wording(call.step.id)
         self.used: list[Prices] = []
         self.facts: dict[str, Fact] = {}
         self.articles: dict[str, Article] = {}
@@ -49,6 +47,12 @@ class Workbench:
         self.limitations: list[str] = []
         self.gaps: list[str] = []
         self.stdout = ""
+
+    def scratch(self) -> "Workbench":
+        """A bench on the same data, whose caveats and sources are thrown away."""
+        scratch = Workbench(self.call, self._toolbox)
+        scratch.tape = self.tape
+        return scratch
 
     def load(
         self,
@@ -77,7 +81,7 @@ class Workbench:
         return loaded
 
     def headlines(self, query: str, first: date | None, last: date, count: int) -> list[str]:
-        """References to the most relevant articles not yet found, oldest first."""
+        """The ids of the most relevant articles not yet found, oldest first."""
         search = partial(
             self._toolbox.newsroom.search,
             query,
@@ -93,7 +97,7 @@ class Workbench:
         for article in sorted(fresh[:count], key=lambda article: article.published):
             ids.append(f"s{self.call.step.id}.n{len(self.articles) + 1}")
             self.articles[ids[-1]] = article
-        return ["{{" + id + "}}" for id in ids]
+        return ids
 
     @property
     def program(self) -> Program:
@@ -194,6 +198,10 @@ class Workbench:
         }
         return self.fact(name, prices, label=label, **(defaults | fields))
 
+    def count(self, name: str, label: str, value: int, *used: Prices, **fields: Any) -> Fact:
+        fields = {"unit": "", "decimals": 0, "method": "contagem", **fields}
+        return self.fact(name, *used, label=label, value=value, **fields)
+
     def input(self, fact_id: str) -> Fact:
         for fact in self.call.inputs:
             if fact.id == fact_id:
@@ -209,7 +217,7 @@ class Workbench:
         cells = [[cell(content) for content in row] for row in rows]
         self.tables.append(Table(title=title, columns=columns, rows=cells))
 
-    def findings(self, summary: str) -> Findings:
+    def findings(self) -> Findings:
         sources = [
             Source(
                 name=prices.source,
@@ -224,7 +232,9 @@ class Workbench:
         ]
         return Findings(
             reading=self.reading,
-            summary=summary,
+            summary=self.text.draft,
+            statements=list(self.text.statements.values()),
+            names=list(dict.fromkeys(self.text.names)),
             facts=list(self.facts.values()),
             tables=self.tables,
             sources=list(dict.fromkeys(sources)),
@@ -243,5 +253,5 @@ class Tool(Generic[A]):
     description: str
     """For the planner and the docs, in Portuguese."""
     arguments: type[A]
-    run: Callable[[A, Workbench], str]
-    """Records its findings on the workbench, and returns a paragraph that cites them."""
+    run: Callable[[A, Workbench], None]
+    """Records its facts and statements on the workbench."""

@@ -6,15 +6,13 @@ from itertools import pairwise
 
 from advisor.language.currencies import CODES
 from advisor.language.text import fold
+from advisor.learning.classifier import pieces
 from advisor.models.fact import PERCENT, POINTS, TIMES
 from advisor.understanding.scanner import Token
 
 # No currency that people ask about by its price costs more reais than this.
 HIGHEST_RATE = 20
 REACH = 6
-# What the features of a word's letters start with. A word has many, so each counts for less.
-PIECE = "~"
-PIECE_WEIGHT = 0.5
 _GROUPS = {
     "word": "word",
     **dict.fromkeys(("period", "length", "unread"), "time"),
@@ -81,7 +79,7 @@ def of_message(tokens: list[Token], before: Sequence[str] = ()) -> set[str]:
     found.add(f"length {min(len(tokens) // 2, 6)}")
     for token in tokens:
         if token.kind == "word":
-            found |= _pieces(token.value)
+            found |= pieces(token.value)
         elif token.kind not in ("figure", "mark", "currency"):
             found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
     return found
@@ -101,7 +99,7 @@ def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
             found |= {f"{side} near {each}" for each in near[:3]}
             found |= {f"{side} far {each}" for each in near}
     if token.kind == "word":
-        return found | _pieces(own) | {f"capital {token.text[0].isupper() and position > 0}"}
+        return found | pieces(own) | {f"capital {token.text[0].isupper() and position > 0}"}
     labels = [label for label in labels if label not in ("up", "down")]
     found |= {f"label {label}" for label in labels} | {f"label {own} {label}" for label in labels}
     found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
@@ -119,9 +117,3 @@ def _periods(tokens: list[Token]) -> int:
 
 def _stem(word: str) -> str:
     return _BROAD.get(word, word) if word[0] == "<" else word[:6]
-
-
-def _pieces(word: str) -> set[str]:
-    padded = f" {word[:30]} "
-    pieces = (padded[n : n + size] for size in (3, 4, 5) for n in range(len(padded) - size + 1))
-    return {PIECE + piece for piece in pieces}

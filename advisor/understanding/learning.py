@@ -8,22 +8,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
+from advisor.learning.classifier import Learned, load, save
+from advisor.learning.fitting import Sample, fit
 from advisor.understanding import features
-from advisor.understanding.classifier import STEP, Classifier, Learned, keys_of, save
+from advisor.understanding.message import WEIGHTS
 from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, scan
 
 EXAMPLES = Path(__file__).with_name("examples")
 TODAY = date(2026, 6, 15)
 _MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
-# Dropping the weights under this makes the file much smaller, and changes few answers.
-SMALLEST_WEIGHT = 0.04
 _DIRECTIONS = {"rise": "up", "fall": "down"}
-
-Sample = tuple[set[str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ def learn(examples: list[Example]) -> Learned:
     samples = _samples(examples)
     counts = Counter(t.value for example in examples for t in example.tokens if t.kind == "word")
     return Learned(
-        {name: _fit(found) for name, found in samples.items()},
+        {name: fit(found) for name, found in samples.items()},
         frozenset(word for word, count in counts.items() if count > 1),
         fingerprint(examples),
     )
@@ -99,38 +94,7 @@ def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
     return samples
 
 
-def _fit(samples: list[Sample]) -> Classifier:
-    """A linear support vector machine for each label, over TF-IDF."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.svm import LinearSVC
-
-    vectorizer = TfidfVectorizer(analyzer=sorted, min_df=2).fit([seen for seen, _ in samples])
-    names = [str(name) for name in vectorizer.get_feature_names_out()]
-    vectorizer.idf_ *= [features.PIECE_WEIGHT if n[0] == features.PIECE else 1 for n in names]
-    table = vectorizer.transform([seen for seen, _ in samples])
-    counts = Counter(label for _, labels in samples for label in labels)
-    labels, columns, biases = sorted(label for label in counts if counts[label] >= 5), [], []
-    for label in labels:
-        model = LinearSVC(random_state=0).fit(table, [label in its for _, its in samples])
-        weights = np.where(np.abs(model.coef_[0]) < SMALLEST_WEIGHT, 0, model.coef_[0])
-        columns.append(_in_steps(weights * vectorizer.idf_))
-        biases.append(model.intercept_[0] / STEP)
-    keys, rows = np.unique(keys_of(names), return_index=True)
-    matrix = np.array(columns).T[rows]
-    return Classifier(
-        labels=np.array(labels),
-        biases=_in_steps(np.array(biases)),
-        keys=keys,
-        values=_in_steps(vectorizer.idf_[rows]),
-        starts=np.cumsum([0, *np.count_nonzero(matrix, axis=1)], dtype=np.int32),
-        columns=matrix.nonzero()[1].astype(np.uint8),
-        weights=matrix[matrix.nonzero()],
-    )
-
-
-def _in_steps(values: NDArray[np.float64]) -> NDArray[np.int16]:
-    return np.round(values / STEP).astype(np.int16)
-
-
 if __name__ == "__main__":
-    save(learn(read_examples()))
+    examples = read_examples()
+    if not WEIGHTS.exists() or load(WEIGHTS).fingerprint != fingerprint(examples):
+        save(learn(examples), WEIGHTS)

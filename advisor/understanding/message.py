@@ -3,11 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
+from advisor.learning.classifier import load
 from advisor.understanding import features
-from advisor.understanding.classifier import load
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, respelled, scan
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+"""A classifier for whole messages, one for their direction, and one for each group of tokens."""
 
 # Margins, chosen on examples by writers whom the training had not seen. A needless measure or
 # refusal is the lesser harm.
@@ -62,7 +66,7 @@ class Message:
 def labelled(
     typed: str, today: date, file_names: Collection[str] = (), before: Sequence[str] = ()
 ) -> Message:
-    learned = load()
+    learned = load(WEIGHTS)
     text, corrections = respelled(typed, learned.words)
     tokens = scan(text, today, file_names)
     scores = learned.classifiers["message"].scores(features.of_message(tokens, before))
@@ -102,7 +106,9 @@ def _requests(scores: dict[str, float]) -> list[str]:
 def _give_roles(tokens: list[Token], labels: list[str]) -> None:
     for position, token in enumerate(tokens):
         if group := features.group(token):
-            scores = load().classifiers[group].scores(features.of_token(tokens, position, labels))
+            scores = (
+                load(WEIGHTS).classifiers[group].scores(features.of_token(tokens, position, labels))
+            )
             token.role = _role(token, scores, labels)
             if token.role in ("rise", "fall"):
                 upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
@@ -141,7 +147,7 @@ def _role(token: Token, scores: dict[str, float], labels: list[str]) -> str:
 
 
 def _upward(tokens: list[Token]) -> float:
-    return load().classifiers["direction"].scores(features.of_message(tokens))["up"]
+    return load(WEIGHTS).classifiers["direction"].scores(features.of_message(tokens))["up"]
 
 
 def _clause(tokens: list[Token], position: int) -> list[Token]:

@@ -94,7 +94,7 @@ def technical_summary(
             found.bollinger_lower,
             found.bollinger_upper,
         ),
-        explanation=answer.markdown.replace("**", ""),
+        explanation=answer.markdown,
         indicators=found,
         day=quote.end,
         source=quote.source,

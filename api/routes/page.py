@@ -11,6 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
 from advisor.errors import NotFoundError
+from advisor.models.answer import Answer
 from advisor.reports import html
 from advisor.reports.origin import quotes_behind
 from advisor.reports.prose import to_html
@@ -91,7 +92,7 @@ def thread(id: Id, service: Served) -> list[dict[str, Any]]:
 @router.get("/ui/turns/{id}")
 async def finished_turn(id: Id, service: Served) -> dict[str, Any]:
     turn = await service.turns.finished(id)
-    return {**turn.details, "html": to_html(turn.reply or "")}
+    return {**turn.details, "html": to_html(Answer(markdown=turn.reply or ""))}
 
 
 @router.get("/ui/analyses/{id}")

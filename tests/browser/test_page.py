@@ -91,7 +91,7 @@ def test_every_view_with_no_model(visit, builtin, device):
     expect(page.get_by_label("4 de 5 estrelas")).to_have_attribute("aria-pressed", "true")
     examine(page, "trail")
 
-    expect(ask(page, "e no euro?").locator(".prose")).to_contain_text("O euro teve")
+    expect(ask(page, "e no euro?").locator(".prose")).to_contain_text("O euro caiu")
     expect(ask(page, "Devo comprar dólar?").locator(".partial .chart svg")).to_be_visible()
     examine(page, "partial")
     expect(ask(page, "Receita de bolo de fubá").locator(".declined")).to_be_visible()
@@ -141,7 +141,7 @@ def test_a_choice_is_a_button_that_asks(visit, builtin, device):
     expect(mexican).to_be_visible()
     examine(page, "choices")
     mexican.click()
-    expect(page.locator(".answer.complete")).to_contain_text("MX$ 5.000,00")
+    expect(page.locator(".answer").nth(1)).to_contain_text("MX$ 5.000,00")
     expect(ask(page, "o euro está mais caro que em 2023?").locator(".chart svg")).to_be_visible()
     examine(page, "versus")
 
@@ -193,7 +193,7 @@ def test_phases_pause_feedback_and_a_reload_in_mid_run(visit, guarded, vendor, s
         "issues": ["Falta o foco."],
     }
     script(
-        writer=["Subiu 99%.", "Veja: {{s1.change}}.", held(DRAFT)],
+        writer=["Subiu 99%.", "{{s1.change}}", held(DRAFT)],
         verifier=[APPROVAL, rejection, APPROVAL],
     )
     page = visit(guarded)
@@ -224,7 +224,7 @@ def test_cancel(visit, guarded, script, held):
 
 def test_a_number_from_generated_code_shows_that_code(visit, guarded, script):
     script(
-        planner=[CODE_PLAN], coder=[WEEKDAYS], writer=["Às segundas, a média foi de {{s1.monday}}."]
+        planner=[CODE_PLAN], coder=[WEEKDAYS], writer=["{{s1.monday}} As segundas foram fortes."]
     )
     page = visit(guarded)
     ask(page, "Qual o retorno médio do dólar por dia da semana em 2024?").locator(
@@ -242,7 +242,7 @@ def test_foreign_text_stays_text(visit, guarded, script, held):
     args = {"query": "dólar câmbio", "period": {"end": "2024-12-31"}}
     script(
         planner=[PLAN | {"steps": [{"id": 1, "tool": "news", "args": args}]}],
-        writer=["Veja {{s1.n1}}."],
+        writer=["{{s1.n1}}"],
     )
     record = {"name": HOSTILE, "flowData": {"nodes": [{"id": "a"}]}}
     guarded.http.post("/workflows", json=record).raise_for_status()

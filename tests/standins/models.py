@@ -37,7 +37,10 @@ STEP = {
     "expected_output": "Variação no ano",
 }
 PLAN = {"task_understanding": "Dólar em 2024", "complexity": "low", "steps": [STEP], "refused": []}
-DRAFT = "Ao longo de 2024, o dólar subiu {{s1.change}}."
+COMMENT = "O ano foi de real fraco."
+DRAFT = "{{s1.change}} " + COMMENT
+STATED = "O dólar subiu 27,46% em 2024, de R$ 4,8523 em 29/12/2023 para R$ 6,1847 em 31/12/2024."
+WRITTEN = f"{STATED} {COMMENT}"
 APPROVAL = {"dimensions": dict.fromkeys(DIMENSIONS, 1), "issues": [], "suggestions": []}
 
 

@@ -1,4 +1,4 @@
-"""Linear classifiers over sets of features. `learning.py` writes the file that they come from."""
+"""Linear classifiers over sets of features, and the files that hold their weights."""
 
 import zlib
 from collections.abc import Iterable
@@ -9,9 +9,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
+# What the features of a word's letters start with. A word has many, so each counts for less.
+PIECE = "~"
+PIECE_WEIGHT = 0.5
 # Weights are stored as whole multiples of this, so that a sum is the same on every machine.
 STEP = 1 / 8
+
+
+def pieces(word: str) -> set[str]:
+    """A word's runs of letters, as features."""
+    padded = f" {word[:30]} "
+    runs = (padded[n : n + size] for size in (3, 4, 5) for n in range(len(padded) - size + 1))
+    return {PIECE + run for run in runs}
 
 
 def keys_of(features: Iterable[str]) -> NDArray[np.uint32]:
@@ -48,25 +57,25 @@ class Classifier:
 @dataclass(frozen=True)
 class Learned:
     classifiers: dict[str, Classifier]
-    """One for whole messages, one for their direction, and one for each group of tokens."""
     words: frozenset[str]
     """Those that the examples use, and so are no typos."""
     fingerprint: str
+    """Of the examples and their features, so that stale weights are noticed."""
 
 
-def save(learned: Learned) -> None:
+def save(learned: Learned, path: Path) -> None:
     arrays = {
         f"{name}.{part}": array
         for name, classifier in learned.classifiers.items()
         for part, array in vars(classifier).items()
     }
     arrays |= {"words": " ".join(sorted(learned.words)), "fingerprint": learned.fingerprint}
-    np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
+    np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
 @cache
-def load() -> Learned:
-    with np.load(WEIGHTS) as stored:
+def load(path: Path) -> Learned:
+    with np.load(path) as stored:
         classifiers = {
             name: Classifier(*(stored[f"{name}.{part.name}"] for part in fields(Classifier)))
             for name in [key.removesuffix(".labels") for key in stored if key.endswith(".labels")]

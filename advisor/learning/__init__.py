@@ -1,0 +1,1 @@
+"""Small linear classifiers over text, for the question reader and the compliance gate."""
