@@ -67,6 +67,12 @@ def test_a_true_figure_cannot_be_put_to_another_use(briefs, question, draft):
         "Foi a terceira maior queda.",
         "Caiu pela segunda vez.",
         "Levou XLVII pregões.",
+        "Levou 5 pregões seguintes para voltar.",
+        "Foram 2024 contratos.",
+        "Voltou em uma semana.",
+        "Caiu em um único pregão.",
+        "Virou no quarto pregão.",
+        "Caiu nos dois últimos pregões.",
         "Levou 2024 pregões.",
         "Chegou a BRL 2024.",
         "Chegou a 2024,2025.",
@@ -129,13 +135,14 @@ def test_a_reference_is_a_sentence_of_its_own(briefs, draft):
             ELECTION,
             "{{s1.after}} As duas janelas mostram um dólar mais instável, segundo os dados.",
         ),
+        (ELECTION, "{{s1.after}} A janela de 5 pregões é curta, e a variação ficou perto de zero."),
+        (ELECTION, "{{s1.after}} Um dólar em alta encarece importações, e a B3 sente."),
         (RSI, "{{s1.rsi}} O RSI de 14 pregões resume a força das altas e das quedas recentes."),
         (QUARTER, "{{s1.change}} Na segunda metade do 1º trimestre de 2024, o EUR/BRL oscilou."),
     ],
 )
 def test_commentary_may_repeat_the_names_that_code_supplied(briefs, question, draft):
-    answer, faults = compose(draft, briefs[question])
-    assert faults == [] and answer.commentary
+    assert kinds(draft, briefs[question]) == []
 
 
 def test_the_offered_references_alone_are_a_draft(briefs):
@@ -152,6 +159,18 @@ def test_subject_and_period_go_unsaid_only_right_after_they_were_said(briefs):
     assert ". A máxima foi de" in text("{{s1.change}} {{s1.max}}")
     assert text("{{s1.max}} {{s1.change}}").startswith(whole)
     assert whole in text("{{s1.change}} Passemos ao dólar. {{s1.max}}")
+
+
+def test_a_sentence_that_names_no_currency_lends_none_to_the_next(store):
+    brief = Asked(store, "como o dólar e o euro reagiram à eleição de Trump em 2024?").brief
+    answer, _ = compose("{{s2.after}} {{s1.neighbours}} {{s1.next}}", brief)
+    assert answer.markdown.endswith("o dólar subiu 0,41%.")
+
+
+def test_a_yes_or_no_only_opens_a_paragraph(store):
+    brief = with_a_model(Asked(store, "o dólar subiu 10% em 2024?").brief)
+    assert compose("{{s1.change}}", brief)[0].markdown.startswith("Não. ")
+    assert "Não." not in compose("O dólar se valorizou. {{s1.change}}", brief)[0].markdown
 
 
 def test_a_numbered_list_loses_its_numbers_and_a_repeated_statement_its_twin(briefs):

@@ -145,7 +145,7 @@ def test_a_hypothesis_has_its_sign(store, question, changes):
 
 def test_a_ranking_leads_with_what_was_asked(store):
     asked = Asked(store, "qual foi o ano menos volátil do dólar, 2023 ou 2024?")
-    assert asked.text.startswith("A menor volatilidade do dólar foi a de 2023")
+    assert asked.text.startswith("A volatilidade do dólar de 2023 ficou 1,76 p.p. abaixo")
 
 
 def test_a_request_beside_advice_is_still_answered(store):

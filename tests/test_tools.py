@@ -162,3 +162,16 @@ def test_one_day_is_no_stretch(store):
     day = {"start": "2025-03-14", "end": "2025-03-14"}
     text = call(store, "period_stats", period=day, measures=["mean"]).text
     assert text.startswith("A cotação média do dólar em 14/03/2025 foi")
+
+
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [
+        ("o drawdown do dólar foi maior que o do euro em 2022?", "Não. A maior queda de um pico"),
+        ("o euro caiu mais que o dólar em 2024?", "Só houve altas."),
+        ("o dólar subiu mais que o euro em 2022?", "Só houve quedas."),
+        ("dólar médio de 2022 vs 2023", "A média do dólar de 2023 ficou R$ 0,17"),
+    ],
+)
+def test_a_comparison_opens_with_what_holds(store, question, opening):
+    assert Asked(store, question).text.startswith(opening)

@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 
 from advisor.agent.drafts import Block, Reference, commentary
 from advisor.language.quantities import quantity_in_words
-from advisor.language.text import fold, words
+from advisor.language.text import fold
 from advisor.models.verdict import Fault
 
 MAX_FAULTS = 20
@@ -18,6 +18,11 @@ _ADDRESS = re.compile(r"://|\bwww\.|[a-z][a-z]\.(?:com|net|org|gov|io|br|[a-z]{2
 _BROKEN_REFERENCE = re.compile(r"\{|\}")
 _FULL_STOP = re.compile(r"(?:(?<!\.)\.|[!?])[\"”’»)]?$")
 _CAPITAL = re.compile(r"[\"“‘«(]?[A-ZÀ-Ý0-9]")
+# "Nos 5 pregões seguintes" names a window; "levou 5 pregões seguintes" would count.
+_BEFORE_A_NAME = (
+    r"(?:^|[.:!?] |[(“\"]|\b(?:[dn]?[oa]s?|aos?|pel[oa]s?|em|de|desde|ate|entre|e|para|que) )"
+)
+_TRADE_NAMES = ("B3", "G7", "G10", "G20", "CPC 02", "P&L", "S&P")
 # Stands for a name while its sentence is read, so that "2024 pregões" is still a quantity.
 _NAME = "\0"
 
@@ -33,9 +38,12 @@ def check(blocks: list[Block], statements: Collection[str], names: Collection[st
 
 
 def commentary_faults(texts: list[str], names: Collection[str]) -> Iterator[Fault]:
-    any_name = words(*(re.escape(fold(name)) for name in sorted(names, key=len, reverse=True)))
+    longest_first = sorted({*names, *_TRADE_NAMES}, key=len, reverse=True)
+    any_name = re.compile(
+        rf"{_BEFORE_A_NAME}({'|'.join(map(re.escape, map(fold, longest_first)))})\b"
+    )
     for text in texts:
-        spans = [name.span() for name in any_name.finditer(fold(text))] if names else []
+        spans = [name.span(1) for name in any_name.finditer(fold(text))]
         ends = [0, *chain.from_iterable(spans), len(text)]
         rest = [text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
         odd = next(filter(None, map(_NOT_PROSE.search, rest)), None)

@@ -20,6 +20,8 @@ MODEL_REFUSALS = {
     "tourist_rate": "câmbio turismo ou de uma instituição",
     "other_data": "outros dados, como reservas ou fluxo",
     "other_measure": "medida que nenhuma ferramenta calcula",
+    "real_terms": "correção pela inflação",
+    "forward": "taxa a termo, NDF ou dólar futuro",
     "unknown_asset": "ativo sem dados",
     "unknown_period": "período de datas incertas",
     "unknown_term": "termo fora do glossário",
@@ -27,6 +29,7 @@ MODEL_REFUSALS = {
     "condition": "condição que ficou de fora",
     "unclear": "pergunta ambígua",
     "off_topic": "assunto alheio ao câmbio",
+    "action": "fechar uma operação ou emitir um documento",
 }
 _TYPES = {"integer": "inteiro", "number": "número", "boolean": "true|false", "object": "Período"}
 # Longer lists of options stand only in a tool's full description.

@@ -23,8 +23,8 @@ from advisor.tools.registry import TOOLS
 _WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
 _STEP_FIELDS = {"id", "tool", "args", "dependencies", "description"}
 # They serve most of what the builtin planner cannot place.
-_GENERAL_TOOLS = ("period_stats", "code", "compare")
-MAX_DETAILED_TOOLS = 5
+_GENERAL_TOOLS = ("period_stats", "convert", "code", "compare")
+MAX_DETAILED_TOOLS = 6
 MAX_LISTED_FACTS = 12
 PLANNERS_MEMORY = 300
 """Characters of each earlier answer. The turn's reading holds what a plan needs of it."""

@@ -14,6 +14,7 @@ from advisor.models.statement import Statement
 
 CONTEXT = 24
 _SLOT = re.compile(r"\{\{(\w+\.\w+)(:size)?\}\}")
+_YES_OR_NO = re.compile(r"^(?:Sim|Não)\. ")
 _MARKS: dict[Kind, str] = {"paragraph": "", "heading": "## ", "item": "- "}
 
 
@@ -51,6 +52,10 @@ class Printer:
                     if (alone := self.plain(statement)) in said:
                         continue
                     said.add(alone)
+                    if lead == " ":
+                        # Inside a paragraph, "Não." would deny the sentence before it.
+                        text = _YES_OR_NO.sub("", statement.text)
+                        statement = statement.model_copy(update={"text": text})
                     rendered.markdown += lead + self._print(statement, previous, rendered)
                     previous = statement
                 else:
@@ -86,7 +91,7 @@ class Printer:
         """Its words and values in turn, each value with its id."""
         text, position = statement.text, 0
         for phrase in statement.context if after else ():
-            if after and phrase in after.context:
+            if after and phrase in after.context and f". {phrase}" not in text:
                 text = text.replace(phrase, "", 1)
         text = sentence(text)
         for slot in _SLOT.finditer(text):

@@ -107,6 +107,8 @@ def _statistics(outline: Outline, names: list[str]) -> None:
 
 def versus_past(outline: Outline) -> None:
     query, today = outline.query, outline.today
+    if query.asks("record_since") and not query.asks("mean", "max", "min", "than"):
+        return
     past = [span for span in query.periods if span.first < today]
     references = [name for name in ("max", "min", "mean") if query.asks(name)] or ["mean"]
     if not past and not query.asks("all_time", "max", "min", "mean"):

@@ -6,8 +6,9 @@ from advisor.language.currencies import CODES, SYMBOLS
 from advisor.language.text import words
 
 _CARDINAL = (
-    r"zero|dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|onze|doze|treze|(?:c|qu)atorze"
-    r"|quinze|dez[ae](?:sseis|ssete|nove)|dezoito|vinte|trinta|(?:quar|cinqu|sess|set|oit|nov)enta"
+    r"(?<!perto de )zero|dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|onze|doze|treze"
+    r"|(?:c|qu)atorze|quinze|dez[ae](?:sseis|ssete|nove)|dezoito|vinte|trinta"
+    r"|(?:quar|cinqu|sess|set|oit|nov)enta"
     r"|cem|(?:duz|trez|quatroc|quinh|seisc|setec|oitoc|novec)ent[oa]s|mil|milhar(?:es)?"
     r"|(?:m|b|tr)ilh(?:ao|oes)|dezenas?|centenas?|duzias?|virgula"
     r"|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif)teen"
@@ -31,13 +32,18 @@ _QUANTITY = words(
     _SIGN,
     rf"mei[oa] {_UNIT}|e mei[oa](?= ?[.,;]| {_UNIT})",
     # "Um" is mostly an article.
-    rf"um (?:centavo|ponto percentual|(?:{_MONEY})(?! (?:mais|menos|forte|fraco|alto|baixo)))",
-    rf"(?:levou|durou|demorou|ha|apos|quase|apenas|(?:mais|menos|cerca) de) uma? (?:{_TIME})",
+    rf"um (?:centavo|ponto percentual|(?:{_MONEY})(?=[.,;]| (?:e|por|a|n[oa]|desde) ))",
+    rf"(?:levou|durou|demorou|ha|apos|quase|apenas|so|(?:mais|menos|cerca) de) uma? (?:{_TIME})",
+    rf"uma? unic[oa] {_UNIT}|(?:em|por) uma? {_UNIT}(?=[.,;])",
+    rf"{_ORDINAL} (?:pregao|sessao|dia)",
     rf"{_ORDINAL} (?:maior|menor|melhor|pior|vez|\w+ (?:seguid|consecutiv)[oa])",
     rf"[ivxl]{{2,}} {_UNIT}",
 )
 # "As duas moedas" points back and counts nothing; "nos dois pregões seguintes" counts.
-_POINTING = words(rf"(?:[nd]?(?:[oa]s|es[st][ea]s)|aos|pel[oa]s) (?:dois|duas)(?! {_UNIT}\b)")
+_POINTING = words(
+    r"(?:[nd]?(?:[oa]s|es[st][ea]s)|aos|pel[oa]s) (?:dois|duas|(?:tres|quatro)(?= moedas))"
+    rf"(?! (?:{_UNIT}|ultim\w+|primeir\w+|digitos)\b(?<!mestres))"
+)
 
 
 def quantity_in_words(text: str, numeral: str) -> str | None:

@@ -91,7 +91,8 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
         f"a de comprar e manter, de {size(held['Drawdown'])}."
     )
     bench.text.say("drawdown", setting + text, setting)
-    text = f"o número de operações da estratégia foi {cite(ours['Operações'])}."
+    trades = ours["Operações"]
+    text = f"a estratégia fez {cite(trades)} {'operação' if trades.value == 1 else 'operações'}."
     bench.text.say("trades", setting + text, setting)
     if "Sharpe" in ours and "Sharpe" in held:
         text = (

@@ -56,7 +56,7 @@ def run_code(arguments: CodeArguments, bench: Workbench) -> None:
     windows = _windows(arguments, bench)
     bench.reading = f"cálculo sob medida de {listed(arguments.assets)} {windows[0].phrase}"
     execution = _checked_run(arguments, windows, bench)
-    typed = constants(bench.program)
+    typed = constants(bench.program, bench.call.request.question)
     if len(typed) > MAX_CONSTANTS_SHOWN:
         typed[MAX_CONSTANTS_SHOWN:] = ["outros valores"]
     # Their own commas are decimal.
@@ -124,7 +124,7 @@ def _record(found: ReportedFact, windows: list[Window], method: str, bench: Work
     last = max(window.final.day for window in windows)
     # Code may say which days a value is about, but only days that it was given.
     days = [min(max(day, first), last) for day in _days(found, first, last)]
-    is_rate = found.unit.isupper() and abs(found.value) < 100
+    is_rate = found.unit.isupper() and abs(found.value) < 2 * max(w.inside.max() for w in windows)
     usual = rate_decimals(found.value) if is_rate else 0 if _is_count(found) else 2
     return bench.fact(
         found.name,

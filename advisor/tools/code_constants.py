@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from advisor.agent.vetting import is_harmless
+from advisor.language.figures import find_figures
+from advisor.language.text import fold
 from advisor.models.program import Program
 
 # Those of any percentage.
@@ -18,14 +20,15 @@ _IN_TEXT = re.compile(r"(?:\b([A-Za-z_]\w*)=)?(?<![\w.$])(\d+\.\d+|(?<==)\d+)")
 _NUMERAL = re.compile(r"-?\d+[.,]\d+")
 
 
-def constants(program: Program) -> list[str]:
-    """Each as "ipca = 4,83", or as its value where it has no name."""
+def constants(program: Program, question: str = "") -> list[str]:
+    """Each as "ipca = 4,83", or as its value where it has no name. The user's own are left out."""
+    given = {each.value for figure in find_figures(fold(question)) for each in figure.readings}
     found = [(name, float(value)) for name, value in _IN_TEXT.findall(program.text)]
     if program.language == "python":
         # E2B's Python may be another than ours.
         with suppress(SyntaxError, RecursionError):
             found = list(_typed(ast.parse(program.text), "", is_a_position=False))
-    shown = [_shown(name, value) for name, value in found if abs(value) not in _NEUTRAL]
+    shown = [_shown(name, value) for name, value in found if abs(value) not in _NEUTRAL | given]
     return list(dict.fromkeys(shown))
 
 
@@ -56,5 +59,6 @@ def _typed(node: ast.AST, name: str, *, is_a_position: bool) -> Iterator[tuple[s
 
 def _shown(name: str, value: float) -> str:
     typed = repr(value).removesuffix(".0").replace(".", ",")
-    is_fit = 0 < len(name) <= MAX_NAME_LENGTH and is_harmless(name.replace("_", " "), "")
+    name = name.replace("_", " ").strip()
+    is_fit = 0 < len(name) <= MAX_NAME_LENGTH and is_harmless(name, "")
     return f"{name} = {typed}" if is_fit else typed

@@ -64,22 +64,27 @@ def compare(arguments: CompareArguments, bench: Workbench) -> None:
     ]
     titles = listed(MEASURES[name][0].lower() for name in names)
     bench.reading = f"comparação de {titles} de {listed(assets)} {_phrases(sides)}"
-    ranked = sorted(
-        sides,
-        key=lambda side: side.results[names[0]].fact.value,
-        reverse=not arguments.lowest_first,
-    )
+    ranked = _order(sides, names[0], arguments.lowest_first)
     _show(bench, arguments, sides, ranked)
 
     has_inverse = any(inverse(asset) in assets for asset in assets if "/" in asset)
     has_every_side = len(sides) == len(assets) * len(arguments.periods)
     verdict = yes_or_no(ranked[0] is sides[0]) * (arguments.yes_or_no and has_every_side)
+    fell = ranked[0].results[names[0]].fact.value < 0
+    if verdict and names[0] == "change" and fell != arguments.lowest_first:
+        # To "caiu mais?" when none fell, a yes would be as wrong as a no.
+        verdict = f"Só houve {'quedas' if fell else 'altas'}. "
     is_long = len(sides) > 2 and len(sides) * len(names) >= MANY_SENTENCES
     for name in names:
         # That a pound costs more than a dollar is no finding, nor that a pair beat its inverse.
         is_comparable = sides[0].results[name].fact.unit == PERCENT or len(assets) == 1
         is_a_contest = is_comparable and not has_inverse and len(sides) > 1
-        order = _order(sides, name, arguments.lowest_first) if is_a_contest else sides
+        all_fell = name == "change" and all(side.results[name].fact.value < 0 for side in sides)
+        lowest_first = arguments.lowest_first or all_fell or name == "min"
+        order = _order(sides, name, lowest_first) if is_a_contest else sides
+        if len(assets) == 1 and len(sides) == 2 and name == "mean" and not lowest_first:
+            # A mean is reported against the one before it.
+            order = _by_date(sides)[::-1]
         if is_a_contest:
             _tell_ranking(bench, name, order, verdict, with_values=is_long)
             verdict = ""
@@ -151,17 +156,17 @@ def _show(
 
 
 def _order(sides: list[_Side], name: MeasureName, lowest_first: bool) -> list[_Side]:
-    all_fell = all(side.results[name].fact.value < 0 for side in sides)
-    lowest_leads = lowest_first or all_fell or name == "min"
-    return sorted(sides, key=lambda side: side.results[name].fact.value, reverse=not lowest_leads)
+    sign = -1 if name == "drawdown" else 1
+    return sorted(sides, key=lambda s: sign * s.results[name].fact.value, reverse=not lowest_first)
 
 
 def _tell_ranking(
     bench: Workbench, name: MeasureName, order: list[_Side], verdict: str, *, with_values: bool
 ) -> None:
     """Who leads and by how much. Beside a table, also the values at its two ends."""
-    best, second = (side.results[name].fact for side in order[:2])
     by_asset = len({side.asset for side in order}) > 1
+    is_a_pair = len(order) == 2 and name not in ("change", "drawdown")
+    best, second = (side.results[name].fact for side in order[:2])
     by_period = len({side.window.phrase for side in order}) > 1
     shared = [
         part
@@ -201,13 +206,20 @@ def _tell_ranking(
             method="diferença ÷ a outra média",
         )
         margin += f" ({cite(share)})"
-    lowest_leads = best.value < second.value
-    what = f"{'menor' if lowest_leads else 'maior'} {title}"
-    if name in ("change", "drawdown"):
-        what = "maior queda" if best.value < 0 else "menor alta" if lowest_leads else "maior alta"
-    text = (
-        f"A {what}{where} foi {which(order[0])}, com {margin} de diferença para {which(order[1])}"
-    )
+    is_lower = best.value < second.value
+    what = f"{'menor' if is_lower else 'maior'} {title}"
+    if name == "change":
+        what = "maior queda" if best.value < 0 else "menor alta" if is_lower else "maior alta"
+    elif name == "drawdown":
+        what = f"{'maior' if is_lower else 'menor'} queda de um pico a um vale"
+    elif name in ("max", "min"):
+        what = f"{title} mais {'baixa' if is_lower else 'alta'}"
+    first, other = which(order[0]), which(order[1])
+    text = f"A {what}{where} foi {first}, com {margin} de diferença para {other}"
+    if is_a_pair:
+        side = "abaixo" if is_lower else "acima"
+        subject = f"{where}{first[1:]}" if not by_asset else f"{first[1:]}{where}"
+        text = f"A {title}{subject} ficou {margin} {side} d{other}"
     if with_values:
         text += f"; na outra ponta ficou {which(order[-1])}"
     bench.text.say(f"{name}_gap", f"{verdict}{text}.", *shared)

@@ -61,7 +61,8 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
             )
             rates.append(rate)
             when_quoted = f" em {day(rate.end)}"
-            text = f"{cite(amount)} equivalem a {cite(worth)}, à cotação de {cite(rate)}"
+            verb = "equivale" if value == 1 else "equivalem"
+            text = f"{cite(amount)} {verb} a {cite(worth)}, à cotação de {cite(rate)}"
             conversions[f"converted_{n}"] = (f"{text}{when_quoted}.", when_quoted)
         sides.append((amount, worth))
     (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
@@ -76,8 +77,9 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
         method="diferença entre os dois valores, na mesma moeda",
     )
     bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
-    verb = "o mesmo que" if low.text == high.text else f"{cite(gap)} a mais que"
-    text = f"{cite(larger)} valem {verb} {cite(smaller)} pela cotação de {fact_dates(rates[0])}."
+    verb = "vale " if larger.value == 1 else "valem "
+    verb += "o mesmo que" if low.text == high.text else f"{cite(gap)} a mais que"
+    text = f"{cite(larger)} {verb} {cite(smaller)} pela cotação de {fact_dates(rates[0])}."
     bench.text.say("gap", text, f" em {fact_dates(rates[0])}")
     for name, conversion in conversions.items():
         bench.text.say(name, *conversion)

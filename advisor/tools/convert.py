@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from advisor.errors import NoDataError
-from advisor.language.printing import day, listed, rate_decimals
+from advisor.language.printing import day, fact_dates, listed, rate_decimals
 from advisor.models.fact import USER, Fact
 from advisor.tools.arguments import STATED, Arguments, Day, Pair
 from advisor.tools.money import Amount, derived, market_rate, stated, stated_cost
@@ -138,7 +138,8 @@ def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
             )
         if is_supposed:
             return rate, "pela cotação da hipótese"
-        return rate, "pela média do período" if rate.measure == "mean" else "pela taxa calculada"
+        when = f" em {fact_dates(rate)}" * (rate.measure == "quote")
+        return rate, f"pela {rate.label[0].lower()}{rate.label[1:]}{when}"
     if value := arguments.stated_rate:
         rate = stated(bench, "rate", "Taxa informada", value, quote, decimals=rate_decimals(value))
         return rate, "pela taxa informada"

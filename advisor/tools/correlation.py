@@ -45,7 +45,8 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> None:
     cloud = charts.scatter(first * 100, second * 100, *(f"{asset} (%)" for asset in assets))
     bench.charts.append(charts.chart(title, used, [cloud]))
     bench.limitations.append("Correlação não indica causa, e muda de um período para outro.")
-    strength = "forte" if abs(value) >= 0.7 else "moderada" if abs(value) >= 0.3 else "fraca"
+    shown = abs(round(value, fact.decimals))
+    strength = "forte" if shown >= 0.7 else "moderada" if shown >= 0.3 else "fraca"
     way = "no mesmo sentido" if value > 0 else "em sentidos opostos"
     pair = f" entre {pair_name(assets[0])} e {pair_name(assets[1])} {window.phrase}"
     text = f"A correlação{pair} foi de {cite(fact)}: uma associação {strength}, com movimentos"

@@ -209,7 +209,8 @@ class _Study:
         facts, say, to_event = self.facts, self._bench.text.say, self._to_event
         asset, after, before = self._prices.asset, self._span("after"), self._span("before")
         self._bench.text.names += [
-            name.split(" ", 1)[1] for name in (self._event.name, after, before)
+            name.split(" ", 1)[1]
+            for name in (self._event.name, after, before, f"a janela de {quotes(self._length)}")
         ]
         base = cite(facts["base"]) + f" ({day(self._base.day)})" * (
             self._base.day != self._event.day

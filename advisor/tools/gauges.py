@@ -48,8 +48,9 @@ class Gauges:
             method=f"{kind.upper()}({length}), TA-Lib",
         )
         self._bench.text.names += [
-            f"{name} de {length} pregões"
+            f"{name} de {length} {unit}"
             for name in ("média", "média móvel", f"média móvel {word}")
+            for unit in ("pregões", "dias")
         ]
         distance = Quote(self._quote.day, change(fact.value, self._quote.value))
         label = f"Distância da cotação {self.name} à {label.lower()}"

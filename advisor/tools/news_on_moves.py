@@ -39,9 +39,8 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> None:
     rose = arguments.direction == "rise" if arguments.direction else rose
     largest = (changes if rose else -changes).nlargest(arguments.count).sort_index()
     query = _query(arguments.asset)
-    if len(largest) > 1 and not arguments.direction:
-        text = f"Estes foram os dias que mais pesaram na variação {name} {window.phrase}."
-        bench.text.say("days", text, *window.context)
+    weighed = f", um dos dias que mais pesaram na variação {window.of_period}"
+    weighed *= len(largest) > 1 and not arguments.direction
     for place, moment in enumerate(largest.index, 1):
         old, new = move_on(prices, moment.date())
         label = f"Variação {name} no dia"
@@ -50,8 +49,8 @@ def news_on_moves(arguments: NewsOnMovesArguments, bench: Workbench) -> None:
         cited = bench.headlines(query, old.day, new.day, HEADLINES // len(largest))
         if cited:
             bench.text.end_paragraph()
-        text = f"Em {day(new.day)}, {asset_moved(arguments.asset, change)}."
-        bench.text.say(f"move_{place}", text)
+        text = f"Em {day(new.day)}, {asset_moved(arguments.asset, change)}{weighed}."
+        bench.text.say(f"move_{place}", text, weighed)
         list_articles(bench, cited)
     if not bench.articles and (cited := bench.headlines(query, window.first, window.last, 5)):
         bench.text.end_paragraph()

@@ -63,7 +63,8 @@ def _offer_more(bench: Workbench, window: Window, has_change: bool) -> None:
     count = bench.count(
         "count", f"Cotações{where}", len(window.inside), window.prices, **window.dates
     )
-    bench.text.offer("count", f"O número de cotações{where} foi {cite(count)}.", *window.context)
+    noun = "cotação" if count.value == 1 else "cotações"
+    bench.text.offer("count", f"A conta usa {cite(count)} {noun}{where}.", *window.context)
 
 
 TOOL = Tool(

@@ -58,9 +58,7 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> None:
     bench.charts.append(charts.chart(f"Cotação {of_pair(asset)}", [prices], layers))
     if arguments.yes_or_no:
         is_record = matched.empty or at(matched, -1).day < (arguments.since or prices.first_day)
-        scope = "do período" if arguments.since else "da série"
-        verdict = f"{'É' if is_record else 'Não é'} a {word} cotação {scope}. "
-        text = yes_or_no(is_record) + verdict * (not matched.empty) + text
+        text = yes_or_no(is_record) + text
     bench.text.say("record", text)
 
 

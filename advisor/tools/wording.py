@@ -29,7 +29,9 @@ class Wording:
     def offer(self, name: str, text: str, *context: str) -> str:
         """A statement that only a writer may want. Returns its reference."""
         id = f"s{self._step_id}.{name}"
-        self.statements[id] = Statement(id=id, text=text, context=context)
+        # A statement that doesn't name a subject must not let the next one leave it unsaid.
+        named = tuple(c for c in context if c.strip().partition(" ")[2].lower() in text.lower())
+        self.statements[id] = Statement(id=id, text=text, context=named)
         return "{{" + id + "}}"
 
     def end_paragraph(self) -> None:
