@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-ON_THE_CLUSTER := tests/cluster/test_*.py \
-	$(patsubst %,tests/test_%.py,store market news_search workflow service agents schedule_rules)
+ON_THE_CLUSTER := tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
+	$(patsubst %,tests/integration/test_%.py,store market news_search workflow schedule_rules payloads)
 
 .PHONY: help install demo serve test test-browser test-cluster bench lint format docs learn histories lock
 
@@ -24,7 +24,7 @@ test: .venv/.dev ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
 test-browser: .venv/.dev ## Test the web page in Chromium
-	$(BIN)/pytest -q tests/browser
+	$(BIN)/pytest -q tests/e2e/browser
 
 test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
 	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
@@ -44,15 +44,15 @@ format: .venv/.dev ## Format the code
 	$(BIN)/ruff check --fix .
 
 docs: .venv/.runtime ## Generate the references of tools and commands
-	$(BIN)/python -m advisor.tools.reference > docs/tools.md
+	$(BIN)/python -m cli.tool_reference > docs/tools.md
 	$(BIN)/python -m cli.reference > docs/cli.md
 
 learn: .venv/.dev ## Train the question reader and the compliance gate on their examples
-	$(BIN)/python -m advisor.understanding.learning
-	$(BIN)/python -m advisor.agent.compliance_learning
+	$(BIN)/python -m advisor.understanding.training
+	$(BIN)/python -m advisor.answers.compliance_training
 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
-	$(BIN)/python -m tests.record_histories
+	$(BIN)/python -m tests.support.record_histories
 
 lock: ## Pin the dependencies again (needs uv)
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

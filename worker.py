@@ -1,34 +1,39 @@
-"""Wiring: settings → services → Temporal worker."""
+"""Builds the Temporal worker from a process's services."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import lru_cache, partial
+from inspect import getmembers, iscoroutinefunction
 from typing import Any
 
 from temporalio.client import Client
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.analysis import AnalysisActivities
 from activities.schedules import ScheduleActivities
 from activities.turns import TurnActivities
-from advisor.agent.model_roles import ModelRoles
-from advisor.agent.roles import Roles
-from advisor.agent.simple_mode import SimpleFirst
-from advisor.builtin.roles import BuiltinRoles
+from advisor.domain.run import BUILTIN
 from advisor.llm.connect import open_model
-from advisor.models.run import BUILTIN
-from advisor.tools.toolbox import Toolbox
+from advisor.roles.builtin import BuiltinRoles
+from advisor.roles.interface import Roles
+from advisor.roles.model import ModelRoles
+from advisor.roles.simple_mode import SimpleFirst
+from advisor.wiring import Services
 from workflows.analysis import AnalysisWorkflow
 from workflows.firing import FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
 from workflows.turn import TurnWorkflow
 
 WORKFLOWS: list[type] = [AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow, TurnWorkflow]
+SANDBOX = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
+)
 
 
-def build_activities(toolbox: Toolbox) -> AnalysisActivities:
-    settings = toolbox.settings
-    has_sandbox = settings.frozen().models["coder"] != BUILTIN and toolbox.sandbox is not None
+def build_activities(services: Services) -> AnalysisActivities:
+    settings = services.settings
+    has_sandbox = settings.frozen().models["coder"] != BUILTIN and bool(services.executor.sandbox())
 
     @lru_cache
     def roles(model: str) -> Roles:
@@ -39,29 +44,35 @@ def build_activities(toolbox: Toolbox) -> AnalysisActivities:
     # Now, so that a wrong name fails at start and no run's deadline pays for importing an SDK.
     for model in settings.language_models:
         roles(model)
-    return AnalysisActivities(roles, toolbox)
+    return AnalysisActivities(roles, services.store, services.executor)
 
 
-def service_activities(toolbox: Toolbox) -> list[Callable[..., Any]]:
+def service_activities(services: Services) -> tuple[ScheduleActivities, TurnActivities]:
     """What a worker needs for schedules and stored agents, beyond analyses."""
-    models = lru_cache(partial(open_model, settings=toolbox.settings))
-    return [*ScheduleActivities(toolbox).all(), *TurnActivities(models, toolbox).all()]
+    settings, store = services.settings, services.store
+    return (
+        ScheduleActivities(settings, store, services.newsroom, services.executor),
+        TurnActivities(lru_cache(partial(open_model, settings=settings)), settings, store),
+    )
+
+
+def activities_of(*groups: object) -> list[Callable[..., Any]]:
+    return [method for group in groups for _, method in getmembers(group, iscoroutinefunction)]
 
 
 def build_worker(
     client: Client,
     task_queue: str,
     activities: AnalysisActivities,
-    others: Sequence[Callable[..., Any]] = (),
+    others: Sequence[object] = (),
     drain_seconds: float = 0,
 ) -> Worker:
     return Worker(
         client,
         task_queue=task_queue,
         workflows=WORKFLOWS if others else [AnalysisWorkflow],
-        activities=[*activities.all(), *others],
-        # The sandbox imports the workflows again for every run. The replay tests run them in it.
-        workflow_runner=UnsandboxedWorkflowRunner(),
+        activities=activities_of(activities, *others),
+        workflow_runner=SANDBOX,
         # Most activities only wait for a model.
         max_concurrent_activities=500,
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),

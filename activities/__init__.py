@@ -1,1 +1,6 @@
-"""Retryable wrappers around the domain."""
+"""Retryable wrappers around the domain. A method's name persists in Temporal's histories."""
+
+# The type of a failure whose message was written for users.
+EXPLAINED = "Explained"
+# The signal by which `chat` streams to its workflow.
+TOKENS = "tokens"

@@ -1,28 +1,20 @@
 import logging
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities.attendance import in_thread
-from activities.names import (
-    CHECK_CONDITION,
-    EXPLAINED,
-    NOTIFY,
-    PREPARE_FIRING,
-    RECORD_READING,
-    RECORD_RUN,
-    REFRESH_NEWS,
-)
+from activities import EXPLAINED
+from activities.heartbeats import in_thread
+from advisor.domain.schedule import Dispatch, Firing, Reading, RunRecord, Slot
 from advisor.errors import UnavailableError
-from advisor.models.schedule import Dispatch, Firing, Reading, RunRecord, Slot
+from advisor.news.newsroom import Newsroom
+from advisor.roles.executor import Executor
 from advisor.schedules import channels, conditions
 from advisor.schedules.notices import notice_of
-from advisor.settings import SAO_PAULO, today
+from advisor.settings import SAO_PAULO, Settings, today
+from advisor.store.records import Store
 from advisor.store.schedules import ScheduleTables
-from advisor.tools.toolbox import Toolbox
 
 THREADS = 16
 
@@ -30,23 +22,15 @@ logger = logging.getLogger(__name__)
 
 
 class ScheduleActivities:
-    def __init__(self, toolbox: Toolbox) -> None:
-        self._toolbox, self._settings, self._store = toolbox, toolbox.settings, toolbox.store
-        self._tables = ScheduleTables(toolbox.store.engine)
+    def __init__(
+        self, settings: Settings, store: Store, newsroom: Newsroom, executor: Executor
+    ) -> None:
+        self._settings, self._store, self._tables = settings, store, ScheduleTables(store.engine)
+        self._newsroom, self._executor = newsroom, executor
         # A silent channel or feed must not take the threads that store analyses.
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="schedule")
 
-    def all(self) -> list[Callable[..., Any]]:
-        return [
-            self.prepare_firing,
-            self.check_condition,
-            self.record_reading,
-            self.record_run,
-            self.notify,
-            self.refresh_news,
-        ]
-
-    @activity.defn(name=PREPARE_FIRING)
+    @activity.defn
     async def prepare_firing(self, slot: Slot) -> Firing:
         definition, revision = await in_thread(
             self._threads, self._tables.definition, slot.schedule_id
@@ -63,15 +47,15 @@ class ScheduleActivities:
             delivery_attempts=self._settings.notify_attempts,
         )
 
-    @activity.defn(name=CHECK_CONDITION)
+    @activity.defn
     async def check_condition(self, firing: Firing) -> Reading:
-        return await in_thread(self._threads, conditions.check, firing, self._toolbox)
+        return await in_thread(self._threads, conditions.check, firing, self._executor)
 
-    @activity.defn(name=RECORD_READING)
+    @activity.defn
     async def record_reading(self, firing: Firing) -> bool:
         return await in_thread(self._threads, self._tables.record_reading, firing)
 
-    @activity.defn(name=RECORD_RUN)
+    @activity.defn
     async def record_run(self, record: RunRecord) -> None:
         if record.run.analysis_id:
             await in_thread(self._threads, self._store.create, record.firing.request)
@@ -79,7 +63,7 @@ class ScheduleActivities:
             self._threads, self._tables.record_run, record.firing.slot.schedule_id, record.run
         )
 
-    @activity.defn(name=NOTIFY)
+    @activity.defn
     async def notify(self, dispatch: Dispatch) -> None:
         await in_thread(self._threads, self._notify, dispatch.firing, dispatch.channel)
 
@@ -95,10 +79,10 @@ class ScheduleActivities:
             raise ApplicationError(str(error), type=EXPLAINED) from None
         self._tables.note_delivered(analysis_id, channel)
 
-    @activity.defn(name=REFRESH_NEWS)
+    @activity.defn
     async def refresh_news(self, _: None = None) -> str:
-        report = await in_thread(self._threads, self._toolbox.newsroom.refresh)
+        report = await in_thread(self._threads, self._newsroom.refresh)
         for problem in report.problems:
             logger.warning("%s", problem)
-        self._toolbox.newsroom.embed_in_background()
+        self._newsroom.embed_in_background()
         return " ".join([f"Notícias novas: {report.new}.", *report.problems])

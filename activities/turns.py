@@ -3,48 +3,29 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 from temporalio import activity
 from temporalio.service import RPCError
 
-from activities.attendance import attended, in_thread, when_due
-from activities.names import (
-    AWAIT_TURN,
-    CHAT,
-    END_TURN,
-    PREPARE_ANALYSIS,
-    READ_ANALYSIS,
-    RECORD_ANALYSIS,
-    TOKENS,
-)
+from activities import TOKENS
+from activities.heartbeats import in_thread, when_due, with_heartbeats
+from advisor.assistants.turns import analysis_for, chat_for
+from advisor.domain.assistant import Said, StageCall, Tokens, TurnEnding
+from advisor.domain.run import Request
 from advisor.errors import AdvisorError, ModelUnavailableError
-from advisor.flows.turns import analysis_for, chat_for
 from advisor.llm.model import TRUNCATED, Model
-from advisor.models.flow import Said, StageCall, Tokens, TurnEnding
-from advisor.models.run import Request
-from advisor.tools.toolbox import Toolbox
+from advisor.settings import Settings
+from advisor.store.records import Store
 
 # Each batch is a signal, and so costs a few events of history.
 BATCH_SECONDS = 0.2
 
 
 class TurnActivities:
-    def __init__(self, models: Callable[[str], Model], toolbox: Toolbox) -> None:
-        self._models = models
-        self._settings, self._store = toolbox.settings, toolbox.store
+    def __init__(self, models: Callable[[str], Model], settings: Settings, store: Store) -> None:
+        self._models, self._settings, self._store = models, settings, store
 
-    def all(self) -> list[Callable[..., Any]]:
-        return [
-            self.await_turn,
-            self.chat,
-            self.prepare_analysis,
-            self.record_analysis,
-            self.read_analysis,
-            self.end_turn,
-        ]
-
-    @activity.defn(name=AWAIT_TURN)
+    @activity.defn
     async def await_turn(self, turn_id: str) -> bool:
         def look() -> bool | None:
             turn = self._store.threads.turn(turn_id)
@@ -52,9 +33,9 @@ class TurnActivities:
 
         return await when_due(look)
 
-    @activity.defn(name=CHAT)
+    @activity.defn
     async def chat(self, call: StageCall) -> Said:
-        async with attended(), _published(call.streams) as publish:
+        async with with_heartbeats(), _published(call.streams) as publish:
             assert call.stage.model
             # A first use imports the vendor's SDK.
             model = await asyncio.to_thread(self._models, call.stage.model)
@@ -67,23 +48,23 @@ class TurnActivities:
         attempt = activity.info().attempt
         return Said(text=reply.value, attempt=attempt, usage=reply.usage, details=details)
 
-    @activity.defn(name=PREPARE_ANALYSIS)
+    @activity.defn
     async def prepare_analysis(self, call: StageCall) -> Request:
         return await in_thread(None, analysis_for, call, self._store.threads, self._settings)
 
-    @activity.defn(name=RECORD_ANALYSIS)
+    @activity.defn
     async def record_analysis(self, request: Request) -> bool:
         return await in_thread(None, self._store.create, request)
 
-    @activity.defn(name=READ_ANALYSIS)
+    @activity.defn
     async def read_analysis(self, analysis_id: str) -> Said:
-        async with attended():
+        async with with_heartbeats():
             analysis = await asyncio.to_thread(self._store.analysis, analysis_id)
             if not (analysis and analysis.answer):
                 raise AdvisorError((analysis and analysis.reason) or "A análise foi interrompida.")
             return Said(text=analysis.reply, details=analysis.reply_details)
 
-    @activity.defn(name=END_TURN)
+    @activity.defn
     async def end_turn(self, ending: TurnEnding) -> bool:
         return await in_thread(None, self._store.threads.end, ending)
 

@@ -9,8 +9,8 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from advisor.domain.run import BUILTIN, Request, RunSettings
 from advisor.errors import BadInputError
-from advisor.models.run import BUILTIN, Request, RunSettings
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 MAX_QUESTION_LENGTH = 2000

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
 from api.mcp_server import mcp_server
-from api.routes import agents, analyses, chat, data, flows, page, reports, schedules, status
+from api.routes import agents, analyses, assistants, chat, data, page, reports, schedules, status
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
@@ -19,7 +19,9 @@ _BEARER = Depends(HTTPBearer(auto_error=False, description="AUTH_SECRET, if the 
 def create_app(service: Service) -> FastAPI:
     # Stateless, so that any process can answer any call. `Access` checks Host and Origin.
     mcp = StreamableHTTPSessionManager(
-        mcp_server(service.toolbox, service.runs.analyse), stateless=True, json_response=True
+        mcp_server(service.settings, service.executor, service.runs.analyse),
+        stateless=True,
+        json_response=True,
     )
     app: FastAPI = FastAPIOffline(
         title="Forex Advisor",
@@ -36,7 +38,7 @@ def create_app(service: Service) -> FastAPI:
         schedules.channels_router,
         data.router,
         reports.router,
-        flows.router,
+        assistants.router,
         agents.router,
         status.router,
     ]

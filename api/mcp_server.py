@@ -11,13 +11,14 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from pydantic import BaseModel, Field, ValidationError, create_model
 
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Answer
+from advisor.domain.run import Request
 from advisor.errors import BadInputError
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer
-from advisor.models.run import Request
 from advisor.reports.markdown import answer_text
-from advisor.tools.registry import TOOLS
-from advisor.tools.toolbox import Toolbox
+from advisor.roles.executor import Executor
+from advisor.settings import Settings
+from advisor.tools import TOOLS
 from api.errors import EXPECTED, explained, invalid
 from api.fields import Body, Name, Question
 from api.lookups import look_up
@@ -41,7 +42,9 @@ class _Asked(_Scope):
     thread_id: Name | None = Field(None, description="Repita-o para continuar uma conversa.")
 
 
-def mcp_server(toolbox: Toolbox, analyse: Callable[[Request], Awaitable[Analysis]]) -> Server[Any]:
+def mcp_server(
+    settings: Settings, executor: Executor, analyse: Callable[[Request], Awaitable[Analysis]]
+) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_listing())
 
@@ -58,15 +61,15 @@ def mcp_server(toolbox: Toolbox, analyse: Callable[[Request], Awaitable[Analysis
     async def run(name: str, given: dict[str, Any]) -> types.CallToolResult:
         if name == ANALYSE:
             asked = _Asked.model_validate(given)
-            analysis = await analyse(toolbox.settings.request(**dict(asked)))
+            analysis = await analyse(settings.request(**dict(asked)))
             if not analysis.answer:
                 return _failure(analysis.reply)
             return _result(analysis.answer, analysis_id=analysis.id, status=analysis.status)
         if name not in DATA_TOOLS:
             raise BadInputError(f"Não existe a ferramenta {name[:40]}.")
         args = _arguments(name).model_validate(given).model_dump()
-        as_of, source = args.pop("as_of"), args.pop("source")
-        return _result((await asyncio.to_thread(look_up, toolbox, name, args, as_of, source))[1])
+        request = settings.request(TOOLS[name].title, args.pop("as_of"), args.pop("source"))
+        return _result((await asyncio.to_thread(look_up, executor, request, name, args))[1])
 
     return Server(
         "forex-advisor",

@@ -16,10 +16,12 @@ from temporalio.client import (
 )
 from temporalio.service import RPCError, RPCStatusCode
 
+from advisor.domain.analysis import Analysis, Event
+from advisor.domain.run import BUILTIN, MAX_FEEDBACK_MESSAGES, Request
 from advisor.errors import BusyError, ConflictError, NotFoundError
-from advisor.models.analysis import Analysis, Event
-from advisor.models.run import BUILTIN, Request
-from advisor.tools.toolbox import Toolbox
+from advisor.market.market import Market
+from advisor.settings import Settings
+from advisor.store.records import Store
 from api.relay import Relay
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
@@ -39,9 +41,11 @@ LOST = "A execução terminou no Temporal sem guardar um resultado."
 
 
 class Runs:
-    def __init__(self, client: Client, toolbox: Toolbox, task_queue: str) -> None:
+    def __init__(
+        self, client: Client, settings: Settings, store: Store, market: Market, task_queue: str
+    ) -> None:
         self._client, self._task_queue = client, task_queue
-        self._toolbox, self._store = toolbox, toolbox.store
+        self._settings, self._store, self._market = settings, store, market
         self._relay = Relay(self._upstream)
 
     async def start(self, request: Request) -> Analysis:
@@ -50,7 +54,7 @@ class Runs:
         if analysis.has_ended:
             return analysis
         try:
-            await workflows.promptly(
+            await workflows.unless_down(
                 self._client, workflows.start(self._client, request, self._task_queue)
             )
         except RPCError:
@@ -62,8 +66,8 @@ class Runs:
 
     def _admit(self, request: Request) -> tuple[bool, Analysis]:
         if request.source and not request.rerun:
-            self._toolbox.market.check_source(request.source)
-        limit = self._toolbox.settings.max_runs_in_flight
+            self._market.check_source(request.source)
+        limit = self._settings.max_runs_in_flight
         is_new = self._store.create(request)
         if is_new and self._store.in_flight() > limit:
             self._store.discard(request.id)
@@ -95,7 +99,7 @@ class Runs:
     async def _with_status(self, analysis: Analysis) -> Analysis:
         """Asks Temporal, and closes the record of a run that it no longer runs."""
         try:
-            run = await workflows.promptly(
+            run = await workflows.unless_down(
                 self._client, self._handle(analysis.id).describe(rpc_timeout=workflows.RPC_TIMEOUT)
             )
         except RPCError as error:
@@ -121,7 +125,7 @@ class Runs:
         elif age > START_GRACE and (
             request := await asyncio.to_thread(self._store.request, analysis.id)
         ):
-            await workflows.promptly(
+            await workflows.unless_down(
                 self._client, workflows.start(self._client, request, self._task_queue)
             )
 
@@ -145,7 +149,7 @@ class Runs:
         if (await self.stored(analysis_id)).has_ended:
             raise ended
         try:
-            await workflows.promptly(
+            await workflows.unless_down(
                 self._client,
                 self._handle(analysis_id).signal(
                     name, args=args, rpc_timeout=workflows.RPC_TIMEOUT
@@ -153,6 +157,18 @@ class Runs:
             )
         except RPCError as error:
             raise (ended if error.status == RPCStatusCode.NOT_FOUND else error) from None
+
+    async def comment(self, analysis_id: str, message: str) -> None:
+        """The store counts them, since a signal cannot be refused."""
+        await self.stored(analysis_id)
+        count = partial(self._store.count_comment, analysis_id)
+        try:
+            if await asyncio.to_thread(count) > MAX_FEEDBACK_MESSAGES:
+                raise ConflictError(f"Uma análise aceita até {MAX_FEEDBACK_MESSAGES} comentários.")
+            await self.signal(analysis_id, "feedback", message)
+        except (ConflictError, RPCError):
+            await asyncio.to_thread(count, -1)
+            raise
 
     async def rerun(self, analysis_id: str) -> Analysis:
         analysis = await self.stored(analysis_id)
@@ -162,7 +178,7 @@ class Runs:
         # A plan of release 0.1.0 has no query, and its source may stand only in that reading.
         turn = await asyncio.to_thread(self._store.threads.turn, first.within_turn or first.id)
         question = turn.reading if turn and turn.reading else first.question
-        request = self._toolbox.settings.request(question, first.as_of, first.source)
+        request = self._settings.request(question, first.as_of, first.source)
         if not analysis.usage.model_calls:
             request = request.with_model(BUILTIN)
         return await self.start(

@@ -6,13 +6,15 @@ from zoneinfo import ZoneInfo
 
 from temporalio.client import Client
 
+from advisor.domain.analysis import FinalStatus
+from advisor.domain.schedule import Definition, Delivery, Schedule, StoredSchedule
 from advisor.errors import BadInputError
-from advisor.models.analysis import FinalStatus
-from advisor.models.schedule import Definition, Delivery, Schedule, StoredSchedule
+from advisor.market.market import Market
 from advisor.schedules.conditions import in_words, known_asset
 from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
+from advisor.settings import Settings
+from advisor.store.records import Store
 from advisor.store.schedules import ScheduleTables
-from advisor.tools.toolbox import Toolbox
 from workflows.timetable import ABSENT, State, Timetable
 
 NEXT_RUNS = 5
@@ -21,11 +23,11 @@ _IN_TEMPORAL = {"name", "cron", "timezone"}
 
 
 class Schedules:
-    def __init__(self, client: Client, toolbox: Toolbox) -> None:
-        self._settings, self._market = toolbox.settings, toolbox.market
-        self._store = toolbox.store
-        self._tables = ScheduleTables(toolbox.store.engine)
-        self._timetable = Timetable(client, toolbox.settings.task_queue)
+    def __init__(self, client: Client, settings: Settings, store: Store, market: Market) -> None:
+        self._settings, self._market = settings, market
+        self._store = store
+        self._tables = ScheduleTables(store.engine)
+        self._timetable = Timetable(client, settings.task_queue)
 
     async def create(self, definition: Definition) -> Schedule:
         await asyncio.to_thread(self._vet, definition, set(Definition.model_fields))

@@ -6,19 +6,20 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 from temporalio.client import Client
 
-from advisor.tools.toolbox import Toolbox
+from advisor.wiring import Services
 from api.runs import Runs
 from api.schedules import Schedules
 from api.turns import Turns
 
 
 class Service:
-    def __init__(self, client: Client, toolbox: Toolbox, web_ui: str | None) -> None:
-        self.client, self.toolbox, self.web_ui = client, toolbox, web_ui
-        self.settings, self.store = toolbox.settings, toolbox.store
-        self.runs = Runs(client, toolbox, self.settings.task_queue)
-        self.turns = Turns(client, toolbox)
-        self.schedules = Schedules(client, toolbox)
+    def __init__(self, client: Client, services: Services, web_ui: str | None) -> None:
+        settings, store, market = services.settings, services.store, services.market
+        self.client, self.web_ui, self.settings, self.store = client, web_ui, settings, store
+        self.newsroom, self.executor = services.newsroom, services.executor
+        self.runs = Runs(client, settings, store, market, settings.task_queue)
+        self.turns = Turns(client, settings, store)
+        self.schedules = Schedules(client, settings, store, market)
 
 
 async def _of(connection: HTTPConnection) -> Service:

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from advisor.models.analysis import Event
-from advisor.models.thread import Turn
+from advisor.domain.analysis import Event
+from advisor.domain.thread import Turn
 from api.fields import TEXT, Name
 
 MAX_MESSAGE_LENGTH = 100_000

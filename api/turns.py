@@ -9,22 +9,23 @@ from datetime import UTC, datetime
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.service import RPCError, RPCStatusCode
 
+from advisor.assistants.stages import check_model, known_model, stages_of
+from advisor.domain.analysis import Usage
+from advisor.domain.assistant import Frame, Stage, TurnEnding, TurnRequest
+from advisor.domain.thread import Turn
 from advisor.errors import BadInputError, BusyError, ConflictError, NotFoundError
-from advisor.flows.stages import check_model, known_model, stages_of
-from advisor.models.analysis import Usage
-from advisor.models.flow import Frame, Stage, TurnEnding, TurnRequest
-from advisor.models.thread import Turn
-from advisor.store.flows import Flows
+from advisor.settings import Settings
+from advisor.store.assistants import Assistants
+from advisor.store.records import Store
 from advisor.store.threads import AGENT_RUN
-from advisor.tools.toolbox import Toolbox
 from api.runs import LOST, RETRY_SECONDS, START_GRACE
 from workflows import client as workflows
 from workflows.turn import TurnWorkflow
 
 
 class Turns:
-    def __init__(self, client: Client, toolbox: Toolbox) -> None:
-        self._client, self._settings, self._store = client, toolbox.settings, toolbox.store
+    def __init__(self, client: Client, settings: Settings, store: Store) -> None:
+        self._client, self._settings, self._store = client, settings, store
 
     async def start(
         self, workflow_id: str, thread_id: str, message: str, model: str | None, *, streams: bool
@@ -49,17 +50,17 @@ class Turns:
                 request_eager_start=True,
                 static_summary=workflows.as_summary(message),
             )
-            await workflows.promptly(self._client, starting)
+            await workflows.unless_down(self._client, starting)
         except RPCError:
             await asyncio.to_thread(self._store.threads.discard, request.id)
             raise
         return request.id
 
     def _stages(self, workflow_id: str, message: str, asked_model: str | None) -> list[Stage]:
-        flow = Flows(self._store.engine).get(workflow_id)
-        if not flow.is_active:
+        assistant = Assistants(self._store.engine).get(workflow_id)
+        if not assistant.is_active:
             raise ConflictError(f"O workflow {workflow_id} está inativo (isActive é false).")
-        if not (stages := stages_of(flow.flow_data, self._settings)):
+        if not (stages := stages_of(assistant.flow_data, self._settings)):
             raise BadInputError(f"O workflow {workflow_id} não tem nós (nodes) agent ou analysis.")
         if stages[0].kind == "analysis":
             self._settings.request(message)

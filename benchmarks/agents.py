@@ -8,9 +8,9 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.threads import add_turn, end_turn
 from benchmarks.rig import scratch_home
-from tests.serving import Command, Server, environment
-from tests.standins.models import StandIn, Streamed
-from tests.test_agents import Agent, node
+from tests.e2e.test_assistants import Agent, node
+from tests.support.serving import Command, Server, environment
+from tests.support.standins.models import StandIn, Streamed
 
 ROUNDS = 9
 SENTENCE = "Uma mensagem de tamanho comum, com umas poucas dezenas de palavras sobre câmbio. " * 2

@@ -14,14 +14,13 @@ from temporalio import activity, workflow
 from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from advisor.agent.delivery import deliver
-from advisor.agent.model_roles import ModelRoles
-from advisor.agent.planning import make_plan
-from advisor.agent.review import review_draft
+from advisor.answers.delivery import deliver
+from advisor.domain.run import Brief, Closing, Request, StepCall
 from advisor.llm.connect import open_model
-from advisor.models.run import Brief, Closing, Request, StepCall
-from advisor.tools.registry import run_tool
-from advisor.tools.toolbox import Toolbox
+from advisor.roles.model import ModelRoles
+from advisor.roles.planning import make_plan
+from advisor.roles.review import review_draft
+from advisor.wiring import Services
 
 QUEUE = "baseline"
 
@@ -66,10 +65,10 @@ async def bare_temporal(client: Client) -> AsyncIterator[Callable[[int], Awaitab
 
 @asynccontextmanager
 async def langgraph(
-    toolbox: Toolbox, file: Path
+    services: Services, file: Path
 ) -> AsyncIterator[Callable[[Request], Awaitable[None]]]:
     """The product's own roles, tools, gates and store, with a checkpoint after each node."""
-    roles = ModelRoles(open_model(toolbox.settings.default_model, toolbox.settings), False)
+    roles = ModelRoles(open_model(services.settings.default_model, services.settings), False)
 
     def node(step: Callable[[Brief], Awaitable[None]]):
         async def run(state: State) -> State:
@@ -85,7 +84,7 @@ async def langgraph(
     async def execute(brief: Brief) -> None:
         calls = [StepCall(request=brief.request, step=s, inputs=[]) for s in brief.plan.tool_steps]
         brief.results = await asyncio.gather(
-            *(asyncio.to_thread(run_tool, c, toolbox) for c in calls)
+            *(asyncio.to_thread(services.executor.run, c) for c in calls)
         )
 
     async def write(brief: Brief) -> None:
@@ -93,12 +92,13 @@ async def langgraph(
 
     async def verify_and_store(brief: Brief) -> None:
         analysis = brief.request.queued()
+        analysis.executions = brief.results
         analysis.verifications = [(await review_draft(roles, brief)).value.verification]
         closing = Closing(
             ending="approved", analysis=analysis, brief=brief, limitations=[], events=[]
         )
         assert analysis.verifications[0].can_deliver
-        await asyncio.to_thread(deliver, closing, toolbox.store)
+        await asyncio.to_thread(deliver, closing, services.store)
 
     graph = StateGraph(State).add_sequence([*map(node, (plan, execute, write, verify_and_store))])
     async with AsyncSqliteSaver.from_conn_string(str(file)) as checkpoints:

@@ -13,8 +13,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx2
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
 
-from advisor.local.shared_server import free_ports
+from advisor.binaries.shared_server import free_ports
 from advisor.market import ecb
 from advisor.settings import Settings
 from advisor.store import tallies
@@ -22,10 +24,9 @@ from advisor.store.database import open_database
 from advisor.store.records import Store
 from benchmarks.rig import scratch_home
 from cli.temporal_server import TUNING, temporal_binary
-from tests.postgres import Postgres
-from tests.serving import ANALYSES, Command, Server, environment
-from tests.standins.models import APPROVAL, PLAN, STEP, StandIn, error
-from workflows.client import connect
+from tests.support.postgres import Postgres
+from tests.support.serving import ANALYSES, Command, Server, environment
+from tests.support.standins.models import APPROVAL, PLAN, STEP, StandIn, error
 
 RUNS = 200
 FAILING = 0.2
@@ -166,7 +167,7 @@ def wreak(parts: dict, seed: int, done: threading.Event) -> Counter:
 
 async def repeated_calls(address: str, analyses: list[dict], model: Model) -> int:
     """Calls that came after the history had recorded that role's last activity as finished."""
-    client, repeated = await connect(address), 0
+    client, repeated = await Client.connect(address, data_converter=pydantic_data_converter), 0
     for number, analysis in enumerate(analyses):
         events = (await client.get_workflow_handle(analysis["id"]).fetch_history()).events
         finished = defaultdict(list)

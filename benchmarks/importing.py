@@ -10,8 +10,8 @@ from pathlib import Path
 import openpyxl
 
 from advisor.errors import BadInputError
-from advisor.market.importing.reader import read_prices
-from advisor.market.importing.rows import MAX_BYTES, MAX_ROWS
+from advisor.importing.reader import read_prices
+from advisor.importing.rows import MAX_BYTES, MAX_ROWS
 
 START = date(1900, 1, 1)
 

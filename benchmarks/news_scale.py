@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from advisor.models.article import Article
+from advisor.domain.article import Article
 from advisor.news import vector_index
 from advisor.news.embedding_model import EmbeddingModel
 from advisor.news.newsroom import Newsroom

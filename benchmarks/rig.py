@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from advisor.settings import Settings
-from tests.serving import Server, environment
-from tests.standins.models import APPROVAL, PLAN, StandIn
+from tests.support.serving import Server, environment
+from tests.support.standins.models import APPROVAL, PLAN, StandIn
 
 CALL_SECONDS = 1.0
 QUESTION = "Analise o impacto da eleição americana de 2024 no dólar"

@@ -16,16 +16,16 @@ import httpx2
 import psutil
 import sqlalchemy as sa
 
-from advisor.local.shared_server import free_ports
+from advisor.binaries.shared_server import free_ports
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.schema import analyses
-from advisor.tools.toolbox import open_toolbox
+from advisor.wiring import open_services
 from benchmarks.baselines import bare_temporal, langgraph
 from benchmarks.rig import CALL_SECONDS, QUESTION, model_server, scratch_home
 from cli.temporal_client import temporal_client
 from cli.temporal_server import TUNING, temporal_binary
-from tests.serving import ANALYSES, PROGRAM, Server, environment
+from tests.support.serving import ANALYSES, PROGRAM, Server, environment
 
 AS_OF = date(2025, 3, 14)
 QUOTE = "Qual a cotação do dólar hoje?"
@@ -87,7 +87,7 @@ async def latency() -> None:
             client_of(server) as client,
             temporal_client(settings) as (temporal, _),
             bare_temporal(temporal) as chain,
-            langgraph(open_toolbox(settings), Path("checkpoints.db")) as graph,
+            langgraph(open_services(settings), Path("checkpoints.db")) as graph,
         ):
             ours, theirs = await medians(
                 7,

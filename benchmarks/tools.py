@@ -8,17 +8,17 @@ from timeit import repeat
 
 from currency_converter import CURRENCY_FILE
 
+from advisor.domain.plan import Step
+from advisor.domain.run import StepCall
 from advisor.market import ecb
 from advisor.market.market import open_market
 from advisor.market.sources.ecb import Ecb
-from advisor.models.plan import Step
-from advisor.models.run import StepCall
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
-from advisor.tools.registry import TOOLS, run_tool
-from advisor.tools.toolbox import Toolbox
-from benchmarks.tool_calls import QUESTION, tool_calls
+from advisor.tools import TOOLS
+from advisor.wiring import open_services
+from tests.support.samples import QUESTION, tool_calls
 
 
 def best_ms(work: Callable[[], object]) -> float:
@@ -40,15 +40,10 @@ def main() -> None:
                 args = {**args, "kind": "copom", "day": short.index[len(short) // 2].date()}
             step = Step(id=1, action=TOOLS[name].action, description="", tool=name, args=args)
             call = StepCall(request=request, step=step, inputs=[])
+            markets = (open_market(settings, store, Ecb(history=t)) for t in (short, long))
             few, times[name] = (
-                best_ms(
-                    partial(
-                        run_tool,
-                        call,
-                        Toolbox(settings, store, open_market(settings, store, Ecb(history=table))),
-                    )
-                )
-                for table in (short, long)
+                best_ms(partial(open_services(settings, store, market).executor.run, call))
+                for market in markets
             )
             print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
     reading = best_ms(partial(ecb.read_history, CURRENCY_FILE))

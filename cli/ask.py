@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from advisor.models.analysis import Analysis, Event
-from advisor.models.run import Request
+from advisor.domain.analysis import Analysis, Event
+from advisor.domain.run import Request
 from advisor.reports.markdown import STATUSES
 from advisor.settings import Settings
-from advisor.tools.toolbox import open_toolbox
+from advisor.wiring import open_services
 from cli.logs import start_logging
 from cli.printing import present, say
 from cli.runner import on_interrupt, open_runner
@@ -25,16 +25,16 @@ async def answer(
     settings: Settings, request: Request, *, as_json: bool, out: Path | None
 ) -> Analysis:
     start_logging(settings.advisor_home / "advisor.log")
-    with open_toolbox(settings) as toolbox:
+    with open_services(settings) as services:
         if request.source:
             # A mistyped name is bad usage, and needs no run to be told.
-            toolbox.market.check_source(request.source)
-        async with open_runner(toolbox) as runner:
+            services.market.check_source(request.source)
+        async with open_runner(services) as runner:
             if runner.web_ui:
                 say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")
             async with on_interrupt(lambda: runner.runs.signal(request.id, "cancel")):
                 analysis = await runner.analyse(request, lambda event: say(_describe(event)))
-    present(analysis, toolbox.store, as_json=as_json, out=out)
+    present(analysis, services.store, as_json=as_json, out=out)
     return analysis
 
 

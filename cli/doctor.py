@@ -4,22 +4,22 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
 
-from advisor.agent.model_marks import marks_schema
-from advisor.agent.plan_schema import plan_schema
+from advisor.domain.run import BUILTIN
 from advisor.errors import AdvisorError, ModelUnavailableError
 from advisor.home import check_home, check_room
-from advisor.language.printing import day
 from advisor.llm.connect import open_model
 from advisor.llm.model import TRUNCATED, Model, Prompt, Schema
 from advisor.llm.names import listed_by, resolve
 from advisor.llm.retirement import shutdowns
 from advisor.market import ecb
-from advisor.models.run import BUILTIN
+from advisor.portuguese.printing import day
+from advisor.roles.model_marks import marks_schema
+from advisor.roles.plan_schema import plan_schema
 from advisor.sandbox.connect import open_sandbox
 from advisor.schedules.channels import check_channels
 from advisor.settings import Settings, load_settings, today
 from advisor.store.database import open_database
-from advisor.tools.toolbox import open_toolbox
+from advisor.wiring import open_services
 from cli.temporal_client import temporal_client
 
 PING = Prompt(system="Este é um teste de conexão.", user="Responda apenas: ok")
@@ -95,8 +95,8 @@ async def _history(_settings: Settings) -> str:
 
 
 async def _news(settings: Settings) -> str:
-    with open_toolbox(settings) as toolbox:
-        return toolbox.newsroom.describe()
+    with open_services(settings) as services:
+        return services.newsroom.describe()
 
 
 async def _sandbox(settings: Settings) -> str:

@@ -3,7 +3,7 @@
 from mcp.server.stdio import stdio_server
 
 from advisor.settings import Settings
-from advisor.tools.toolbox import open_toolbox
+from advisor.wiring import open_services
 from api.mcp_server import mcp_server
 from cli.logs import start_logging
 from cli.runner import open_runner
@@ -11,7 +11,7 @@ from cli.runner import open_runner
 
 async def serve_stdio(settings: Settings) -> None:
     start_logging(settings.advisor_home / "advisor.log")
-    with open_toolbox(settings) as toolbox:
-        async with open_runner(toolbox) as runner, stdio_server() as (reader, writer):
-            server = mcp_server(toolbox, runner.analyse)
+    with open_services(settings) as services:
+        async with open_runner(services) as runner, stdio_server() as (reader, writer):
+            server = mcp_server(settings, services.executor, runner.analyse)
             await server.run(reader, writer, server.create_initialization_options())

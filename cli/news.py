@@ -16,7 +16,7 @@ from cli.errors import plain_errors
 from cli.options import DAY_FORMATS, AsJson, AsOf
 
 if TYPE_CHECKING:
-    from advisor.models.article import Article
+    from advisor.domain.article import Article
     from advisor.news.newsroom import Newsroom
 
 BROKEN_LINES_SHOWN = 20

@@ -39,7 +39,7 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Importa as cotações de um arquivo."""
-    from advisor.market.importing.reader import Hints, read_prices
+    from advisor.importing.reader import Hints, read_prices
 
     with _imports() as imports:
         series = read_prices(file, name, asset, Hints(date_order, decimal, column, sheet))
@@ -106,7 +106,7 @@ def _imports() -> Iterator["Imports"]:
 
 def _described(series: "ImportedSeries") -> str:
     from advisor.analytics.series import at
-    from advisor.language.printing import day, number
+    from advisor.portuguese.printing import day, number
 
     first, last = (
         f"{day(quote.day)} ({quote.value:.8g})".replace(".", ",")

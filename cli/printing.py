@@ -9,8 +9,8 @@ from rich.markdown import Markdown
 from rich.table import Column, Table
 from rich.text import Text
 
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Answer
 from advisor.reports.markdown import NOTICE, attributed, endnotes
 from advisor.store.records import Store
 

@@ -12,11 +12,12 @@ from pathlib import Path
 from temporalio.client import Client
 from temporalio.service import RPCError
 
+from advisor.domain.analysis import Analysis, Event
+from advisor.domain.run import Request
 from advisor.home import check_room
 from advisor.locks import is_held, locked
-from advisor.models.analysis import Analysis, Event
-from advisor.models.run import Request
-from advisor.tools.toolbox import Toolbox
+from advisor.store.records import Store
+from advisor.wiring import Services
 from api.runs import Runs
 from cli.temporal_client import temporal_client
 from worker import build_activities, build_worker
@@ -30,20 +31,20 @@ ABANDONED = "O comando que conduzia a análise foi interrompido."
 class Runner:
     client: Client
     runs: Runs
-    toolbox: Toolbox
+    home: Path
     web_ui: str | None
 
     async def analyse(
         self, request: Request, on_event: Callable[[Event], None] = lambda _: None
     ) -> Analysis:
-        claim = _claims(self.toolbox) / request.id
+        claim = _claims(self.home) / request.id
         with locked(claim):
             await self.runs.start(request)
             following = asyncio.create_task(self._follow(request.id, on_event))
             try:
                 while not (await asyncio.wait([following], timeout=CHECK_SECONDS))[0]:
                     # A service waits out a full disk or an outage; a command says so and ends.
-                    check_room(self.toolbox.settings.advisor_home)
+                    check_room(self.home)
                     await self.client.service_client.check_health(retry=True, timeout=PATIENCE)
                 await following
             finally:
@@ -57,32 +58,33 @@ class Runner:
 
 
 @asynccontextmanager
-async def open_runner(toolbox: Toolbox) -> AsyncIterator[Runner]:
-    activities = build_activities(toolbox)
+async def open_runner(services: Services) -> AsyncIterator[Runner]:
+    activities, settings, store = build_activities(services), services.settings, services.store
     # A queue of its own, since another worker on this home may have other settings.
     task_queue = f"ask-{uuid.uuid4().hex}"
     async with (
-        temporal_client(toolbox.settings) as (client, web_ui),
+        temporal_client(services.settings) as (client, web_ui),
         build_worker(client, task_queue, activities),
     ):
-        await close_abandoned_runs(client, toolbox)
-        yield Runner(client, Runs(client, toolbox, task_queue), toolbox, web_ui)
+        await close_abandoned_runs(client, settings.advisor_home, store)
+        runs = Runs(client, settings, store, services.market, task_queue)
+        yield Runner(client, runs, settings.advisor_home, web_ui)
 
 
-async def close_abandoned_runs(client: Client, toolbox: Toolbox) -> None:
+async def close_abandoned_runs(client: Client, home: Path, store: Store) -> None:
     """No worker will ever poll a dead command's queue, so its runs end as failed."""
-    for claim in _claims(toolbox).glob("*"):
+    for claim in _claims(home).glob("*"):
         # A claim with no record yet is being taken this instant.
-        if toolbox.store.analysis(claim.name) and not is_held(claim):
-            toolbox.store.abort(claim.name, ABANDONED)
+        if store.analysis(claim.name) and not is_held(claim):
+            store.abort(claim.name, ABANDONED)
             with suppress(RPCError):
                 await client.get_workflow_handle(claim.name).terminate(reason=ABANDONED)
             claim.unlink(missing_ok=True)
 
 
-def _claims(toolbox: Toolbox) -> Path:
+def _claims(home: Path) -> Path:
     """Holds a locked file for each run in flight. An unlocked one marks an abandoned run."""
-    return toolbox.settings.advisor_home / "run" / "asks"
+    return home / "run" / "asks"
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ from cli.errors import plain_errors
 from cli.options import AsJson
 
 if TYPE_CHECKING:
-    from advisor.models.schedule import Definition, Schedule
+    from advisor.domain.schedule import Definition, Schedule
     from api.schedules import Schedules
 
 T = TypeVar("T")
@@ -122,14 +122,16 @@ def remove(id: Id) -> None:
 def _with_schedules(act: Callable[["Schedules"], Awaitable[T]]) -> T:
 
     from advisor.settings import load_settings
-    from advisor.tools.toolbox import open_toolbox
+    from advisor.wiring import open_services
     from api.schedules import Schedules
     from cli.temporal_client import temporal_client
 
     async def connected() -> T:
-        with open_toolbox(load_settings()) as toolbox:
-            async with temporal_client(toolbox.settings) as (client, _):
-                return await act(Schedules(client, toolbox))
+        with open_services(load_settings()) as services:
+            async with temporal_client(services.settings) as (client, _):
+                return await act(
+                    Schedules(client, services.settings, services.store, services.market)
+                )
 
     with plain_errors():
         return asyncio.run(connected())
@@ -155,7 +157,7 @@ def _condition(
 def _definition(**fields: Any) -> "Definition":
     from pydantic import ValidationError
 
-    from advisor.models.schedule import Definition
+    from advisor.domain.schedule import Definition
 
     try:
         return Definition(**_given(**fields))

@@ -14,7 +14,7 @@ from temporalio.service import RPCError
 
 from advisor.errors import AdvisorError, BadInputError
 from advisor.settings import Settings
-from advisor.tools.toolbox import open_toolbox
+from advisor.wiring import open_services
 from api.access import MAX_BODY, is_loopback
 from api.app import create_app
 from api.errors import EXPECTED
@@ -85,8 +85,8 @@ async def _running(
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)
     async with AsyncExitStack() as stack:
-        toolbox = stack.enter_context(open_toolbox(settings))
-        activities = build_activities(toolbox) if with_worker else None
+        services = stack.enter_context(open_services(settings))
+        activities = build_activities(services) if with_worker else None
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
             await stack.enter_async_context(
@@ -94,13 +94,13 @@ async def _running(
                     client,
                     settings.task_queue,
                     activities,
-                    service_activities(toolbox),
+                    service_activities(services),
                     settings.worker_drain_seconds,
                 )
             )
-            toolbox.newsroom.embed_in_background()
+            services.newsroom.embed_in_background()
             stack.callback(asyncio.create_task(_schedule_news(client, settings)).cancel)
-        yield Service(client, toolbox, web_ui), stopping
+        yield Service(client, services, web_ui), stopping
 
 
 async def _schedule_news(client: Client, settings: Settings) -> None:
@@ -120,7 +120,9 @@ async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
                 await service.client.service_client.check_health(timeout=HEALTH_TIMEOUT)
                 # For a container's health check.
                 (service.settings.advisor_home / "run" / "alive").touch()
-                await close_abandoned_runs(service.client, service.toolbox)
+                await close_abandoned_runs(
+                    service.client, service.settings.advisor_home, service.store
+                )
                 await service.runs.sweep()
                 await service.turns.sweep()
             except (*EXPECTED, OSError) as error:

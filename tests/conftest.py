@@ -10,9 +10,9 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
 from cli.temporal_client import temporal_client
-from tests.postgres import Postgres
-from tests.serving import Deployment, environment
-from tests.standins.markets import Services
+from tests.support.postgres import Postgres
+from tests.support.serving import Deployment, environment
+from tests.support.standins.markets import Services
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None

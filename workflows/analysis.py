@@ -5,21 +5,27 @@ from typing import Literal
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from activities.names import FINISH, TAKE_TURN
-from advisor.models.analysis import Phase
-from advisor.models.fact import Fact
-from advisor.models.plan import Plan, StepResult, reusable_results
-from advisor.models.run import Brief, Closing, Ending, Outcome, Progress, Reply, Request, Review
-from advisor.models.thread import Context
-from advisor.models.verdict import Verification
+from activities.analysis import AnalysisActivities
+from advisor.domain.analysis import Phase
+from advisor.domain.fact import Fact
+from advisor.domain.plan import StepResult, reusable_results
+from advisor.domain.run import (
+    MAX_FEEDBACK_LENGTH,
+    MAX_FEEDBACK_MESSAGES,
+    Brief,
+    Closing,
+    Ending,
+    Outcome,
+    Progress,
+    Request,
+    Review,
+)
+from advisor.domain.verdict import Verification
 from workflows.control import Control, CutShortError
 from workflows.journal import Journal
 from workflows.policies import STORE, TURN
 from workflows.roles import RoleCaller
 from workflows.steps import run_steps
-
-MAX_FEEDBACK_MESSAGES = 20
-MAX_FEEDBACK_LENGTH = 2000
 
 Move = Literal["replan", "amend", "rewrite"]
 
@@ -99,7 +105,9 @@ class AnalysisWorkflow:
 
     async def _take_turn(self) -> None:
         request = self._brief.request
-        context = await TURN.execute(TAKE_TURN, request, Context, "Aguardar a vez na conversa")
+        context = await TURN.execute(
+            AnalysisActivities.take_turn, request, "Aguardar a vez na conversa"
+        )
         read = {"question": context.question, "query": context.query}
         self._brief.request = request.model_copy(update=read)
         self._brief.history, self._control.awaits_turn = context.history, False
@@ -114,7 +122,7 @@ class AnalysisWorkflow:
             brief.plan, brief.results = None, []
         plan = brief.request.rerun.plan if brief.request.rerun else None
         while plan is None:
-            plan = await self._roles.call("planner", brief, Reply[Plan])
+            plan = await self._roles.call("planner", AnalysisActivities.plan, brief)
         kept = reusable_results(brief.plan, brief.results, plan) if brief.plan else {}
         self._analysis.plan = self._brief.plan = plan
         self._brief.request = brief.request.model_copy(update={"query": plan.query})
@@ -137,12 +145,12 @@ class AnalysisWorkflow:
         while review is None:
             self._analysis.status = "executing"
             brief = self._brief.model_copy(update={"critique": critique})
-            if (draft := await self._roles.call("writer", brief, Reply[str])) is None:
+            if (draft := await self._roles.call("writer", AnalysisActivities.write, brief)) is None:
                 continue
             self._brief.draft = draft
             self._step_ended(StepResult(step_id=self._brief.plan.steps[-1].id, status="success"))
             self._journal.enter("verifying", "verifying")
-            review = await self._roles.call("verifier", self._brief, Reply[Review])
+            review = await self._roles.call("verifier", AnalysisActivities.verify, self._brief)
         self._analysis.verifications.append(review.verification)
         return review
 
@@ -153,11 +161,11 @@ class AnalysisWorkflow:
         closing = Closing(
             ending=ending,
             analysis=self._analysis,
-            brief=self._brief,
+            brief=self._brief.model_copy(update={"results": []}),
             limitations=limitations,
             events=self._journal.events,
         )
-        outcome = await STORE.execute(FINISH, closing, Outcome, "Guardar a análise")
+        outcome = await STORE.execute(AnalysisActivities.finish, closing, "Guardar a análise")
         self._analysis.status = outcome.status
         self._journal.events.append(outcome.last_event)
         if ending == "failed":

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -11,9 +12,11 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
+from advisor.domain.run import Outcome, Request
 from advisor.errors import UnavailableError
-from advisor.models.run import Outcome, Request
+from advisor.store.payloads import Payloads
 from workflows.analysis import AnalysisWorkflow
+from workflows.codec import LargePayloads
 
 T = TypeVar("T")
 Handle = WorkflowHandle[AnalysisWorkflow, Outcome]
@@ -27,16 +30,17 @@ SUSPECT_SECONDS = 0.5
 QUERY_TIMEOUT = timedelta(seconds=5)
 
 
-async def connect(address: str, **options: Any) -> Client:
+async def connect(address: str, stored: Payloads, **options: Any) -> Client:
+    converter = replace(pydantic_data_converter, payload_codec=LargePayloads(stored))
     try:
-        return await Client.connect(address, data_converter=pydantic_data_converter, **options)
+        return await Client.connect(address, data_converter=converter, **options)
     except (RuntimeError, ValueError) as error:
         # The SDK's own text is a chain of Rust errors.
         hint = " Confira o certificado." if "certificate" in str(error).lower() else ""
         raise UnavailableError(f"O Temporal não responde em {address}.{hint}") from error
 
 
-async def promptly(client: Client, call: Awaitable[T]) -> T:
+async def unless_down(client: Client, call: Awaitable[T]) -> T:
     """Fails at once if Temporal is down, which the SDK would go on retrying for ten seconds."""
     calling = asyncio.ensure_future(call)
     try:

@@ -5,7 +5,7 @@ from functools import partial
 
 from temporalio import workflow
 
-from advisor.models.run import Ending, RunSettings
+from advisor.domain.run import Ending, RunSettings
 
 
 class CutShortError(Exception):

@@ -2,7 +2,7 @@ import asyncio
 
 from temporalio import exceptions
 
-from activities.names import EXPLAINED
+from activities import EXPLAINED
 
 
 def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:

@@ -6,9 +6,9 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy, SearchAttributeKey
 from temporalio.exceptions import ActivityError, CancelledError, ChildWorkflowError, TerminatedError
 
-from activities.names import CHECK_CONDITION, NOTIFY, PREPARE_FIRING, RECORD_READING, RECORD_RUN
-from advisor.models.analysis import FinalStatus
-from advisor.models.schedule import (
+from activities.schedules import ScheduleActivities
+from advisor.domain.analysis import FinalStatus
+from advisor.domain.schedule import (
     Delivery,
     Dispatch,
     Firing,
@@ -53,7 +53,7 @@ class FiringWorkflow:
             scheduled_at=info.typed_search_attributes.get(SCHEDULED_AT) or info.workflow_start_time,
             analysis_id=f"an_{workflow.uuid4().hex[-20:]}",
         )
-        firing = await STORE.execute(PREPARE_FIRING, slot, Firing, "Ler o agendamento")
+        firing = await STORE.execute(ScheduleActivities.prepare_firing, slot, "Ler o agendamento")
         if silence := await self._reason_for_silence(firing):
             run = ScheduleRun(scheduled_at=slot.scheduled_at, outcome=silence)
         else:
@@ -73,14 +73,18 @@ class FiringWorkflow:
         if not firing.definition.condition:
             return None
         try:
-            reading = await TOOL.execute(CHECK_CONDITION, firing, Reading, "Conferir a condição")
+            reading = await TOOL.execute(
+                ScheduleActivities.check_condition, firing, "Conferir a condição"
+            )
         except ActivityError as error:
             text = explain(error, unforeseen="A condição não pôde ser conferida: {}.")
             reading = Reading(met=None, text=text, checked_at=scheduled_at)
         firing.reading = reading
         workflow.set_current_details(as_summary(reading.text))
         # Apart from the check, so that a retry stores the same reading.
-        if await STORE.execute(RECORD_READING, firing, bool, "Comparar com a leitura anterior"):
+        if await STORE.execute(
+            ScheduleActivities.record_reading, firing, "Comparar com a leitura anterior"
+        ):
             return None
         return "no_data" if reading.met is None else "still_met" if reading.met else "not_met"
 
@@ -109,11 +113,13 @@ class FiringWorkflow:
         dispatch = Dispatch(firing=firing, channel=channel)
         try:
             await Policy(retries, per_attempt=timedelta(minutes=2)).execute(
-                NOTIFY, dispatch, type(None), f"Avisar {as_summary(channel)}"
+                ScheduleActivities.notify, dispatch, f"Avisar {as_summary(channel)}"
             )
         except ActivityError as error:
             return Delivery(channel=channel, error=explain(error, "O envio falhou: {}."))
         return Delivery(channel=channel)
 
     async def _record(self, firing: Firing, run: ScheduleRun, summary: str) -> None:
-        await STORE.execute(RECORD_RUN, RunRecord(firing=firing, run=run), type(None), summary)
+        await STORE.execute(
+            ScheduleActivities.record_run, RunRecord(firing=firing, run=run), summary
+        )

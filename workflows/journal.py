@@ -4,9 +4,9 @@ from typing import Any
 
 from temporalio import workflow
 
-from advisor.models.analysis import Analysis, Event, Phase, Status
-from advisor.models.plan import StepResult
-from advisor.models.run import Progress
+from advisor.domain.analysis import Analysis, Event, Phase, Status
+from advisor.domain.plan import StepResult
+from advisor.domain.run import Progress
 from workflows.control import Control
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
-from activities.names import REFRESH_NEWS
+from activities.schedules import ScheduleActivities
 from workflows.policies import Policy
 
 # The next refresh is retry enough for a feed that is down.
@@ -16,4 +16,6 @@ class NewsRefreshWorkflow:
 
     @workflow.run
     async def run(self) -> str:
-        return await FEEDS.execute(REFRESH_NEWS, None, str, "Ler os feeds de notícias")
+        return await FEEDS.execute(
+            ScheduleActivities.refresh_news, None, "Ler os feeds de notícias"
+        )

@@ -1,13 +1,17 @@
 """Timeouts and retries, one policy per kind of activity."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
+P = TypeVar("P")
 T = TypeVar("T")
+Activity = Callable[[Any, P], Awaitable[T]]
+"""A method of a class in `activities`."""
 
 # How long a dead worker's activity waits before another worker takes it.
 HEARTBEAT_TIMEOUT = timedelta(seconds=6)
@@ -19,31 +23,27 @@ class Policy:
     per_attempt: timedelta | None = None
     in_all: timedelta | None = None
 
-    async def execute(self, name: str, argument: object, returns: type[T], summary: str) -> T:
-        result: T = await workflow.execute_activity(
-            name,
+    async def execute(self, activity: Activity[P, T], argument: P, summary: str) -> T:
+        return await workflow.execute_activity_method(
+            activity,
             argument,
-            result_type=returns,
             summary=summary,
             start_to_close_timeout=self.per_attempt,
             schedule_to_close_timeout=self.in_all,
             heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=self.retries,
         )
-        return result
 
 
-async def execute_locally(name: str, argument: object, returns: type[T], summary: str) -> T:
+async def execute_locally(activity: Activity[P, T], argument: P, summary: str) -> T:
     """For `builtin`, which is pure and takes milliseconds: it needs no round trip to the server."""
-    result: T = await workflow.execute_local_activity(
-        name,
+    return await workflow.execute_local_activity_method(
+        activity,
         argument,
-        result_type=returns,
         summary=summary,
         start_to_close_timeout=TOOL.per_attempt,
         retry_policy=TOOL.retries,
     )
-    return result
 
 
 TOOL = Policy(

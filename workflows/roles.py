@@ -3,12 +3,11 @@ from typing import TypeVar
 
 from temporalio.exceptions import FailureError
 
-from activities.names import ROLE_ACTIVITIES
-from advisor.models.analysis import Analysis
-from advisor.models.run import BUILTIN, Brief, Reply, Role, RunSettings
+from advisor.domain.analysis import Analysis
+from advisor.domain.run import BUILTIN, Brief, Reply, Role, RunSettings
 from workflows.control import CutShortError, RoleFailedError
 from workflows.failures import explain
-from workflows.policies import execute_locally, model_policy
+from workflows.policies import Activity, execute_locally, model_policy
 
 T = TypeVar("T")
 Checkpoint = Callable[[], Awaitable[None]]
@@ -32,7 +31,7 @@ class RoleCaller:
         self._models = dict(settings.models)
         self.limitations: list[str] = []
 
-    async def call(self, role: Role, brief: Brief, reply_type: type[Reply[T]]) -> T | None:
+    async def call(self, role: Role, activity: Activity[Brief, Reply[T]], brief: Brief) -> T | None:
         """The role's value, or None if its model has just been replaced by `builtin`."""
         model, problem = self._models[role], None
         execute = (
@@ -45,9 +44,8 @@ class RoleCaller:
             self._check_budget(model)
             try:
                 reply = await execute(
-                    ROLE_ACTIVITIES[role],
+                    activity,
                     brief.model_copy(update={"model": model, "problem": problem}),
-                    reply_type,
                     summary=f"{_TITLES[role].capitalize()} ({model})",
                 )
             except FailureError as error:

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
-from activities.names import DESCRIBE_DATA, RUN_CODE, RUN_STEP
-from advisor.models.plan import Plan, Step, StepResult
-from advisor.models.program import Program
-from advisor.models.run import Brief, CodeAttempt, CodeTask, Reply, Request, StepCall
+from activities.analysis import AnalysisActivities
+from advisor.domain.plan import Plan, Step, StepResult
+from advisor.domain.run import Brief, CodeTask, Request, StepCall
 from workflows.failures import explain
 from workflows.policies import TOOL, code_policy
 from workflows.roles import Checkpoint, RoleCaller
@@ -56,7 +55,9 @@ async def _run_step(
     try:
         if step.action == "CODE" and not request.rerun:
             return await _write_and_run(call, roles, checkpoint)
-        return await TOOL.execute(RUN_STEP, call, StepResult, f"Etapa {step.id}: {step.tool}")
+        return await TOOL.execute(
+            AnalysisActivities.run_step, call, f"Etapa {step.id}: {step.tool}"
+        )
     except ActivityError as error:
         reason = explain(error, unforeseen=f"A etapa {step.id} ({step.tool}) falhou: {{}}.")
         return StepResult(step_id=step.id, status="error", stderr=reason)
@@ -66,19 +67,22 @@ async def _write_and_run(call: StepCall, roles: RoleCaller, checkpoint: Checkpoi
     """A model writes the step's code, and gets each error back for repair."""
     step, title = call.step, f"Etapa {call.step.id}"
     task = CodeTask(
-        step=step, shape=await TOOL.execute(DESCRIBE_DATA, call, str, f"{title}: dados")
+        step=step,
+        shape=await TOOL.execute(AnalysisActivities.describe_data, call, f"{title}: dados"),
     )
     policy = code_policy(call.request.settings.code_timeout)
     result = StepResult(step_id=step.id, status="error", stderr=NO_CODE_WRITER)
     for _ in range(CODE_ATTEMPTS):
         brief = Brief(request=call.request, code_task=task)
         call.program = (
-            await roles.call("coder", brief, Reply[Program]) if roles.has_model("coder") else None
+            await roles.call("coder", AnalysisActivities.write_code, brief)
+            if roles.has_model("coder")
+            else None
         )
         if not call.program:
             break
         await checkpoint()
-        attempt = await policy.execute(RUN_CODE, call, CodeAttempt, f"{title}: código")
+        attempt = await policy.execute(AnalysisActivities.run_code, call, f"{title}: código")
         result, task.failed, task.error = attempt.result, call.program, attempt.error
         if not attempt.error:
             break

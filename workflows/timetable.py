@@ -24,8 +24,8 @@ from temporalio.client import (
 )
 from temporalio.service import RPCError, RPCStatusCode
 
+from advisor.domain.schedule import Definition
 from advisor.errors import BadInputError, ConflictError
-from advisor.models.schedule import Definition
 from advisor.schedules.cron import read_cron
 from workflows.client import HEALTH_TIMEOUT, RPC_TIMEOUT, as_summary
 from workflows.firing import LATE_LIMIT, FiringWorkflow

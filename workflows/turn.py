@@ -3,18 +3,10 @@ from contextlib import suppress
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ChildWorkflowError
 
-from activities.names import (
-    AWAIT_TURN,
-    CHAT,
-    END_TURN,
-    PREPARE_ANALYSIS,
-    READ_ANALYSIS,
-    RECORD_ANALYSIS,
-    TOKENS,
-)
-from advisor.models.analysis import Usage
-from advisor.models.flow import Frame, Said, StageCall, Tokens, TurnEnding, TurnRequest
-from advisor.models.run import Request
+from activities import TOKENS
+from activities.turns import TurnActivities
+from advisor.domain.analysis import Usage
+from advisor.domain.assistant import Frame, Said, StageCall, Tokens, TurnEnding, TurnRequest
 from workflows.analysis import AnalysisWorkflow
 from workflows.client import as_summary
 from workflows.failures import explain
@@ -34,7 +26,7 @@ class TurnWorkflow:
 
     @workflow.run
     async def run(self, request: TurnRequest) -> list[Frame]:
-        await TURN.execute(AWAIT_TURN, request.id, bool, "Aguardar a vez na conversa")
+        await TURN.execute(TurnActivities.await_turn, request.id, "Aguardar a vez na conversa")
         said, usage = Said(text=request.message), Usage()
         reply: str | None = None
         try:
@@ -59,25 +51,25 @@ class TurnWorkflow:
             details = {"error": f"O nó “{stage.name}” falhou: {explain(error).rstrip('.')}."}
         details = {"workflow_id": request.workflow_id, **details}
         ending = TurnEnding(turn_id=request.id, reply=reply, details=details, usage=usage)
-        await STORE.execute(END_TURN, ending, bool, "Guardar a resposta")
+        await STORE.execute(TurnActivities.end_turn, ending, "Guardar a resposta")
         return self._frames
 
     async def _chat(self, call: StageCall) -> Said:
         policy = chat_policy(call.settings.model_timeout)
-        return await policy.execute(CHAT, call, Said, as_summary(call.stage.name))
+        return await policy.execute(TurnActivities.chat, call, as_summary(call.stage.name))
 
     async def _analyse(self, call: StageCall) -> Said:
-        request = await STORE.execute(PREPARE_ANALYSIS, call, Request, "Preparar a análise")
+        request = await STORE.execute(TurnActivities.prepare_analysis, call, "Preparar a análise")
         child = await workflow.start_child_workflow(
             AnalysisWorkflow.run, request, id=request.id, static_summary=as_summary(call.text)
         )
         # Only now: a record with no workflow is taken for lost.
-        await STORE.execute(RECORD_ANALYSIS, request, bool, "Registrar a análise")
+        await STORE.execute(TurnActivities.record_analysis, request, "Registrar a análise")
         self._frames.append(Frame(kind="analysis", text=request.id))
         # The store says why it failed.
         with suppress(ChildWorkflowError):
             await child
-        return await STORE.execute(READ_ANALYSIS, request.id, Said, "Ler a análise")
+        return await STORE.execute(TurnActivities.read_analysis, request.id, "Ler a análise")
 
     @workflow.signal(name=TOKENS)
     def tokens(self, batch: Tokens) -> None:

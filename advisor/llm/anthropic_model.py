@@ -6,11 +6,11 @@ import anthropic
 from anthropic.types import OutputConfigParam
 from pydantic import BaseModel, NonNegativeInt
 
+from advisor.domain.run import Reply
 from advisor.llm import failures
 from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
-from advisor.models.run import Reply
 
 _STOP_PROBLEMS = {
     "end_turn": None,

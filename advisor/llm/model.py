@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from advisor.domain.analysis import Usage
+from advisor.domain.run import Reply
 from advisor.errors import ModelUnavailableError
 from advisor.llm import failures
 from advisor.llm.options import Options, Refusals
-from advisor.models.analysis import Usage
-from advisor.models.run import Reply
 
 TRUNCATED = "resposta cortada no limite de tokens: seja mais breve."
 REFUSED = "o modelo se recusou a responder: a tarefa é só descrever dados públicos de câmbio."

@@ -7,11 +7,11 @@ from typing import Any
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
+from advisor.domain.run import Reply
 from advisor.llm import failures
 from advisor.llm.model import REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
-from advisor.models.run import Reply
 
 _STOP_PROBLEMS = {"length": TRUNCATED, "content_filter": REFUSED}
 

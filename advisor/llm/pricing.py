@@ -2,7 +2,7 @@
 
 import genai_prices
 
-from advisor.models.analysis import Usage
+from advisor.domain.analysis import Usage
 
 
 def usage_of(

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from advisor.domain.program import Program
 from advisor.errors import UnusableReplyError, bad_fields
 from advisor.llm.model import EMPTY
-from advisor.models.program import Program
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -1,1 +1,1 @@
-"""Assets, events and price sources."""
+"""Prices: their sources, the cache and the checks."""

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from advisor.errors import NoDataError
-from advisor.language.periods import ONE_DAY
 from advisor.locks import locked
 from advisor.market.sources.base import Source, SourceDownError
+from advisor.portuguese.periods import ONE_DAY
 from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
 

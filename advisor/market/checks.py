@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from advisor.analytics.series import Series, at
-from advisor.language.printing import day, number
+from advisor.portuguese.printing import day, number
 
 Frequency = Literal["daily", "monthly"]
 

@@ -8,7 +8,7 @@ from currency_converter import CURRENCY_FILE
 
 from advisor.analytics.series import Series
 from advisor.errors import NoDataError
-from advisor.language.currencies import currency_name
+from advisor.portuguese.currencies import currency_name
 
 
 def read_history(file: str | IO[bytes]) -> pd.DataFrame:

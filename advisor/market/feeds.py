@@ -6,14 +6,15 @@ from datetime import date, timedelta
 import pandas as pd
 
 from advisor.analytics.series import at
+from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair
-from advisor.language.periods import ONE_DAY
-from advisor.language.printing import day
 from advisor.market import checks
 from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
 from advisor.market.sources.base import Source
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.periods import ONE_DAY
+from advisor.portuguese.printing import day
 from advisor.store.imports import ImportedSeries
 from advisor.store.quotes import Range
 
@@ -42,16 +43,12 @@ class UnavailableError(NoDataError):
     """The source has the asset, but cannot be reached for it. The message is the cause."""
 
 
-def inverse(asset: str) -> str:
-    return "/".join(reversed(asset.split("/")))
+def quotes_asset(source: Source, asset: Asset) -> bool:
+    return bool(source.symbol(asset) or source.symbol(asset.inverse))
 
 
-def quotes_asset(source: Source, asset: str) -> bool:
-    return bool(source.symbol(asset) or source.symbol(inverse(asset)))
-
-
-def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Offer:
-    quoted = asset if source.symbol(asset) else inverse(asset)
+def from_source(source: Source, asset: Asset, need: Need, cache: QuoteCache) -> Offer:
+    quoted = asset if source.symbol(asset) else asset.inverse
     symbol = source.symbol(quoted) or ""
     first = need.since - LOOKBACK if need.since else DAWN
     reach = source.reach(cache.today)
@@ -92,8 +89,8 @@ def from_source(source: Source, asset: str, need: Need, cache: QuoteCache) -> Of
     return Offer(prices, failure or too_old)
 
 
-def from_import(imported: ImportedSeries, asset: str, need: Need, as_of: date) -> Prices:
-    if imported.asset not in (asset, inverse(asset)):
+def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date) -> Prices:
+    if imported.asset not in (asset, asset.inverse):
         raise NoDataError(f"O arquivo “{imported.name}” traz {imported.asset}, não {asset}.")
     until, notes = need.until, [f"As cotações vêm do arquivo importado “{imported.name}”."]
     if imported.frequency == "monthly":
@@ -131,7 +128,7 @@ def _row_notes(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def _checked(rows: pd.DataFrame, asset: str) -> tuple[pd.DataFrame, list[str]]:
+def _checked(rows: pd.DataFrame, asset: Asset) -> tuple[pd.DataFrame, list[str]]:
     notes = []
     if len(bad := rows.index[rows["close"] <= 0]):
         notes.append(f"Descartei os valores nulos ou negativos da fonte, como o de {day(bad[-1])}.")

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from datetime import date
 
+from advisor.domain.asset import Asset
+from advisor.domain.query import Query
+from advisor.domain.run import Request
 from advisor.errors import BadInputError, NoDataError
-from advisor.language.currencies import of_pair
-from advisor.language.printing import listed
 from advisor.market.cache import QuoteCache
 from advisor.market.feeds import (
     Need,
@@ -22,8 +23,8 @@ from advisor.market.sources.ecb import Ecb
 from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
-from advisor.models.query import Query
-from advisor.models.run import Request
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.printing import listed
 from advisor.settings import Settings
 from advisor.store.imports import Imports
 from advisor.store.quotes import QuoteTables
@@ -47,7 +48,7 @@ class Market:
     def load(
         self,
         request: Request,
-        assets: list[str],
+        assets: list[Asset],
         since: date | None,
         until: date,
         *,
@@ -99,7 +100,7 @@ class Market:
     def _title(self, name: str) -> str:
         return self._sources[name].short_title if name in self._sources else f"“{name}”"
 
-    def _from_named(self, source: Source, asset: str, need: Need) -> Prices:
+    def _from_named(self, source: Source, asset: Asset, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""
         if not quotes_asset(source, asset):
             raise NoDataError(f"A fonte {source.short_title} não tem dados {of_pair(asset)}.")
@@ -112,7 +113,7 @@ class Market:
             ) from error
         return offer.prices
 
-    def _from_best(self, assets: list[str], need: Need, right_now: bool) -> list[Prices]:
+    def _from_best(self, assets: list[Asset], need: Need, right_now: bool) -> list[Prices]:
         candidates = [s for s in self._sources.values() if all(quotes_asset(s, a) for a in assets)]
         if right_now:
             candidates.sort(key=lambda source: not source.is_real_time)
@@ -129,7 +130,7 @@ class Market:
         return [replace(prices, notes=prices.notes + note * mixed) for prices in loaded]
 
     def _first_that_serves(
-        self, sources: list[Source], assets: list[str], need: Need
+        self, sources: list[Source], assets: list[Asset], need: Need
     ) -> list[Prices]:
         """The first source with all that is needed; failing that, the one that gets furthest."""
         skipped: dict[str, str] = {}
@@ -173,7 +174,7 @@ def _with_notes(offer: Offer, notes: list[str]) -> Prices:
     return replace(offer.prices, notes=notes + offer.prices.notes)
 
 
-def _nothing_on(asset: str, skipped: dict[str, str]) -> str:
+def _nothing_on(asset: Asset, skipped: dict[str, str]) -> str:
     causes = "; ".join(f"{title}: {cause}" for title, cause in skipped.items())
     return f"Não tenho dados {of_pair(asset)} ({causes or 'nenhuma fonte cota esse ativo'})."
 

@@ -2,22 +2,20 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from advisor.analytics.series import Series, at
-from advisor.language.currencies import price_unit
+from advisor.domain.asset import Asset
 from advisor.market.checks import Frequency
-
-# The stored form of a series. Stored analyses point to it, so it must stay readable.
-_RECORD = np.dtype([("day", "<i4"), ("close", "<f8")])
+from advisor.portuguese.currencies import price_unit
+from advisor.store.packing import pack
 
 
 @dataclass(frozen=True)
 class Prices:
     """Daily closes of one asset from one source, oldest first."""
 
-    asset: str
+    asset: Asset
     source: str
     title: str
     url: str | None
@@ -58,16 +56,3 @@ class Prices:
     @cached_property
     def packed(self) -> bytes:
         return pack(self.closes)
-
-
-def pack(closes: Series) -> bytes:
-    records = np.empty(len(closes), _RECORD)
-    records["day"] = closes.index.to_numpy().astype("datetime64[D]").astype("i4")
-    records["close"] = closes.to_numpy()
-    return records.tobytes()
-
-
-def unpack(content: bytes) -> Series:
-    records = np.frombuffer(content, _RECORD)
-    days = pd.DatetimeIndex(records["day"].astype("datetime64[D]"))
-    return pd.Series(records["close"], index=days)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import nh3
 
-from advisor.models.article import Article
+from advisor.domain.article import Article
 from advisor.settings import SAO_PAULO
 
 MAX_TITLE, MAX_SOURCE, MAX_SUMMARY, MAX_URL = 300, 80, 600, 2000

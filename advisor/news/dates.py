@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime
 from email.utils import parsedate_to_datetime
 
-from advisor.language.text import fold
+from advisor.portuguese.text import fold
 
 FIRST_YEAR, LAST_YEAR = 1900, 2200
 NUMERIC = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b(.*)")

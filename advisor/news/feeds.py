@@ -10,7 +10,7 @@ import httpx2
 
 from advisor.news.cleaning import clean_article, plain
 from advisor.news.dates import read_published
-from advisor.news.importing import Reading
+from advisor.news.importing import NewsBatch
 
 MAX_BYTES = 5 * 1024**2
 
@@ -19,7 +19,7 @@ class FeedError(Exception):
     """The message is the cause, in Portuguese and without figures."""
 
 
-def fetch_feed(url: str, seconds: float) -> Reading:
+def fetch_feed(url: str, seconds: float) -> NewsBatch:
     content, deadline = bytearray(), time.monotonic() + seconds
     try:
         with httpx2.stream("GET", url, timeout=seconds, follow_redirects=True) as reply:
@@ -43,7 +43,7 @@ def fetch_feed(url: str, seconds: float) -> Reading:
     return read_feed(bytes(content), reply.url.host, reply.headers.get("content-type", ""))
 
 
-def read_feed(content: bytes, host: str, content_type: str = "") -> Reading:
+def read_feed(content: bytes, host: str, content_type: str = "") -> NewsBatch:
     try:
         # As a stream, or feedparser would open a local file that the content names.
         feed = feedparser.parse(BytesIO(content), response_headers={"content-type": content_type})
@@ -51,7 +51,7 @@ def read_feed(content: bytes, host: str, content_type: str = "") -> Reading:
         raise FeedError("o feed tem um caractere inválido") from error
     if not feed.get("version"):
         raise FeedError("a resposta não é um feed RSS")
-    reading = Reading()
+    reading = NewsBatch()
     for entry in feed.entries:
         if not plain(title := entry.get("title", "")):
             continue

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from advisor.domain.article import Article
 from advisor.errors import BadInputError
-from advisor.models.article import Article
 from advisor.news.cleaning import clean_article, plain
 from advisor.news.dates import NUMERIC, read_published
 
@@ -31,15 +31,15 @@ class BrokenLine(NamedTuple):
 
 
 @dataclass
-class Reading:
+class NewsBatch:
     articles: list[Article] = field(default_factory=list)
     undated: int = 0
     broken: list[BrokenLine] = field(default_factory=list)
 
 
-def read_news(file: Path | bytes) -> Reading:
+def read_news(file: Path | bytes) -> NewsBatch:
     """Raises BadInputError for a file that is unreadable, empty or too large."""
-    reading = Reading()
+    reading = NewsBatch()
     items = list(_items(_text(file), reading.broken))
     if not items and not reading.broken:
         raise BadInputError("O arquivo está vazio.")

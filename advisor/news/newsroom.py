@@ -7,7 +7,7 @@ from datetime import date
 from itertools import islice
 from typing import Self
 
-from advisor.models.article import Article
+from advisor.domain.article import Article
 from advisor.news import ranking
 from advisor.news.cleaning import plain
 from advisor.news.embedding_model import EmbeddingModel

@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import date
 from heapq import nlargest
 
-from advisor.models.article import Article
+from advisor.domain.article import Article
 from advisor.news.terms import terms, weighted_terms
 from advisor.store.articles import Articles
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import date
 from urllib.parse import quote_plus
 
-from advisor.language.periods import ONE_DAY
-from advisor.models.article import Article
+from advisor.domain.article import Article
 from advisor.news.feeds import FeedError, fetch_feed
+from advisor.portuguese.periods import ONE_DAY
 from advisor.settings import today
 from advisor.store.articles import Articles
 from advisor.store.quotes import QuoteTables

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from advisor.language.text import fold, words
-from advisor.models.article import Article
+from advisor.domain.article import Article
+from advisor.portuguese.text import fold, words
 
 # A headline's first words are its subject.
 SUBJECT, IN_TITLE, IN_SUMMARY = 1.0, 0.85, 0.55

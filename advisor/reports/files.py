@@ -5,8 +5,8 @@ from pathlib import Path
 
 import vl_convert
 
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Chart
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Chart
 from advisor.reports import html, markdown
 from advisor.reports.origin import all_quotes
 from advisor.reports.workbook import workbook

@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from advisor.language.printing import day, fact_dates, number, rate_decimals
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Chart
-from advisor.models.fact import Fact
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Chart
+from advisor.domain.fact import Fact
+from advisor.portuguese.printing import day, fact_dates, number, rate_decimals
 from advisor.reports.markdown import COMMENTARY, NOTICE, STATUSES, unsaid_limitations
 from advisor.reports.origin import Quotes
 from advisor.reports.prose import to_html

@@ -1,8 +1,8 @@
 from collections.abc import Iterable, Sequence
 
-from advisor.language.printing import day, escape_markdown, fact_dates
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Answer
+from advisor.portuguese.printing import day, escape_markdown, fact_dates
 
 NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
 COMMENTARY = "O texto em itálico é comentário de um modelo de linguagem; o resto foi calculado."

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from advisor.analytics.series import Series, position_on
-from advisor.market.prices import unpack
-from advisor.models.answer import Answer, Source
-from advisor.models.fact import Fact
+from advisor.domain.answer import Answer, Source
+from advisor.domain.fact import Fact
+from advisor.store.packing import unpack
 from advisor.store.records import Store
 
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from advisor.models.answer import Answer, Mention
+from advisor.domain.answer import Answer, Mention
 from advisor.reports.markdown import with_commentary_between
 
 # With HTML off, tags stay text; with any other scheme, a link does.

@@ -10,8 +10,8 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from advisor.models.analysis import Analysis
-from advisor.models.answer import Answer, Cell
+from advisor.domain.analysis import Analysis
+from advisor.domain.answer import Answer, Cell
 from advisor.reports.markdown import NOTICE, STATUSES
 from advisor.reports.origin import Quotes
 from advisor.reports.plain import plain_text

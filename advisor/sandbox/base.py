@@ -4,8 +4,8 @@ import threading
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from advisor.domain.program import Program
 from advisor.errors import AdvisorError
-from advisor.models.program import Program
 from advisor.sandbox.execution import Execution
 from advisor.sandbox.job import write_job
 

@@ -1,14 +1,15 @@
 """From the settings to a sandbox that can run code."""
 
+import logging
 import platform
 import re
 import shlex
 import sys
 from pathlib import Path
 
+from advisor.binaries.download import find_program
+from advisor.domain.program import Program
 from advisor.errors import AdvisorError
-from advisor.local.programs import find_program
-from advisor.models.program import Program
 from advisor.sandbox.base import Sandbox, SandboxUnavailableError
 from advisor.sandbox.bubblewrap import package_folders, visible_paths
 from advisor.sandbox.local import LocalSandbox
@@ -65,3 +66,12 @@ def _local(settings: Settings) -> Sandbox:
     if fault:
         raise SandboxUnavailableError(f"O bubblewrap não funciona nesta máquina: {fault}")
     return sandbox
+
+
+def sandbox_if_any(settings: Settings) -> Sandbox | None:
+    try:
+        return open_sandbox(settings)
+    except SandboxUnavailableError as error:
+        if settings.sandbox != "off":
+            logging.getLogger(__name__).warning("Generated code is off: %s", error)
+        return None

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from advisor.models.program import Program
+from advisor.domain.program import Program
 from advisor.sandbox import limits
 
 if TYPE_CHECKING:

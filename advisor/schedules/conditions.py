@@ -5,22 +5,23 @@ from decimal import Decimal
 
 from pydantic import TypeAdapter, ValidationError
 
-from advisor.agent.conversation import with_query
 from advisor.analytics.series import at, require
+from advisor.domain.asset import Asset
+from advisor.domain.fact import PERCENT, Fact
+from advisor.domain.plan import Step
+from advisor.domain.run import StepCall
+from advisor.domain.schedule import Condition, Firing, Reading
 from advisor.errors import BadInputError, NoDataError
-from advisor.language.currencies import CODES, INSTRUMENT_UNITS, of_pair, price_unit
-from advisor.language.printing import fact_dates, fact_text, quotes, sentence
 from advisor.market.prices import Prices
-from advisor.models.fact import PERCENT, Fact
-from advisor.models.plan import Step
-from advisor.models.run import StepCall
-from advisor.models.schedule import Condition, Firing, Reading
-from advisor.tools.arguments import Asset
-from advisor.tools.gauges import Gauges
-from advisor.tools.toolbox import Toolbox
-from advisor.tools.workbench import Workbench
+from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS, of_pair, price_unit
+from advisor.portuguese.printing import fact_dates, fact_text, quotes, sentence
+from advisor.roles.executor import Executor
+from advisor.toolkit.arguments import AnyAsset
+from advisor.toolkit.indicators import Indicators
+from advisor.toolkit.workbench import Workbench
+from advisor.understanding.conversation import with_query
 
-_ASSET: TypeAdapter[str] = TypeAdapter(Asset)
+_ASSET: TypeAdapter[str] = TypeAdapter(AnyAsset)
 _STEP = Step(id=1, action="INDICATOR_CALC", description="Conferir a condição")
 _SIDES = {"above": "acima", "below": "abaixo"}
 _MOVES = {"up": "alta", "down": "queda", "either": "alta ou queda"}
@@ -53,19 +54,19 @@ def in_words(condition: Condition) -> str:
             return f"RSI de {quotes(condition.quotes)} {name} {side} de {level}"
 
 
-def check(firing: Firing, toolbox: Toolbox) -> Reading:
+def check(firing: Firing, executor: Executor) -> Reading:
     """A value that is missing or out of date is neither true nor false."""
     try:
-        return _compare(firing, toolbox)
+        return _compare(firing, executor)
     except NoDataError as error:
         return Reading(met=None, text=str(error), checked_at=firing.slot.scheduled_at)
 
 
-def _compare(firing: Firing, toolbox: Toolbox) -> Reading:
+def _compare(firing: Firing, executor: Executor) -> Reading:
     condition = firing.definition.condition
     assert condition
-    request = with_query(firing.request, toolbox.store)
-    bench = Workbench(StepCall(request=request, step=_STEP, inputs=[]), toolbox)
+    request = with_query(firing.request, executor.store)
+    bench = executor.workbench(StepCall(request=request, step=_STEP, inputs=[]))
     fact, prices = _measure(condition, bench)
     # The gaps so far may be about the question; this call adds one if the last quote is too old.
     bench.gaps.clear()
@@ -87,7 +88,7 @@ def _compare(firing: Firing, toolbox: Toolbox) -> Reading:
 
 
 def _measure(condition: Condition, bench: Workbench) -> tuple[Fact, Prices]:
-    asset, today = condition.asset, bench.as_of
+    asset, today = Asset(condition.asset), bench.as_of
     match condition.kind:
         case "price":
             [prices] = bench.load([asset], today, today, latest=True)
@@ -101,8 +102,8 @@ def _measure(condition: Condition, bench: Workbench) -> tuple[Fact, Prices]:
             label = f"Variação {of_pair(asset)} em {quotes(condition.quotes)}"
             return bench.change("change", label, prices, old, new), prices
         case "rsi":
-            gauges = Gauges(bench, asset, None)
-            return gauges.rsi(condition.quotes, drawn=False), gauges.prices
+            indicators = Indicators(bench, asset, None)
+            return indicators.rsi(condition.quotes, drawn=False), indicators.prices
 
 
 def _printed(condition: Condition, unit: str, at_least: int = 0) -> str:

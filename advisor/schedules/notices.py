@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from advisor.language.printing import day
-from advisor.models.analysis import Analysis
-from advisor.models.schedule import Firing
+from advisor.domain.analysis import Analysis
+from advisor.domain.schedule import Firing
+from advisor.portuguese.printing import day
 from advisor.reports.markdown import NOTICE, endnotes
 from advisor.reports.plain import plain_text
 from advisor.schedules.conditions import in_words

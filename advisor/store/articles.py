@@ -9,8 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from advisor.language.text import fold
-from advisor.models.article import Article
+from advisor.domain.article import Article
+from advisor.portuguese.text import fold
 from advisor.settings import SAO_PAULO
 from advisor.store.database import insert
 from advisor.store.schema import article_count, article_terms, articles, news_requests, term_counts

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from advisor.analytics.series import Series, at
 from advisor.errors import ConflictError, NotFoundError
-from advisor.market.prices import pack, unpack
 from advisor.store.database import insert
+from advisor.store.packing import pack, unpack
 from advisor.store.schema import imports
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from advisor.domain.analysis import Analysis, Event, FinalStatus
+from advisor.domain.run import Request
 from advisor.errors import NotFoundError
-from advisor.language.text import fold
-from advisor.models.analysis import Analysis, Event, FinalStatus
-from advisor.models.run import Request
+from advisor.portuguese.text import fold
 from advisor.store import tallies
 from advisor.store.database import in_utc, insert
 from advisor.store.schema import analyses, artifacts, turns
@@ -17,7 +17,7 @@ from advisor.store.threads import Threads, add_turn, end_turn
 logger = logging.getLogger(__name__)
 
 # A run's stages live in Temporal; here it is `queued` until it ends.
-_IS_OPEN = analyses.c.status == "queued"
+IS_OPEN = analyses.c.status == "queued"
 _WHOLE = sa.select(analyses.c.analysis, analyses.c.created_at, analyses.c.rating)
 
 
@@ -36,13 +36,13 @@ class Store:
     def discard(self, analysis_id: str) -> None:
         """Forget an analysis that was never accepted."""
         with self.engine.begin() as connection:
-            delete = analyses.delete().where(analyses.c.id == analysis_id, _IS_OPEN)
+            delete = analyses.delete().where(analyses.c.id == analysis_id, IS_OPEN)
             if connection.execute(delete).rowcount:
                 connection.execute(turns.delete().where(turns.c.run_id == analysis_id))
 
     def close(self, request: Request, analysis: Analysis, events: list[Event]) -> None:
         """Record how an analysis ended. The first ending stands."""
-        update = analyses.update().where(analyses.c.id == analysis.id, _IS_OPEN)
+        update = analyses.update().where(analyses.c.id == analysis.id, IS_OPEN)
         values = {
             "status": analysis.status,
             "analysis": analysis.model_dump(mode="json"),
@@ -74,6 +74,13 @@ class Store:
                 connection.execute(analyses.update().where(this).values(rating=stars))
                 moved = {("ratings", str(stars)): 1.0, ("ratings", str(before)): -bool(before)}
                 tallies.add(connection, moved)
+
+    def count_comment(self, analysis_id: str, step: int = 1) -> int:
+        """How many comments the analysis has been sent, with this one."""
+        update = analyses.update().where(analyses.c.id == analysis_id)
+        with self.engine.begin() as connection:
+            counted = update.values(comments=analyses.c.comments + step)
+            return int(connection.execute(counted.returning(analyses.c.comments)).scalar_one())
 
     def analysis(self, analysis_id: str) -> Analysis | None:
         return next(iter(self._analyses(_WHOLE.where(analyses.c.id == analysis_id))), None)
@@ -107,7 +114,7 @@ class Store:
 
     def open_ids(self) -> list[str]:
         with self.engine.connect() as connection:
-            return list(connection.scalars(sa.select(analyses.c.id).where(_IS_OPEN)))
+            return list(connection.scalars(sa.select(analyses.c.id).where(IS_OPEN)))
 
     def in_flight(self) -> int:
         return len(self.open_ids()) + len(self.threads.open_agent_runs())

@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from advisor.domain.schedule import Definition, Firing, ScheduleRun, StoredSchedule
 from advisor.errors import BusyError, NotFoundError
-from advisor.models.schedule import Definition, Firing, ScheduleRun, StoredSchedule
 from advisor.store.database import in_utc, insert
 from advisor.store.schema import deliveries, schedules
 

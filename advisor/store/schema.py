@@ -18,6 +18,7 @@ analyses = sa.Table(
     sa.Column("thread_id", sa.String),
     sa.Column("schedule_id", sa.String),
     sa.Column("rating", sa.Integer),
+    sa.Column("comments", sa.Integer, nullable=False, server_default="0"),
     sa.Index("ix_analyses_status", "status"),
     sa.Index("ix_analyses_thread", "thread_id", "created_at"),
     sa.Index("ix_analyses_schedule", "schedule_id", "created_at"),
@@ -60,6 +61,14 @@ artifacts = sa.Table(
     metadata,
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+payloads = sa.Table(
+    "payloads",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.Column("used_at", sa.DateTime(timezone=True), nullable=False, index=True),
 )
 
 # Series from the user's own files. The id is the name in lower case.
@@ -175,7 +184,7 @@ deliveries = sa.Table(
     sa.Column("channel", sa.String, primary_key=True),
 )
 
-flows = sa.Table(
+assistants = sa.Table(
     "flows",
     metadata,
     sa.Column("id", sa.String, primary_key=True),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import sqlalchemy as sa
 
-from advisor.models.analysis import Analysis, Usage
+from advisor.domain.analysis import Analysis, Usage
 from advisor.store.database import insert
 from advisor.store.schema import tallies
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from advisor.models.flow import TurnEnding
-from advisor.models.query import Query
-from advisor.models.thread import Turn
+from advisor.domain.assistant import TurnEnding
+from advisor.domain.query import Query
+from advisor.domain.thread import Turn
 from advisor.store import tallies
 from advisor.store.database import insert
 from advisor.store.schema import scores, threads, turns

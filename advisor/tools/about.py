@@ -1,9 +1,17 @@
 from typing import Literal
 
-from advisor.language.currencies import CODES, CRYPTO, INSTRUMENT_UNITS, ONLINE_ONLY, currency_name
-from advisor.language.printing import listed
-from advisor.tools.arguments import Arguments
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import (
+    CODES,
+    CRYPTO,
+    INSTRUMENT_UNITS,
+    ONLINE_ONLY,
+    currency_name,
+)
+from advisor.portuguese.printing import listed
+from advisor.toolkit.arguments import Arguments
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.workbench import Workbench
 
 _SMALL_TALK = {
     "greeting": "Olá! Pergunte por uma cotação, uma conversão ou o que houve com uma moeda.",
@@ -27,6 +35,8 @@ _MANNERS = {
     "limits": "Não recomendo operações e não faço previsões. Também não emito comprovantes, não "
     "faço operações e não guardo preferências.",
 }
+
+_EXAMPLES = ("quote", "overview", "versus_past", "event")
 
 
 class AboutArguments(Arguments):
@@ -55,6 +65,11 @@ def _names(codes: list[str]) -> str:
     return listed(currency_name(code).split(" ", 1)[1] for code in codes)
 
 
+def plan(outline: Outline) -> None:
+    outline.call("about", topic=outline.query.requests[0])
+    outline.offers += _EXAMPLES * (not outline.query.asks("thanks"))
+
+
 TOOL = Tool(
     name="about",
     action="DATA_FETCH",
@@ -62,4 +77,13 @@ TOOL = Tool(
     description="Responde a uma saudação ou agradecimento; diz o que sei fazer e que moedas tenho.",
     arguments=AboutArguments,
     run=about,
+    sample={"topic": "currencies"},
+    position=10,
+    serves={
+        "greeting": Offer("Só um oi", "Oi"),
+        "thanks": Offer("Só agradecer", "Obrigado"),
+        "help": Offer("O que posso perguntar", "O que você sabe fazer?"),
+        "currencies": Offer("As moedas que tenho", "Quais moedas você tem?"),
+    },
+    plan=plan,
 )

@@ -1,4 +1,4 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -7,29 +7,29 @@ from advisor.analytics import backtest as strategies
 from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD, Simulation
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Series, at
-from advisor.language.currencies import pair_name
-from advisor.language.printing import day
-from advisor.models.fact import Fact
-from advisor.tools import charts
-from advisor.tools.arguments import STATED, Arguments, Asset, Period
-from advisor.tools.money import stated_cost
-from advisor.tools.window import Window, open_windows
-from advisor.tools.wording import (
-    cite,
-    size,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.answers.refusals import refusal
+from advisor.domain.fact import Fact
+from advisor.portuguese.currencies import pair_name
+from advisor.portuguese.printing import day
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
+from advisor.toolkit.money import stated_cost
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import Window, open_windows
+from advisor.toolkit.wording import cite, size
+from advisor.toolkit.workbench import Workbench
 
 
 class BacktestArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     period: Period
     strategy: Literal["sma_crossover", "rsi_reversal", "bollinger_bounce"]
     fast: int = Field(20, ge=2, le=1000, description="A média curta do cruzamento.")
     slow: int = Field(50, ge=3, le=2000, description="A média longa do cruzamento.")
-    length: int = Field(0, ge=0, le=1000, description="Pregões do RSI ou das bandas. 0: o usual.")
-    cost_percent: Annotated[float, STATED] = Field(
-        0, ge=0, lt=100, description="Custo por operação, em %, só se o usuário deu."
+    length: int | None = Field(None, ge=0, le=1000, description="Pregões do RSI ou das bandas.")
+    cost_percent: Annotated[float | None, STATED] = Field(
+        None, ge=0, lt=100, description="Custo por operação, em %, só se o usuário deu."
     )
 
     @model_validator(mode="after")
@@ -50,7 +50,7 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
             "simulação fica fora do mercado."
         )
     runs = {
-        "Estratégia": strategies.simulate(window.path, signal, arguments.cost_percent / 100),
+        "Estratégia": strategies.simulate(window.path, signal, (arguments.cost_percent or 0) / 100),
         "Comprar e manter": strategies.simulate(window.path, pd.Series(1.0, window.path.index), 0),
     }
     ours = _figures(bench, window, "strategy", f"da estratégia de {name}", rule, runs["Estratégia"])
@@ -166,6 +166,36 @@ def _figures(
     return figures
 
 
+def plan(outline: Outline) -> None:
+    names = outline.query.named("indicator")
+    lengths = [int(number.value) for number in outline.take("length")]
+    other_levels = {number.value for number in outline.take("level")} - {OVERSOLD, OVERBOUGHT}
+    rules: list[dict[str, Any]] = [
+        {"strategy": strategy, "length": lengths[0] if lengths else None}
+        for name, strategy in (("rsi", "rsi_reversal"), ("bollinger", "bollinger_bounce"))
+        if name in names
+    ]
+    # A 2 only restates the width of the bands.
+    own = [length for length in lengths if length != 2]
+    if {"ema", "macd"} & set(names) or other_levels or (rules and len(own) > 1):
+        outline.gaps.append(refusal("other_rule") + " Só o número de pregões pode mudar.")
+        return
+    if not rules:
+        if len(lengths) % 2:
+            outline.gaps.append("Um cruzamento precisa de duas médias, como em “20 e 50”.")
+            return
+        if not lengths:
+            outline.assumptions.append("A pergunta não dá as médias; usei as de 20 e 50 pregões.")
+        for pair in zip(lengths[::2] or [20], lengths[1::2] or [50], strict=True):
+            rules.append({"strategy": "sma_crossover", "fast": min(pair), "slow": max(pair)})
+    costs: list[dict[str, Any]] = [
+        {"cost_percent": cost.value} for cost in outline.take("spread", unit="%")
+    ]
+    for chosen in rules:
+        for cost in costs or [{}]:
+            outline.over_periods("backtest", **chosen, **cost)
+
+
 TOOL = Tool(
     name="backtest",
     action="INDICATOR_CALC",
@@ -174,4 +204,13 @@ TOOL = Tool(
     "drawdown e operações.",
     arguments=BacktestArguments,
     run=backtest,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "strategy": "rsi_reversal"},
+    position=210,
+    serves={
+        "backtest": Offer(
+            "Um cruzamento de médias",
+            "Backtest do cruzamento de médias de 20 e 50 {of_asset} {period}",
+        )
+    },
+    plan=plan,
 )

@@ -1,14 +1,14 @@
 from advisor.analytics.series import at, between, highest, lowest
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair
-from advisor.language.printing import day
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.printing import day
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 MAX_CANDLES = 130
 NO_CANDLES = (
@@ -18,7 +18,7 @@ NO_CANDLES = (
 
 
 class CandlesArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     period: Period
 
 
@@ -56,6 +56,21 @@ def candles(arguments: CandlesArguments, bench: Workbench) -> None:
     bench.text.say("open", text, *window.context)
 
 
+def plan(outline: Outline) -> None:
+    if "ptax" in outline.query.named("source") and outline.query.asks("candles"):
+        outline.gaps.append("Da PTAX, só leio o boletim de fechamento.")
+        outline.offers.append("quote")
+        return
+    if outline.stretches:
+        outline.over_periods("candles")
+        return
+    for asset in outline.assets():
+        for asked in outline.days()[:1] if outline.query.asks("change") else outline.days():
+            outline.call("candles", asset=asset, period={"start": asked, "end": asked})
+            # Bars come only from Yahoo; a quote may be had without it.
+            outline.call("quote", asset=asset, day=asked)
+
+
 TOOL = Tool(
     name="candles",
     action="DATA_FETCH",
@@ -63,4 +78,9 @@ TOOL = Tool(
     description="Abertura, máxima e mínima intradiárias de um dia (start = end) ou de um período.",
     arguments=CandlesArguments,
     run=candles,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18", "last_quotes": 5}},
+    needs_a_service=True,
+    position=60,
+    serves={"candles": Offer("A abertura", "Qual foi a abertura {of_asset} {on_day}?")},
+    plan=plan,
 )

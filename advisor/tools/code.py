@@ -5,22 +5,21 @@ from datetime import date
 
 from pydantic import Field
 
+from advisor.domain.answer import Chart
+from advisor.domain.fact import Fact
+from advisor.domain.query import Span
 from advisor.errors import CodeFailedError, UnusableReplyError
-from advisor.language.periods import find_spans, in_year
-from advisor.language.printing import listed, rate_decimals
-from advisor.language.text import fold
-from advisor.models.answer import Chart
-from advisor.models.fact import Fact
-from advisor.models.query import Span
+from advisor.portuguese.periods import find_spans, in_year
+from advisor.portuguese.printing import listed, rate_decimals
+from advisor.portuguese.text import fold
 from advisor.sandbox.execution import Execution, ReportedFact
-from advisor.tools import code_checks, code_data
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.code_constants import constants
-from advisor.tools.window import Window, open_windows
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.toolkit import code_checks, code_data
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.code_constants import constants
+from advisor.toolkit.tool import Tool
+from advisor.toolkit.window import Window, open_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 MARK = "código gerado"
 GENERATED = (
@@ -40,7 +39,7 @@ _FAILURES = {
 
 class CodeArguments(Arguments):
     task: str = Field(min_length=1, max_length=1000, description="O que calcular, com precisão.")
-    assets: list[Asset] = Field(min_length=1, max_length=6)
+    assets: list[AnyAsset] = Field(min_length=1, max_length=6)
     period: Period
     indicators: list[code_data.Indicator] = Field([], description="Colunas a mais, se necessárias.")
 
@@ -182,4 +181,11 @@ TOOL = Tool(
     "escreve código sobre as cotações diárias do período e devolve fatos, tabelas e um gráfico.",
     arguments=CodeArguments,
     run=run_code,
+    sample={
+        "task": "Retorno médio por dia da semana",
+        "assets": ["USD/BRL"],
+        "period": {"end": "2025-06-18"},
+    },
+    needs_a_service=True,
+    position=250,
 )

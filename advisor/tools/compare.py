@@ -3,18 +3,19 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from advisor.domain.asset import Asset
+from advisor.domain.fact import PERCENT, POINTS, Fact
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair
-from advisor.language.printing import listed, sentence
-from advisor.market.feeds import inverse
-from advisor.models.fact import PERCENT, POINTS, Fact
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.measures import MEASURES, Measured, MeasureName, measure
-from advisor.tools.premise import yes_or_no
-from advisor.tools.window import Window, available_windows
-from advisor.tools.wording import cite
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.printing import listed, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.measures import MEASURES, Measured, MeasureName, measure
+from advisor.toolkit.premise import yes_or_no
+from advisor.toolkit.tool import Tool
+from advisor.toolkit.window import Window, available_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 MAX_LISTED = 12
 MAX_CELLS = 150
@@ -24,7 +25,7 @@ MAX_BARS = 24
 
 
 class CompareArguments(Arguments):
-    assets: list[Asset] = Field(min_length=1, max_length=MAX_LISTED)
+    assets: list[AnyAsset] = Field(min_length=1, max_length=MAX_LISTED)
     periods: list[Period] = Field(min_length=1, max_length=MAX_LISTED)
     measures: list[MeasureName] = Field(
         min_length=1, max_length=len(MEASURES), description="A primeira ordena o ranking."
@@ -49,7 +50,7 @@ class _Side(NamedTuple):
     results: dict[MeasureName, Measured]
 
     @property
-    def asset(self) -> str:
+    def asset(self) -> Asset:
         return self.window.prices.asset
 
 
@@ -67,7 +68,7 @@ def compare(arguments: CompareArguments, bench: Workbench) -> None:
     ranked = _order(sides, names[0], arguments.lowest_first)
     _show(bench, arguments, sides, ranked)
 
-    has_inverse = any(inverse(asset) in assets for asset in assets if "/" in asset)
+    has_inverse = any(asset.inverse in assets for asset in assets)
     has_every_side = len(sides) == len(assets) * len(arguments.periods)
     verdict = yes_or_no(ranked[0] is sides[0]) * (arguments.yes_or_no and has_every_side)
     fell = ranked[0].results[names[0]].fact.value < 0
@@ -146,7 +147,7 @@ def _show(
         bench.table(f"Comparação, por {columns[0 if has_periods else 1].lower()}", columns, rows)
     used = [side.window.prices for side in sides]
     if not has_periods and names[0] == "change":
-        paths = {s.asset: s.window.path / s.window.base.value * 100 - 100 for s in sides}
+        paths = {str(s.asset): s.window.path / s.window.base.value * 100 - 100 for s in sides}
         layers = [charts.lines(paths, "Variação (%)")]
         bench.charts.append(charts.chart(f"Variação acumulada {_phrases(sides)}", used, layers))
     elif len(sides) <= MAX_BARS:
@@ -232,4 +233,10 @@ TOOL = Tool(
     description="As mesmas medidas para vários ativos ou períodos, com ranking e diferença.",
     arguments=CompareArguments,
     run=compare,
+    sample={
+        "assets": ["USD/BRL", "AUD/BRL"],
+        "periods": [{"end": "2025-06-18"}],
+        "measures": ["change", "mean", "max", "min", "volatility", "drawdown", "range"],
+    },
+    position=140,
 )

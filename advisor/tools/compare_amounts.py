@@ -2,15 +2,18 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from advisor.language.currencies import CODES, INSTRUMENT_UNITS
-from advisor.language.printing import day, fact_dates, rate_decimals
-from advisor.models.fact import PERCENT, Fact
-from advisor.tools.arguments import Arguments, Day
-from advisor.tools.money import Amount, derived, market_rate, stated
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.answers.refusals import refusal
+from advisor.domain.asset import Asset, Money
+from advisor.domain.fact import PERCENT, Fact
+from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS
+from advisor.portuguese.printing import day, fact_dates, rate_decimals
+from advisor.toolkit.arguments import Arguments, Day
+from advisor.toolkit.money import StatedAmount, derived, market_rate, stated, worth
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Tool
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
+from advisor.tools import convert
 
 
 def _a_currency(code: str) -> str:
@@ -23,9 +26,9 @@ Currency = Annotated[str, AfterValidator(_a_currency)]
 
 
 class CompareAmountsArguments(Arguments):
-    amount: Amount
+    amount: StatedAmount
     currency: Currency
-    other_amount: Amount
+    other_amount: StatedAmount
     other_currency: Currency
     in_currency: Currency = Field("BRL", description="A moeda em que os dois são comparados.")
     day: Day | None = Field(None, description="Vazio: a data de referência.")
@@ -43,28 +46,25 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
     bench.reading = f"comparação, em {target}, de valores em {both}"
     sides: list[tuple[Fact, Fact]] = []
     rates, conversions = [], {}
-    for n, value, currency in (
-        (1, arguments.amount, arguments.currency),
-        (2, arguments.other_amount, arguments.other_currency),
-    ):
-        amount = worth = stated(bench, f"amount_{n}", "Valor a comparar", value, currency)
-        if currency != target:
-            rate = market_rate(bench, f"{currency}/{target}", when, f"rate_{n}")
+    first, second = (
+        Money(arguments.amount, arguments.currency),
+        Money(arguments.other_amount, arguments.other_currency),
+    )
+    for n, money in enumerate((first, second), 1):
+        amount = value = stated(bench, f"amount_{n}", "Valor a comparar", *money)
+        if money.currency != target:
+            pair = Asset(f"{money.currency}/{target}")
+            rate = market_rate(bench, pair, when, f"rate_{n}")
             assert rate.end
-            worth = derived(
-                bench,
-                f"converted_{n}",
-                "Valor convertido",
-                value * rate.value,
-                rate,
-                method="valor × taxa",
+            value = worth(
+                bench, f"converted_{n}", "Valor convertido", money, pair, rate, "valor × taxa"
             )
             rates.append(rate)
             when_quoted = f" em {day(rate.end)}"
-            verb = "equivale" if value == 1 else "equivalem"
-            text = f"{cite(amount)} {verb} a {cite(worth)}, à cotação de {cite(rate)}"
+            verb = "equivale" if money.value == 1 else "equivalem"
+            text = f"{cite(amount)} {verb} a {cite(value)}, à cotação de {cite(rate)}"
             conversions[f"converted_{n}"] = (f"{text}{when_quoted}.", when_quoted)
-        sides.append((amount, worth))
+        sides.append((amount, value))
     (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
     gap = derived(
         bench,
@@ -116,6 +116,28 @@ def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) 
     )
 
 
+def plan(outline: Outline) -> None:
+    query = outline.query
+    if not query.has_two_plain_amounts:
+        outline.gaps.append(refusal("better_offer"))
+        convert.plan(outline)
+        return
+    first, second = query.amounts
+    # "Passa de um milhão de dólares?" is asked in dollars.
+    is_a_limit = query.asks("whether") and "BRL" not in (first.currency, second.currency)
+    outline.call(
+        "compare_amounts",
+        amount=first.value,
+        currency=first.currency,
+        other_amount=second.value,
+        other_currency=second.currency,
+        in_currency=next(iter(query.against), second.currency if is_a_limit else "BRL"),
+        day=min(outline.days()[0], outline.today),
+    )
+    if is_a_limit and not query.against:
+        convert.plan(outline)
+
+
 TOOL = Tool(
     name="compare_amounts",
     action="INDICATOR_CALC",
@@ -124,4 +146,8 @@ TOOL = Tool(
     "Se um deles já está em in_currency, dá também a taxa implícita na troca.",
     arguments=CompareAmountsArguments,
     run=compare_amounts,
+    sample={"amount": 1000, "currency": "USD", "other_amount": 1000, "other_currency": "SEK"},
+    position=70,
+    helps_with=("compare_amounts",),
+    plan=plan,
 )

@@ -1,32 +1,38 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from advisor.answers.refusals import refusal
+from advisor.domain.asset import Money
+from advisor.domain.fact import USER, Fact
 from advisor.errors import NoDataError
-from advisor.language.printing import day, fact_dates, listed, rate_decimals
-from advisor.models.fact import USER, Fact
-from advisor.tools.arguments import STATED, Arguments, Day, Pair
-from advisor.tools.money import Amount, derived, market_rate, stated, stated_cost
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.printing import day, fact_dates, listed, rate_decimals
+from advisor.toolkit.amounts import cost_arguments, is_about, money_arguments, pairs_for
+from advisor.toolkit.arguments import STATED, Arguments, Day, Pair
+from advisor.toolkit.money import StatedAmount, derived, market_rate, stated, stated_cost, worth
+from advisor.toolkit.outline import Outline, as_period
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
+from advisor.tools.quote import plan as plan_quote
 
-Cost = Annotated[float, STATED, Field(ge=0, lt=100, description="Em %, só se o usuário deu.")]
+Cost = Annotated[
+    float | None, STATED, Field(ge=0, lt=100, description="Em %, só se o usuário deu.")
+]
 
 
 class ConvertArguments(Arguments):
     asset: Pair
-    amount: Amount
+    amount: StatedAmount
     currency: str = Field(description="A moeda de amount: uma das duas do par.")
     day: Day | None = Field(None, description="Vazio: a data de referência.")
-    spread_percent: Cost = 0
-    iof_percent: Cost = 0
+    spread_percent: Cost = None
+    iof_percent: Cost = None
     side: Literal["receiving", "paying"] = Field(
         "receiving", description="Se o usuário recebe ou paga na primeira moeda do par."
     )
-    stated_rate: Annotated[float, STATED] = Field(
-        0, ge=0, le=1e9, description="Uma taxa que o usuário deu no lugar da cotação; senão, 0."
+    stated_rate: Annotated[float | None, STATED] = Field(
+        None, ge=0, le=1e9, description="Uma taxa que o usuário deu no lugar da cotação."
     )
     rate_fact: str | None = Field(
         None, description="Um fato de uma dependência a usar como taxa, como s1.mean."
@@ -35,32 +41,19 @@ class ConvertArguments(Arguments):
     @model_validator(mode="after")
     def _currency_is_in_pair(self) -> Self:
         self.currency = self.currency.upper()
-        if self.currency not in self.asset.split("/"):
+        if self.currency not in (self.asset.base, self.asset.quote):
             raise ValueError("currency deve ser uma das moedas de asset")
         return self
 
 
 def convert(arguments: ConvertArguments, bench: Workbench) -> None:
-    base, quote = arguments.asset.split("/")
-    forwards = arguments.currency == base
-    target = quote if forwards else base
-    amount = stated(bench, "amount", "Valor a converter", arguments.amount, arguments.currency)
+    money, pair = Money(arguments.amount, arguments.currency), arguments.asset
+    forwards = money.currency == pair.base
+    amount = stated(bench, "amount", "Valor a converter", *money)
     rate, which = _rate(arguments, bench)
-    bench.reading = f"conversão de {arguments.currency} em {target} {which}"
-
-    def converted(price: float) -> float:
-        return amount.value * price if forwards else amount.value / price
-
     method = f"valor {'×' if forwards else '÷'} taxa"
-    gross = derived(
-        bench,
-        "converted",
-        "Valor convertido",
-        converted(rate.value),
-        rate,
-        unit=target,
-        method=method,
-    )
+    gross = worth(bench, "converted", "Valor convertido", money, pair, rate, method)
+    bench.reading = f"conversão de {money.currency} em {gross.unit} {which}"
     basis = f" {which} ({cite(rate)})"
     text = (
         f"{cite(amount)} {'equivale' if amount.value == 1 else 'equivalem'} a {cite(gross)}{basis}."
@@ -88,22 +81,15 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
         decimals=rate_decimals(price),
         method=method,
     )
-    net = derived(
-        bench,
-        "net",
-        "Valor com os custos",
-        converted(price),
-        rate,
-        unit=target,
-        method="valor convertido pela taxa efetiva",
-    )
+    method = "valor convertido pela taxa efetiva"
+    net = worth(bench, "net", "Valor com os custos", money, pair, effective, method)
     total = derived(
         bench,
         "costs",
         "Custos",
         abs(net.value - gross.value),
         rate,
-        unit=target,
+        unit=gross.unit,
         method="diferença entre o valor com e sem os custos",
     )
     rows = [amount, rate, gross, *costs.values(), effective, total, net]
@@ -127,7 +113,7 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
 
 
 def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
-    quote = arguments.asset.split("/")[1]
+    quote = arguments.asset.quote
     if arguments.rate_fact:
         rate = bench.input(arguments.rate_fact.strip("{} "))
         is_a_price = rate.measure in ("quote", "mean", "max", "min") and rate.source != USER
@@ -148,6 +134,44 @@ def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
     return rate, f"pela cotação de {day(rate.end)}"
 
 
+def plan(outline: Outline) -> None:
+    query = outline.query
+    if not query.amounts:
+        if not (query.subjects or query.asks("quote")):
+            outline.gaps.append("Qual valor você quer converter?")
+        plan_quote(outline)
+    rates = outline.take("rate", "booked", "budget", *["target"] * (not query.asks("scenario")))
+    paired_rates = any(amount.rates for amount in query.amounts)
+    paired_days = any(amount.periods for amount in query.amounts)
+    references = [name for name in query.requests if name in ("mean", "max", "min")]
+    foreign = {amount.currency for amount in query.amounts} - {"BRL"}
+    if len(foreign) > 1 and not paired_rates and any(not rate.of for rate in rates):
+        outline.gaps.append(refusal("unpaired"))
+        return
+    for amount in query.amounts:
+        own_rates = amount.rates if paired_rates else rates
+        spans = amount.periods if paired_days else query.periods
+        if any(span.first > outline.today for span in spans):
+            outline.assumptions.append("Não há cotação de data futura; usei a mais recente.")
+        spans = [span for span in spans if span.first <= outline.today]
+        for asset in pairs_for(outline, amount):
+            bases: list[tuple[tuple[int, ...], dict[str, Any]]] = []
+            bases += [((), {"stated_rate": n.value}) for n in own_rates if is_about(n, asset)]
+            periods = [as_period(span) for span in spans if span.grain != "day"]
+            for period in (periods if paired_days else outline.periods()) if references else []:
+                step = outline.call("period_stats", asset=asset, period=period, measures=references)
+                bases += [((step,), {"rate_fact": f"s{step}.{name}"}) for name in references]
+            dated = [span for span in spans if span.grain == "day" or not references]
+            is_beside = references and (dated or references != ["mean"])
+            if not bases or is_beside or query.asks("gain_loss"):
+                bases += [((), {"day": day}) for day in outline.days(dated)]
+            for after, basis in bases:
+                for costs in cost_arguments(outline, amount):
+                    outline.call(
+                        "convert", after, **money_arguments(asset, amount), **basis, **costs
+                    )
+
+
 TOOL = Tool(
     name="convert",
     action="INDICATOR_CALC",
@@ -155,4 +179,8 @@ TOOL = Tool(
     description="Converte um valor pela cotação de um dia, com spread e IOF se o usuário os der.",
     arguments=ConvertArguments,
     run=convert,
+    sample={"asset": "USD/BRL", "amount": 1000, "currency": "USD", "spread_percent": 5},
+    position=80,
+    serves={"convert": Offer("Só a conversão", "Quanto dá {amount} {on_day}?")},
+    plan=plan,
 )

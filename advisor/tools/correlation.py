@@ -1,18 +1,20 @@
+from itertools import combinations
+
 from advisor.analytics import risk
 from advisor.analytics.series import at, between, log_returns
-from advisor.language.currencies import pair_name
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import pair_name
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 
 class CorrelationArguments(Arguments):
-    asset: Asset
-    other_asset: Asset
+    asset: AnyAsset
+    other_asset: AnyAsset
     period: Period
 
 
@@ -56,6 +58,19 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> None:
     )
 
 
+def plan(outline: Outline) -> None:
+    query = outline.query
+    if len(query.subjects) < 2:
+        # "A correlação do dólar com o euro" prices neither in the other.
+        query.subjects, query.against = [*query.subjects, *query.against], []
+    assets = outline.assets()
+    if len(assets) < 2:
+        outline.gaps.append("Uma correlação precisa de dois ativos com dados, como dólar e euro.")
+    for first, second in combinations(assets, 2):
+        for period in outline.periods():
+            outline.call("correlation", asset=first, other_asset=second, period=period)
+
+
 TOOL = Tool(
     name="correlation",
     action="INDICATOR_CALC",
@@ -63,4 +78,12 @@ TOOL = Tool(
     description="A correlação dos retornos diários de dois ativos em um período.",
     arguments=CorrelationArguments,
     run=correlation,
+    sample={"asset": "USD/BRL", "other_asset": "AUD/BRL", "period": {"end": "2025-06-18"}},
+    position=30,
+    serves={
+        "correlation": Offer(
+            "A correlação do dólar com o euro", "Qual a correlação entre o dólar e o euro {period}?"
+        )
+    },
+    plan=plan,
 )

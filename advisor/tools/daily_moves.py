@@ -6,20 +6,20 @@ from pydantic import Field
 from advisor.analytics.risk import window_changes
 from advisor.analytics.series import Quote, Series, at, between, position_on
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair
-from advisor.language.printing import day
 from advisor.market.prices import Prices
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.window import Window, open_windows
-from advisor.tools.wording import (
-    size,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.printing import day
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import Window, open_windows
+from advisor.toolkit.wording import size
+from advisor.toolkit.workbench import Workbench
 
 
 class DailyMovesArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     period: Period
     direction: Literal["rise", "fall", "both"] = "both"
     count: int = Field(5, ge=1, le=20, description="Quantos dias listar em cada sentido.")
@@ -74,6 +74,12 @@ def move_on(prices: Prices, when: date) -> tuple[Quote, Quote]:
     return at(prices.closes, position - 1), at(prices.closes, position)
 
 
+def plan(outline: Outline) -> None:
+    counts = [int(number.value) for number in outline.take("count")]
+    direction = outline.direction("rise", "fall") or "both"
+    outline.over_periods("daily_moves", direction=direction, count=max(counts, default=5))
+
+
 TOOL = Tool(
     name="daily_moves",
     action="INDICATOR_CALC",
@@ -81,4 +87,13 @@ TOOL = Tool(
     description="As maiores altas e quedas de um pregão para o outro em um período.",
     arguments=DailyMovesArguments,
     run=daily_moves,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}},
+    position=170,
+    serves={
+        "daily_moves": Offer(
+            "As maiores variações diárias",
+            "Quais foram as maiores variações diárias {of_asset} {period}?",
+        )
+    },
+    plan=plan,
 )

@@ -1,30 +1,31 @@
 from datetime import date
+from itertools import product
 from statistics import fmean
 
 from pydantic import Field
 
 from advisor.analytics.risk import window_changes
 from advisor.analytics.series import at, change, position_on
+from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, find_events
+from advisor.domain.fact import PERCENT, Fact
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import between_days, day, quotes, sentence
-from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, find_events
-from advisor.models.fact import PERCENT, Fact
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Day
-from advisor.tools.event_study import ANY_DATE, NOT_A_CAUSE, EventKind
-from advisor.tools.wording import (
-    cite,
-    moved,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair, pair_name
+from advisor.portuguese.printing import between_days, day, quotes, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Day
+from advisor.toolkit.events import ANY_DATE, asked_events
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import cite, moved
+from advisor.toolkit.workbench import Workbench
+from advisor.tools.event_study import NOT_A_CAUSE, EventKind
 
 MAX_ROWS = 24
 FEW_EVENTS = 10
 
 
 class EventSeriesArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     kind: EventKind
     start: Day | None = Field(None, description="Vazio: desde o primeiro evento.")
     end: Day | None = Field(None, description="Vazio: até a data de referência.")
@@ -136,6 +137,12 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
     bench.text.say("mean_size", text, *context)
 
 
+def plan(outline: Outline) -> None:
+    asked = asked_events(outline)
+    for (kind, start, end), asset, window in product(asked.runs, outline.assets(), asked.windows):
+        outline.call("event_series", asset=asset, window=window, kind=kind, start=start, end=end)
+
+
 TOOL = Tool(
     name="event_series",
     action="INDICATOR_CALC",
@@ -143,4 +150,14 @@ TOOL = Tool(
     description="A variação após cada evento de um tipo e a média, contra uma janela qualquer.",
     arguments=EventSeriesArguments,
     run=event_series,
+    sample={"asset": "USD/BRL", "kind": "copom"},
+    position=110,
+    serves={
+        "event_series": Offer(
+            "A reação habitual ao Copom",
+            "Qual costuma ser a reação {of_asset} às decisões do Copom?",
+        )
+    },
+    helps_with=("event",),
+    plan=plan,
 )

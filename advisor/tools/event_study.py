@@ -1,31 +1,27 @@
 from datetime import date
+from itertools import product
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from advisor.analytics.risk import share_at_least, window_changes
 from advisor.analytics.series import at, log_returns, position_on, volatility
+from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
+from advisor.domain.fact import PERCENT, POINTS, TIMES, Fact
 from advisor.errors import NoDataError
-from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, listed, quotes, sentence
-from advisor.market.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
 from advisor.market.prices import Prices
-from advisor.models.fact import PERCENT, POINTS, TIMES, Fact
-from advisor.tools import charts
-from advisor.tools.arguments import Asset, Day
-from advisor.tools.measures import VOLATILITY_METHOD
-from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.wording import (
-    apart,
-    asset_moved,
-    by_sign,
-    cite,
-    moved,
-    size,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair, pair_name
+from advisor.portuguese.printing import day, listed, quotes, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Day
+from advisor.toolkit.events import ANY_DATE, asked_events
+from advisor.toolkit.measures import VOLATILITY_METHOD
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.premise import WithPremise, verdict_on
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import apart, asset_moved, by_sign, cite, moved, size
+from advisor.toolkit.workbench import Workbench
 
-ANY_DATE = "date"
 CHART_MARGIN = 5
 NOT_A_CAUSE = "Coincidir no tempo não prova que o evento causou o movimento."
 MAX_NEIGHBOURS = 6
@@ -52,7 +48,7 @@ EventKind = Annotated[
 
 
 class EventStudyArguments(WithPremise):
-    asset: Asset
+    asset: AnyAsset
     kind: EventKind
     day: Day | None = Field(
         None,
@@ -298,6 +294,15 @@ class _Study:
         self._bench.text.offer("volatility_change", f"{text}.", *self._context)
 
 
+def plan(outline: Outline) -> None:
+    asked = asked_events(outline)
+    # Every study reports the next quote too.
+    windows = [window for window in asked.windows if window > 1] or asked.windows
+    for window, event, asset in product(windows, asked.single, outline.assets()):
+        args = {"kind": event.kind, "day": event.day, **outline.premise()}
+        outline.call("event_study", asset=asset, window=window, **args)
+
+
 TOOL = Tool(
     name="event_study",
     action="INDICATOR_CALC",
@@ -305,4 +310,11 @@ TOOL = Tool(
     description="Variação e volatilidade antes e depois de um evento do calendário ou de uma data.",
     arguments=EventStudyArguments,
     run=event_study,
+    sample={"asset": "USD/BRL", "kind": "us_election"},
+    position=120,
+    serves={
+        "event": Offer("A reação ao último Copom", "Qual foi a reação {of_asset} ao último Copom?")
+    },
+    helps_with=("event_series",),
+    plan=plan,
 )

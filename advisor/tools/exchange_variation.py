@@ -1,21 +1,23 @@
 from pydantic import Field
 
-from advisor.language.printing import between_days, day
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Pair, Period
-from advisor.tools.money import Amount, derived, stated
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    asset_moved,
-    cite,
-    moved,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.domain.asset import Money
+from advisor.domain.query import Amount
+from advisor.portuguese.printing import between_days, day
+from advisor.toolkit import charts
+from advisor.toolkit.amounts import pairs_for
+from advisor.toolkit.arguments import Arguments, Pair, Period
+from advisor.toolkit.money import StatedAmount, derived, stated, worth
+from advisor.toolkit.outline import Outline, as_period, intervals
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import asset_moved, cite, moved
+from advisor.toolkit.workbench import Workbench
+from advisor.tools import convert
 
 
 class ExchangeVariationArguments(Arguments):
     asset: Pair
-    amount: Amount = Field(description="O valor, na primeira moeda do par.")
+    amount: StatedAmount = Field(description="O valor, na primeira moeda do par.")
     period: Period
 
 
@@ -24,19 +26,13 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
     [window] = open_windows(bench, [asset], arguments.period)
     prices, old, new = window.prices, window.base, window.final
     bench.reading = f"variação cambial de um valor em {asset} {window.phrase}"
-    amount = stated(
-        bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.split("/")[0]
-    )
+    money = Money(arguments.amount, asset.base)
+    amount = stated(bench, "amount", "Valor em moeda estrangeira", *money)
     change = bench.change("change", f"Variação de {asset}", prices, old, new, asked=window.asked)
     rates, values = [], []
     for name, word, quote in (("start", "inicial", old), ("end", "final", new)):
         rates.append(bench.rate(f"{name}_rate", f"Cotação {word}", prices, quote))
-        value = amount.value * quote.value
-        values.append(
-            derived(
-                bench, f"{name}_value", f"Valor {word}", value, rates[-1], method="valor × cotação"
-            )
-        )
+        values.append(worth(bench, f"{name}_value", f"Valor {word}", money, asset, rates[-1]))
     difference = derived(
         bench,
         "difference",
@@ -50,8 +46,8 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
     title = f"Variação cambial de {amount.text}"
     rows = [(day(old.day), rates[0], values[0]), (day(new.day), rates[1], values[1])]
     bench.table(title, ["Data", "Cotação", "Valor"], [*rows, ("Variação", change, difference)])
-    worth = prices.closes.loc[str(old.day) :] * amount.value
-    line = charts.lines({"Valor": worth}, f"Valor em {prices.currency}")
+    path = prices.closes.loc[str(old.day) :] * amount.value
+    line = charts.lines({"Valor": path}, f"Valor em {prices.currency}")
     bench.charts.append(charts.chart(title, [prices], [line]))
     when = f" {between_days(old.day, new.day)}"
     bench.text.say(
@@ -71,6 +67,41 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
     bench.text.say("change", text, when)
 
 
+def plan(outline: Outline) -> None:
+    query, days = outline.query, sorted(set(outline.named_days))
+    if outline.take("rate", "booked", "budget") or (
+        any(a.periods for a in query.amounts) and (len(days) <= len(query.amounts))
+    ):
+        outline.gaps.append(
+            "Ainda não calculo ganho ou perda a partir de uma taxa sua, nem entre valores "
+            "diferentes. Mostro as conversões, sem a diferença."
+        )
+        convert.plan(outline)
+        return
+    if not any(span.first < outline.today for span in query.periods):
+        outline.gaps.append("Entre quais datas? Dê o dia inicial, e o final se não for hoje.")
+        outline.offers.append("gain_loss")
+        return
+    if not query.amounts:
+        outline.assumptions.append("A pergunta não dá um valor; mostro a variação da cotação.")
+    amounts: list[Amount | None] = [*query.amounts]
+    for amount in amounts or [None]:
+        spans = (amount and amount.periods) or query.periods
+        periods = [as_period(span) for span in spans if span.grain != "day"]
+        days = sorted({span.first for span in spans if span.grain == "day"})
+        if len(days) > 1 or (days and not periods):
+            periods += intervals(days if len(days) > 1 else [days[0], outline.today])
+        for period in periods:
+            for asset in pairs_for(outline, amount) if amount else outline.assets():
+                if not amount:
+                    outline.call("period_stats", asset=asset, period=period, measures=["change"])
+                    continue
+                held = asset if asset.base == amount.currency else asset.inverse
+                outline.call("exchange_variation", asset=held, amount=amount.value, period=period)
+    if any(amount.currency == "BRL" for amount in query.amounts):
+        outline.gaps.append("Não calculo ida e volta: mostro quanto os reais valiam em cada data.")
+
+
 TOOL = Tool(
     name="exchange_variation",
     action="INDICATOR_CALC",
@@ -78,4 +109,12 @@ TOOL = Tool(
     description="Quanto um valor em moeda estrangeira ficou mais caro ou barato entre duas datas.",
     arguments=ExchangeVariationArguments,
     run=exchange_variation,
+    sample={"asset": "USD/BRL", "amount": 1000, "period": {"end": "2025-06-18"}},
+    position=90,
+    serves={
+        "gain_loss": Offer(
+            "A variação cambial do valor", "Qual a variação cambial de {amount} {period}?"
+        )
+    },
+    plan=plan,
 )

@@ -2,10 +2,13 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from advisor.language.glossary import TERMS, find_terms
-from advisor.language.printing import listed
-from advisor.tools.arguments import Arguments
-from advisor.tools.workbench import Tool, Workbench
+from advisor.answers.refusals import refusal
+from advisor.portuguese.glossary import TERMS, find_terms
+from advisor.portuguese.printing import listed
+from advisor.toolkit.arguments import Arguments
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.workbench import Workbench
 
 
 def _known_term(term: str) -> str:
@@ -30,6 +33,14 @@ def glossary(arguments: GlossaryArguments, bench: Workbench) -> None:
         bench.text.end_paragraph()
 
 
+def plan(outline: Outline) -> None:
+    if terms := outline.query.named("term"):
+        outline.call("glossary", terms=terms[:4])
+    else:
+        outline.gaps.append(refusal("unknown_term"))
+        outline.offers.append("help")
+
+
 TOOL = Tool(
     name="glossary",
     action="DATA_FETCH",
@@ -37,4 +48,8 @@ TOOL = Tool(
     description="O que significa um termo de câmbio ou de mercado.",
     arguments=GlossaryArguments,
     run=glossary,
+    sample={"terms": ["ptax", "spread"]},
+    position=20,
+    serves={"explain": Offer("O que é {term}", "O que é {term}?")},
+    plan=plan,
 )

@@ -1,24 +1,25 @@
+from itertools import product
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from advisor.analytics.series import at
-from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import fact_dates, rate_decimals, sentence
-from advisor.tools import charts
-from advisor.tools.arguments import STATED, Arguments, Asset, Period
-from advisor.tools.measures import measure
-from advisor.tools.money import stated
-from advisor.tools.premise import YesOrNo, yes_or_no
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair, pair_name
+from advisor.portuguese.printing import fact_dates, rate_decimals, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
+from advisor.toolkit.measures import measure
+from advisor.toolkit.money import stated
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.premise import YesOrNo, yes_or_no
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 
 class LevelCrossingArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     period: Period
     level: Annotated[float, STATED] = Field(
         gt=0, le=1e9, description="A cotação que o usuário deu."
@@ -64,6 +65,24 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> None:
     bench.text.say("extreme", f"{extreme.sentence}.", *window.context)
 
 
+def plan(outline: Outline) -> None:
+    found = outline.take("level", "rate", "target")
+    if not found:
+        outline.gaps.append("Acima ou abaixo de qual cotação? Dê o nível, como em “R$ 6”.")
+    side, days = outline.direction("above", "below"), outline.named_days
+    if outline.query.asks("now") and not outline.query.periods:
+        days = [outline.today]
+    for level, each in product(found, [side] if side else ["above", "below"]):
+        is_yes_or_no = bool(side) and outline.query.asks("whether")
+        args = {"level": level.value, "side": each, "yes_or_no": is_yes_or_no}
+        if len(days) == 1 and not outline.stretches:
+            for asset in outline.assets():
+                period = {"end": days[0], "last_quotes": 1}
+                outline.call("level_crossing", asset=asset, period=period, **args)
+        else:
+            outline.over_periods("level_crossing", all_time=True, **args)
+
+
 TOOL = Tool(
     name="level_crossing",
     action="INDICATOR_CALC",
@@ -71,4 +90,13 @@ TOOL = Tool(
     description="Se, quando e em quantos pregões a cotação ficou acima ou abaixo de um nível.",
     arguments=LevelCrossingArguments,
     run=level_crossing,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "level": 3},
+    position=160,
+    serves={
+        "level": Offer(
+            "Os dias acima desse nível",
+            "Em quantos dias a cotação {of_asset} ficou acima de {rate} {period}?",
+        )
+    },
+    plan=plan,
 )

@@ -3,9 +3,12 @@ from datetime import timedelta
 from pydantic import Field
 
 from advisor.errors import NoDataError
-from advisor.language.printing import between_days, day
-from advisor.tools.arguments import Arguments, Period
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.periods import rolling
+from advisor.portuguese.printing import between_days, day
+from advisor.toolkit.arguments import Arguments, Period
+from advisor.toolkit.outline import Outline, as_period
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.workbench import Workbench
 
 NO_PROOF = "As manchetes mostram o que se noticiou na época; não provam a causa de um movimento."
 
@@ -47,6 +50,18 @@ def list_articles(bench: Workbench, ids: list[str]) -> None:
         bench.text.item(id.partition(".")[2], "{{" + id + "}}.")
 
 
+def plan(outline: Outline) -> None:
+    query, periods = outline.query, [as_period(span) for span in outline.query.periods]
+    # The last month holds only chance matches for an event of another time.
+    if not periods and set(query.named("event")) - {"copom", "fomc"}:
+        periods = [{"end": outline.today}]
+    elif not periods:
+        outline.assumptions.append("A pergunta não dá o período; procurei no último mês.")
+        periods = [as_period(rolling(1, "mes", end=outline.today))]
+    for period in periods:
+        outline.call("news", query=query.topic or "dólar câmbio", period=period, essential=True)
+
+
 TOOL = Tool(
     name="news",
     action="RAG_SEARCH",
@@ -54,4 +69,8 @@ TOOL = Tool(
     description="As notícias mais relevantes sobre um assunto, publicadas em um período.",
     arguments=NewsArguments,
     run=news,
+    sample={"query": "Copom", "period": {"end": "2025-06-18"}},
+    position=240,
+    serves={"headlines": Offer("As notícias", "Notícias {of_asset} {period}")},
+    plan=plan,
 )

@@ -1,26 +1,26 @@
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from advisor.analytics.series import between
-from advisor.language.currencies import currency_name, find_currencies, of_pair
-from advisor.language.printing import day
-from advisor.language.text import fold
-from advisor.tools.arguments import Asset, Period
+from advisor.portuguese.currencies import currency_name, find_currencies, of_pair
+from advisor.portuguese.printing import day
+from advisor.portuguese.text import fold
+from advisor.toolkit.arguments import AnyAsset, Period
+from advisor.toolkit.outline import Call, Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import asset_moved
+from advisor.toolkit.workbench import Workbench
 from advisor.tools.daily_moves import daily_changes, move_on
 from advisor.tools.news import NO_PROOF, AboutNews, list_articles
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    asset_moved,
-)
-from advisor.tools.workbench import Tool, Workbench
 
 HEADLINES = 6
 
 
 class NewsOnMovesArguments(AboutNews):
-    asset: Asset
+    asset: AnyAsset
     period: Period
     count: int = Field(3, ge=1, le=5, description="Quantos dias examinar.")
     direction: Literal["rise", "fall"] | None = Field(
@@ -77,6 +77,31 @@ def _query(asset: str) -> str:
     return currency_name(foreign[0]).split(" ", 1)[1] + " câmbio" * (foreign == ["USD"])
 
 
+def plan(outline: Outline) -> None:
+    """The news around each move that the other steps measure."""
+    measured = [step for step in outline.steps if step.tool != "quote"] or outline.steps
+    for step in list(measured):
+        side = step.args.get("direction") if step.tool == "daily_moves" else None
+        days = {"direction": side} if side in ("rise", "fall") else {}
+        for asset, period in _moves(step):
+            outline.call("news_on_moves", asset=asset, period=period, essential=True, **days)
+
+
+def _moves(step: Call) -> list[tuple[str, dict[str, Any]]]:
+    args = step.args
+    match step.tool:
+        case "period_stats" | "daily_moves" | "exchange_variation":
+            return [(args["asset"], args["period"])]
+        case "compare":
+            return [(asset, period) for asset in args["assets"] for period in args["periods"]]
+        case "quote":
+            return [(args["asset"], {"end": args["day"], "last_quotes": 1})]
+        case "event_study":
+            end = args["day"] + timedelta(days=args["window"] * 7 // 5)
+            return [(args["asset"], {"start": args["day"], "end": end, "between_days": True})]
+    return []
+
+
 TOOL = Tool(
     name="news_on_moves",
     action="RAG_SEARCH",
@@ -85,4 +110,8 @@ TOOL = Tool(
     "Serve a perguntas sobre por que um ativo subiu ou caiu.",
     arguments=NewsOnMovesArguments,
     run=news_on_moves,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}},
+    position=230,
+    serves={"reasons": Offer("O que se noticiou", "O que explica a variação {of_asset} {period}?")},
+    plan=plan,
 )

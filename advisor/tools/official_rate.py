@@ -5,20 +5,19 @@ import pandas as pd
 from pydantic import Field
 
 from advisor.analytics.series import Series, at, between
+from advisor.domain.asset import Asset
+from advisor.domain.fact import PERCENT
 from advisor.errors import NoDataError
-from advisor.language.printing import between_days, day, sentence
 from advisor.market.checks import holes
 from advisor.market.prices import Prices
 from advisor.market.sources.ptax import FIRST_DAY_OF_THE_REAL
-from advisor.models.fact import PERCENT
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Day
-from advisor.tools.wording import (
-    a_move,
-    cite,
-    size,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.printing import between_days, day, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import Arguments, Day
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import a_move, cite, size
+from advisor.toolkit.workbench import Workbench
 
 _LEVEL_NAMES = {"SELIC": "a meta da Selic", "CDI": "o CDI"}
 _NAMES = {"SELIC": "a Selic", "CDI": "o CDI", "IPCA": "o IPCA"}
@@ -48,7 +47,7 @@ def official_rate(arguments: OfficialRateArguments, bench: Workbench) -> None:
 
 
 def _interest(bench: Workbench, rate: str, start: date, end: date, asked_end: date) -> str:
-    [prices] = bench.load([f"{rate}.day"], start, end, only="sgs")
+    [prices] = bench.load([Asset(f"{rate}.day")], start, end, only="sgs")
     daily = between(prices.closes, start, end)
     if len(daily):
         bench.quote_on(prices, end)
@@ -60,7 +59,7 @@ def _interest(bench: Workbench, rate: str, start: date, end: date, asked_end: da
 
 def _level(bench: Workbench, rate: str, asked: date) -> str:
     bench.reading = f"{_LEVEL_NAMES[rate]} em {day(asked)}"
-    [prices] = bench.load([f"{rate}.year"], asked, asked, only="sgs")
+    [prices] = bench.load([Asset(f"{rate}.year")], asked, asked, only="sgs")
     found, name = bench.quote_on(prices, asked), sentence(_LEVEL_NAMES[rate])
     fact = bench.fact(
         "level",
@@ -82,7 +81,7 @@ def _inflation(bench: Workbench, start: date | None, end: date) -> str:
     since = (start or end - timedelta(days=460)).replace(day=1)
     if since > published:
         raise NoDataError(f"O IPCA de {since:%m/%Y} ainda não tinha sido divulgado.")
-    [prices] = bench.load(["IPCA.month"], since, min(end, published), only="sgs")
+    [prices] = bench.load([Asset("IPCA.month")], since, min(end, published), only="sgs")
     monthly = between(prices.closes, since, end)
     bench.gaps += holes(prices.closes, "monthly")
     if not start:
@@ -122,6 +121,23 @@ def _accumulated(bench: Workbench, rate: str, prices: Prices, rates: Series, met
     return f"{_NAMES[rate]} acumulou {a_move(fact) if rate == 'IPCA' else size(fact)} {when}."
 
 
+def plan(outline: Outline) -> None:
+    rates = outline.query.named("official_rate")
+    if not rates:
+        outline.gaps.append(
+            "Você quer a Selic, o CDI ou o IPCA? De juros e inflação, só tenho esses."
+        )
+    for rate in rates:
+        for period in outline.periods() if outline.stretches else []:
+            start, end = period.get("start"), period["end"]
+            outline.call("official_rate", rate=rate, start=start, end=end)
+            # "A Selic em 2024" may mean the target, as the period began and ended.
+            for asked in filter(None, [start, min(end, outline.today)] * (rate == "SELIC")):
+                outline.call("official_rate", rate=rate, end=asked)
+        for asked in [] if outline.stretches else outline.days():
+            outline.call("official_rate", rate=rate, end=asked)
+
+
 TOOL = Tool(
     name="official_rate",
     action="DATA_FETCH",
@@ -129,4 +145,9 @@ TOOL = Tool(
     description="Selic, CDI ou IPCA: a taxa em um dia, ou o acumulado composto de um período.",
     arguments=OfficialRateArguments,
     run=official_rate,
+    sample={"rate": "CDI"},
+    needs_a_service=True,
+    position=220,
+    serves={"interest": Offer("A Selic", "Qual a Selic hoje?")},
+    plan=plan,
 )

@@ -1,20 +1,20 @@
 from advisor.analytics.series import at
-from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Period
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair, pair_name
+from advisor.portuguese.printing import day
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 # A month of quotes.
 MAX_ROWS = 31
 
 
 class PricesArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     period: Period
 
 
@@ -39,6 +39,11 @@ def prices(arguments: PricesArguments, bench: Workbench) -> None:
     bench.text.say("path", f"{pair_name(asset)} {path} {latest}.", *window.context)
 
 
+def plan(outline: Outline) -> None:
+    outline.over_periods("prices")
+    outline.assumptions.append("Todas as cotações do período estão no relatório em xlsx.")
+
+
 TOOL = Tool(
     name="prices",
     action="DATA_FETCH",
@@ -47,4 +52,8 @@ TOOL = Tool(
     "As outras ferramentas buscam os próprios dados e não precisam desta.",
     arguments=PricesArguments,
     run=prices,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}},
+    position=180,
+    serves={"history": Offer("O gráfico", "Gráfico {of_asset} {period}")},
+    plan=plan,
 )

@@ -4,23 +4,21 @@ from typing import Literal
 from pydantic import Field
 
 from advisor.analytics.series import at, position_on
-from advisor.language.currencies import currency_name, of_pair
-from advisor.language.printing import day, sentence
-from advisor.tools.arguments import Asset, Day
-from advisor.tools.premise import WithPremise, verdict_on, yes_or_no
-from advisor.tools.wording import (
-    a_move,
-    asset_moved,
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import CODES, currency_name, of_pair
+from advisor.portuguese.printing import day, sentence
+from advisor.toolkit.arguments import AnyAsset, Day
+from advisor.toolkit.outline import Outline, as_period
+from advisor.toolkit.premise import WithPremise, verdict_on, yes_or_no
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import a_move, asset_moved, cite
+from advisor.toolkit.workbench import Workbench
 
 # Far enough back for the quote before a long weekend's.
 PREVIOUS_REACH = timedelta(days=5)
 
 
 class QuoteArguments(WithPremise):
-    asset: Asset
+    asset: AnyAsset
     day: Day | None = Field(None, description="Vazio: a data de referência.")
     asks_if_worth: Literal["more", "less"] | None = Field(
         None, description="Sim ou não: se a primeira moeda do par vale mais, ou menos, que a outra."
@@ -35,12 +33,12 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> None:
     rate = bench.rate("quote", f"Cotação {of_pair(asset)}", prices, found, asked=(asked,))
     when = f"em {day(found.day)}" + f" (a última cotação até {day(asked)})" * (found.day != asked)
     credit = prices.credit
-    if "buy" in prices.extras and asset.endswith("/BRL"):
+    if "buy" in prices.extras and asset.quote == "BRL":
         buying = bench.column(prices, "buy")
         label = f"PTAX de compra {of_pair(asset)}"
         buy = bench.rate("buy", label, buying, bench.quote_on(buying, asked), asked=(asked,))
         credit += f" ({cite(buy)} na de compra)"
-    text = f"{sentence(currency_name(asset.partition('/')[0]))} valia {cite(rate)} {when} {credit}"
+    text = f"{sentence(currency_name(asset.base))} valia {cite(rate)} {when} {credit}"
     if arguments.asks_if_worth:
         text = yes_or_no((rate.value > 1) == (arguments.asks_if_worth == "more")) + text
     position = position_on(prices.closes, found.day - timedelta(days=1))
@@ -61,6 +59,28 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> None:
     )
 
 
+def plan(outline: Outline) -> None:
+    if outline.query.asks("versus_past"):
+        return
+    is_alone = len(outline.query.requests) == 1
+    named = list(dict.fromkeys([*outline.query.subjects, *outline.query.against]))
+    side = outline.direction("more", "less") if outline.query.asks("than") and is_alone else None
+    if side and len(named) == 2 and all(code in CODES and code != "BRL" for code in named):
+        # "O euro vale mais que o dólar?"
+        day = outline.days()[0]
+        outline.call("quote", asset="/".join(named), day=day, asks_if_worth=side, yes_or_no=True)
+        outline.query.subjects, outline.query.against = named, []
+    spans = [span for span in outline.query.periods if span.grain == "day" or is_alone]
+    for asset in outline.assets():
+        for day in outline.days(spans or outline.stretches):
+            premise = outline.premise() if outline.query.asks("change") else {}
+            outline.call("quote", asset=asset, day=day, **({} if outline.stretches else premise))
+        # "O dólar em julho" has no one rate.
+        for span in outline.stretches if is_alone else []:
+            period, measures = as_period(span), ["change", "mean", "max", "min"]
+            outline.call("period_stats", asset=asset, period=period, measures=measures)
+
+
 TOOL = Tool(
     name="quote",
     action="DATA_FETCH",
@@ -68,4 +88,8 @@ TOOL = Tool(
     description="A cotação em um dia (ou a última antes dele) e a variação sobre a anterior.",
     arguments=QuoteArguments,
     run=quote,
+    sample={"asset": "USD/BRL"},
+    position=50,
+    serves={"quote": Offer("A cotação", "Qual a cotação {of_asset} {on_day}?")},
+    plan=plan,
 )

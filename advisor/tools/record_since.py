@@ -1,23 +1,24 @@
+from datetime import date
 from typing import Literal
 
 from pydantic import Field
 
 from advisor.analytics.series import at, require
-from advisor.language.currencies import of_pair, pair_name
-from advisor.language.printing import day, sentence
-from advisor.tools import charts
-from advisor.tools.arguments import Arguments, Asset, Day
-from advisor.tools.premise import YesOrNo, yes_or_no
-from advisor.tools.wording import (
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.portuguese.currencies import of_pair, pair_name
+from advisor.portuguese.printing import day, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Arguments, Day
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.premise import YesOrNo, yes_or_no
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import cite
+from advisor.toolkit.workbench import Workbench
 
 MIN_QUOTES_SHOWN = 30
 
 
 class RecordSinceArguments(Arguments):
-    asset: Asset
+    asset: AnyAsset
     direction: Literal["highest", "lowest"]
     day: Day | None = Field(None, description="Vazio: a data de referência.")
     yes_or_no: YesOrNo = False
@@ -62,6 +63,18 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> None:
     bench.text.say("record", text)
 
 
+def plan(outline: Outline) -> None:
+    direction = outline.direction("highest", "lowest")
+    starts = [span.first for span in outline.stretches if not span.quotes and span.first > date.min]
+    premise = {"yes_or_no": outline.query.asks("whether"), "since": min(starts, default=None)}
+    for asset in outline.assets():
+        for asked in outline.named_days or outline.days()[-1:]:
+            # After "yuan por dólar", it is not clear which of the two is "mais fraco".
+            is_clear = direction and (asset.quote == "BRL" or not outline.query.is_follow_up)
+            for each in [direction] if is_clear else ["highest", "lowest"]:
+                outline.call("record_since", asset=asset, day=asked, direction=each, **premise)
+
+
 TOOL = Tool(
     name="record_since",
     action="INDICATOR_CALC",
@@ -69,4 +82,12 @@ TOOL = Tool(
     description="Desde quando a cotação de um dia é a maior, ou a menor.",
     arguments=RecordSinceArguments,
     run=record_since,
+    sample={"asset": "USD/BRL", "direction": "highest"},
+    position=150,
+    serves={
+        "record_since": Offer(
+            "Desde quando é a menor cotação", "A cotação {of_asset} é a menor desde quando?"
+        )
+    },
+    plan=plan,
 )

@@ -3,29 +3,33 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from advisor.analytics.series import change
-from advisor.language.currencies import of_pair
-from advisor.language.printing import day
-from advisor.models.fact import PERCENT, Fact
-from advisor.tools.arguments import STATED, Arguments, Asset, Day
-from advisor.tools.money import derived, market_rate, stated
-from advisor.tools.wording import (
-    a_move,
-    cite,
-    more_or_less,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.domain.asset import Asset
+from advisor.domain.fact import PERCENT, Fact
+from advisor.domain.query import Amount
+from advisor.portuguese.currencies import currency_name, of_pair
+from advisor.portuguese.printing import day
+from advisor.toolkit.amounts import SIGNS, cost_arguments, is_about, money_arguments, pairs_for
+from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Day
+from advisor.toolkit.money import derived, market_rate, stated
+from advisor.toolkit.outline import Outline
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import a_move, cite, more_or_less
+from advisor.toolkit.workbench import Workbench
 
 
 class ScenarioArguments(Arguments):
-    asset: Asset
-    change_percent: Annotated[float, STATED] = Field(
-        0, gt=-100, le=10_000, description="A hipótese do usuário, com sinal: −5 para “se cair 5%”."
+    asset: AnyAsset
+    change_percent: Annotated[float | None, STATED] = Field(
+        None,
+        gt=-100,
+        le=10_000,
+        description="A hipótese do usuário, com sinal: −5 para “se cair 5%”.",
     )
-    target_rate: Annotated[float, STATED] = Field(
-        0, ge=0, le=1e9, description="Ou a cotação que ele supõe. Dê só um dos dois."
+    target_rate: Annotated[float | None, STATED] = Field(
+        None, ge=0, le=1e9, description="Ou a cotação que ele supõe. Dê só um dos dois."
     )
-    amount: Annotated[float, STATED] = Field(
-        0, ge=0, le=1e15, description="Um valor na primeira moeda do par, se houver."
+    amount: Annotated[float | None, STATED] = Field(
+        None, ge=0, le=1e15, description="Um valor na primeira moeda do par, se houver."
     )
     day: Day | None = Field(None, description="O dia da cotação de partida. Vazio: o mais recente.")
 
@@ -56,6 +60,7 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
             method="cotação × (1 + variação suposta)",
         )
     else:
+        assert arguments.target_rate
         new = stated(
             bench,
             "new_rate",
@@ -78,9 +83,7 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     rows: list[list[str | Fact]] = [["Cotação", rate, new, shock]]
     supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
-        amount = stated(
-            bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.split("/")[0]
-        )
+        amount = stated(bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.base)
         now = derived(
             bench,
             "value",
@@ -114,6 +117,36 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     bench.table("Hipótese", ["Item", day(rate.end), "Na hipótese", "Diferença"], rows)
 
 
+def plan(outline: Outline) -> None:
+    query = outline.query
+    targets = outline.take("target", "level") or outline.take("rate")
+    hypotheses = [(rate, {"target_rate": rate.value}) for rate in targets]
+    for move in outline.take(*SIGNS, unit=PERCENT):
+        hypotheses += [(move, {"change_percent": sign * move.value}) for sign in SIGNS[move.role]]
+    if not hypotheses:
+        outline.gaps.append("Dê a hipótese em % ou como cotação: “se subir 5%”, “se for a R$ 6”.")
+    days = [day for day in outline.named_days if day <= outline.today] or [outline.today]
+    held: list[tuple[Asset, Amount | None]] = [
+        (asset, amount) for amount in query.amounts for asset in pairs_for(outline, amount)
+    ]
+    if held and "BRL" in query.subjects and any(n.role in SIGNS for n, _ in hypotheses):
+        outline.gaps.append("Dê a hipótese sobre a moeda do valor, como em “se o dólar subir 10%”.")
+        return
+    for asset, amount in held or [(asset, None) for asset in outline.assets()]:
+        value = amount.value if amount and asset.base == amount.currency else None
+        own = [hypothesis for number, hypothesis in hypotheses if is_about(number, asset)]
+        if hypotheses and not own:
+            outline.gaps.append(f"A hipótese não é sobre {currency_name(asset.base)}.")
+        for hypothesis in own:
+            step = outline.call("scenario", asset=asset, amount=value, day=days[0], **hypothesis)
+            for costs in cost_arguments(outline, amount) if amount else []:
+                if amount and (costs or not value):
+                    rate = {"rate_fact": f"s{step}.new_rate"}
+                    outline.call(
+                        "convert", (step,), **money_arguments(asset, amount), **rate, **costs
+                    )
+
+
 TOOL = Tool(
     name="scenario",
     action="INDICATOR_CALC",
@@ -121,4 +154,12 @@ TOOL = Tool(
     description="“E se subir 5%?”: a cotação, e um valor, sob uma hipótese que o usuário deu.",
     arguments=ScenarioArguments,
     run=scenario,
+    sample={"asset": "USD/BRL", "amount": 1000, "change_percent": 5},
+    position=100,
+    serves={
+        "scenario": Offer(
+            "O efeito de uma alta de 10%", "Se a cotação subir 10%, quanto fica {amount}?"
+        )
+    },
+    plan=plan,
 )

@@ -1,30 +1,32 @@
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 from typing import Literal
 
 from pydantic import Field
 
 from advisor.analytics.series import change
-from advisor.language.currencies import currency_name, of_pair, pair_name
-from advisor.language.printing import day, fact_dates, sentence
-from advisor.models.fact import Fact
-from advisor.tools import charts
-from advisor.tools.arguments import Asset, Period
-from advisor.tools.measures import measure
-from advisor.tools.premise import WithPremise, verdict_on
-from advisor.tools.window import open_windows
-from advisor.tools.wording import (
-    apart,
-    cite,
-)
-from advisor.tools.workbench import Tool, Workbench
+from advisor.domain.fact import Fact
+from advisor.domain.query import Span
+from advisor.portuguese.currencies import currency_name, of_pair, pair_name
+from advisor.portuguese.periods import ONE_DAY
+from advisor.portuguese.printing import day, fact_dates, sentence
+from advisor.toolkit import charts
+from advisor.toolkit.arguments import AnyAsset, Period
+from advisor.toolkit.measures import measure
+from advisor.toolkit.outline import Outline, as_period, intervals
+from advisor.toolkit.premise import WithPremise, verdict_on
+from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.window import open_windows
+from advisor.toolkit.wording import apart, cite
+from advisor.toolkit.workbench import Workbench
 
 _REFERENCES = {"mean": "média", "max": "máxima", "min": "mínima"}
 CHART_LEAD = timedelta(days=7)
 
 
 class VersusPastArguments(WithPremise):
-    asset: Asset
+    asset: AnyAsset
     period: Period = Field(description="O passado a comparar. Para um dia, start = end.")
     reference: Literal["mean", "max", "min"] = Field(
         "mean", description="A medida desse período com que a cotação atual é comparada."
@@ -83,11 +85,35 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> None:
     opening = verdict_on(arguments, gaps[0])
     if len({gap.value > 0 for gap in gaps}) > 1 and opening:
         opening = opening.replace(".", ", se a referência for a média do período.", 1)
-    today = f"Em {day(latest.day)}, {currency_name(asset.partition('/')[0])} valia {cite(now)} e "
+    today = f"Em {day(latest.day)}, {currency_name(asset.base)} valia {cite(now)} e "
     for gap, (_, _, reference) in zip(gaps, references, strict=True):
         text = f"{opening}{today}estava {apart(gap)} da {reference}."
         bench.text.say(gap.id.partition(".")[2], text, today)
         opening = ""
+
+
+def plan(outline: Outline) -> None:
+    query, today = outline.query, outline.today
+    if query.asks("record_since") and not query.asks("mean", "max", "min", "than"):
+        return
+    past = [span for span in query.periods if span.first < today]
+    references = [name for name in ("max", "min", "mean") if query.asks(name)] or ["mean"]
+    if not past and not query.asks("all_time", "max", "min", "mean"):
+        past = [Span(today - ONE_DAY, today, "between_days")]
+    periods = [
+        as_period(Span(span.first, span.first) if span.grain == "between_days" else span)
+        for span in past
+    ]
+    for asset, reference in product(outline.assets(), references):
+        for period in periods or outline.periods(all_time=reference != "mean"):
+            args = {"reference": reference, **outline.premise()}
+            outline.call("versus_past", asset=asset, period=period, **args)
+        ends = sorted({span.last for span in query.periods})
+        if len(ends) == 2 and ends[1] < today:
+            # Two past dates may be meant against each other.
+            outline.call(
+                "period_stats", asset=asset, period=intervals(ends)[0], measures=["change"]
+            )
 
 
 TOOL = Tool(
@@ -97,4 +123,13 @@ TOOL = Tool(
     description="A cotação atual contra a de um dia, ou a média, máxima ou mínima de um período.",
     arguments=VersusPastArguments,
     run=versus_past,
+    sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "reference": "max"},
+    position=40,
+    serves={
+        "versus_past": Offer(
+            "Hoje contra a média",
+            "Quanto a cotação {of_asset} hoje está acima ou abaixo da média {period}?",
+        )
+    },
+    plan=plan,
 )

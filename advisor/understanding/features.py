@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from advisor.language.currencies import CODES
-from advisor.language.text import fold
-from advisor.learning.classifier import pieces
-from advisor.models.fact import PERCENT, POINTS, TIMES
+from advisor.classifiers.classifier import pieces
+from advisor.domain.fact import PERCENT, POINTS, TIMES
+from advisor.portuguese.currencies import CODES
+from advisor.portuguese.text import fold
 from advisor.understanding.scanner import Token
 
 # No currency that people ask about by its price costs more reais than this.

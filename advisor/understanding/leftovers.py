@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import groupby, pairwise
 
-from advisor.models.query import Query, Unread
+from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.timing import OVER_TIME
 

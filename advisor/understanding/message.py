@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from advisor.learning.classifier import load
+from advisor.classifiers.classifier import load
 from advisor.understanding import features
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK
 from advisor.understanding.scanner import Token, respelled, scan

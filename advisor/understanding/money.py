@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
-from advisor.language.currencies import CODES
-from advisor.models.fact import PERCENT
-from advisor.models.query import Amount, Number, Query, Unread
+from advisor.domain.fact import PERCENT
+from advisor.domain.query import Amount, Number, Query, Unread
+from advisor.portuguese.currencies import CODES
 from advisor.understanding.message import Message
 from advisor.understanding.scanner import Token
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from types import MappingProxyType
 
-from advisor.language.glossary import find_terms
-from advisor.language.text import fold
-from advisor.models.query import Query, Span, Unread
+from advisor.domain.query import Query, Span, Unread
+from advisor.portuguese.glossary import find_terms
+from advisor.portuguese.text import fold
 from advisor.understanding.leftovers import unread_time, unread_words
 from advisor.understanding.message import Message, labelled
 from advisor.understanding.money import read_numbers

@@ -1,48 +1,30 @@
-"""Refusals and choices. Code writes them, for every planner."""
+"""The requests that a message can make, and each served one as a choice."""
 
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
-from importlib.resources import files
 
-from advisor.language import glossary
-from advisor.language.currencies import of_pair
-from advisor.language.printing import day, listed, number
-from advisor.models.answer import Choice
-from advisor.models.query import Query
+from advisor.answers.refusals import UNSERVED
+from advisor.domain.answer import Choice
+from advisor.domain.query import Query
+from advisor.portuguese import glossary
+from advisor.portuguese.currencies import of_pair
+from advisor.portuguese.printing import day, number
+from advisor.tools import TOOLS
 
-_REQUESTS = tomllib.loads(files(__package__).joinpath("requests.toml").read_text("utf-8"))
-SERVED: dict[str, dict[str, str]] = _REQUESTS["served"]
-REFUSED: frozenset[str] = frozenset(_REQUESTS["refused"])
-_DECLINED = _REQUESTS["refused"] | _REQUESTS["unread"]
-REFUSALS: dict[str, str] = {kind: entry["refusal"] for kind, entry in _DECLINED.items()}
-SMALL_TALK = frozenset({"greeting", "thanks", "help", "currencies"})
+SERVED = {request: offer for tool in TOOLS.values() for request, offer in tool.serves.items()}
+REFUSED = UNSERVED.difference(SERVED)
+SMALL_TALK = frozenset(TOOLS["about"].serves)
 ABOUT_AMOUNTS = ("convert", "compare_amounts", "gain_loss", "scenario")
-# The user's words are echoed only to name a thing, never at the length of a sentence.
-MAX_ECHO_WORDS = 4
-MAX_ECHOES = 4
 MAX_CHOICES = 4
-
-
-def refusal(kind: str, excerpts: Iterable[str] = ()) -> str:
-    short = [text for text in dict.fromkeys(excerpts) if 0 < len(text.split()) <= MAX_ECHO_WORDS]
-    quoted = [f"“{text[:40]}”" for text in short[:MAX_ECHOES]]
-    return REFUSALS[kind].format(subject=listed(quoted) if quoted else "um dos itens pedidos")
-
-
-def nearest(kinds: Iterable[str]) -> list[str]:
-    return [request for kind in kinds for request in _DECLINED[kind].get("nearest", [])]
 
 
 def choices(requests: Iterable[str], query: Query, today: date) -> list[Choice]:
     """Each request as a question that stands alone, unless the query lacks what it needs."""
     fields, found = _fields(query, today), []
-    for request in dict.fromkeys(requests):
+    for label, question in filter(None, map(SERVED.get, dict.fromkeys(requests))):
         with suppress(KeyError):
-            found.append(
-                Choice(**{k: text.format(**fields) for k, text in SERVED[request].items()})
-            )
+            found.append(Choice(label=label.format(**fields), question=question.format(**fields)))
     return found[:MAX_CHOICES]
 
 

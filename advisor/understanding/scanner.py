@@ -12,10 +12,10 @@ from babel import Locale
 from babel.numbers import get_currency_name
 from rapidfuzz.distance import OSA
 
-from advisor.language.currencies import CODES, PAIR, find_currencies
-from advisor.language.figures import COUNT, count_value, find_figures
-from advisor.language.periods import MONTHS, UNIT, find_spans, rolling
-from advisor.language.text import fold, words
+from advisor.portuguese.currencies import CODES, PAIR, find_currencies
+from advisor.portuguese.figures import COUNT, count_value, find_figures
+from advisor.portuguese.periods import MONTHS, UNIT, find_spans, rolling
+from advisor.portuguese.text import fold, words
 
 _LISTED = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))
 # A name may touch a number: "sma50".

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from advisor.models.query import Query, Unread
+from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import MOVES
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED

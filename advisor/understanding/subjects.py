@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from babel.numbers import get_territory_currencies
 
-from advisor.language.currencies import CODES, currency_name
-from advisor.language.printing import sentence
-from advisor.language.text import fold
-from advisor.models.query import Query, Unread
+from advisor.domain.query import Query, Unread
+from advisor.portuguese.currencies import CODES, currency_name
+from advisor.portuguese.printing import sentence
+from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
 from advisor.understanding.money import RATES, read_amounts
 from advisor.understanding.scanner import Token

@@ -8,7 +8,9 @@ from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
-from advisor.language.periods import (
+from advisor.calendars.events import named_events
+from advisor.domain.query import Span
+from advisor.portuguese.periods import (
     ONE_DAY,
     UNIT,
     days_in,
@@ -17,9 +19,7 @@ from advisor.language.periods import (
     rolling,
     unit_length,
 )
-from advisor.language.text import fold
-from advisor.market.events import named_events
-from advisor.models.query import Span
+from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
 from advisor.understanding.scanner import Token
 

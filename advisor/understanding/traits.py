@@ -1,6 +1,6 @@
 """The traits of a query: its direction, the user's side, and the shape of a yes-or-no question."""
 
-from advisor.models.query import Query
+from advisor.domain.query import Query
 from advisor.understanding.message import Message
 
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))

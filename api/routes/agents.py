@@ -9,10 +9,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from advisor.assistants.stages import known_model
+from advisor.domain.run import BUILTIN
+from advisor.domain.thread import Turn
 from advisor.errors import BadInputError, NotFoundError, UnavailableError
-from advisor.flows.stages import known_model
-from advisor.models.run import BUILTIN
-from advisor.models.thread import Turn
 from advisor.store.threads import AGENT_RUN
 from api import toolkit
 from api.errors import EXPECTED, explained

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import BaseModel, Field, StrictInt
 from sse_starlette import EventSourceResponse
 
+from advisor.domain.analysis import Analysis
 from advisor.errors import ConflictError
-from advisor.models.analysis import Analysis
 from api.fields import NAME, TEXT, Body, Id, Name, Question
 from api.relay import while_connected
 from api.service import Served, Service
@@ -140,7 +140,7 @@ async def cancel_analysis(id: Id, service: Served) -> Accepted:
 @router.post("/{id}/feedback", status_code=202)
 async def send_feedback(id: Id, feedback: Feedback, service: Served) -> Accepted:
     """The plan is amended with the message, and the next draft sees it."""
-    await service.runs.signal(id, "feedback", feedback.message)
+    await service.runs.comment(id, feedback.message)
     return Accepted(id=id)
 
 

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Form, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from advisor.analytics.indicators import classify
+from advisor.domain.article import Article
 from advisor.errors import BadInputError
-from advisor.language.currencies import INSTRUMENT_UNITS
-from advisor.market.importing.reader import Hints, read_prices
-from advisor.models.article import Article
+from advisor.importing.reader import Hints, read_prices
 from advisor.news.importing import read_news
+from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.settings import today
 from advisor.store.imports import Imports, ImportSummary
 from api.fields import NAME, TEXT, Body, Id, Name
@@ -81,7 +81,8 @@ def technical_summary(
     if not codes or codes[1] == codes[2] or codes[1] in INSTRUMENT_UNITS:
         raise BadInputError("Informe um par de duas moedas, como usdbrl.")
     args = {"asset": f"{codes[1]}/{codes[2]}"}
-    findings, answer = look_up(service.toolbox, "technical_summary", args, as_of, source)
+    request = service.settings.request("Resumo técnico", as_of, source)
+    findings, answer = look_up(service.executor, request, "technical_summary", args)
     values = {fact.id.partition(".")[2]: fact.value for fact in findings.facts}
     found, quote = Indicators(current_price=values["quote"], **values), findings.facts[0]
     assert quote.end
@@ -131,7 +132,7 @@ def remove_prices(name: Id, service: Served) -> None:
 @router.post("/news")
 def import_news(file: UploadFile, service: Served) -> NewsImport:
     """JSON Lines. Good lines are stored whatever the others, and embedded in the background."""
-    reading, newsroom = read_news(file.file.read()), service.toolbox.newsroom
+    reading, newsroom = read_news(file.file.read()), service.newsroom
     new = newsroom.add(reading.articles)
     newsroom.embed_in_background()
     return NewsImport(
@@ -151,4 +152,4 @@ def search_news(
     limit: Annotated[int, Query(ge=1, le=100)] = 5,
 ) -> list[Article]:
     """The best stored articles. Contacts no news service."""
-    return service.toolbox.newsroom.search(q, since, as_of or today(), limit=limit).articles
+    return service.newsroom.search(q, since, as_of or today(), limit=limit).articles

@@ -10,8 +10,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
+from advisor.domain.answer import Answer
 from advisor.errors import NotFoundError
-from advisor.models.answer import Answer
 from advisor.reports import html
 from advisor.reports.origin import quotes_behind
 from advisor.reports.prose import to_html

@@ -2,8 +2,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from advisor.domain.analysis import Analysis
 from advisor.errors import ConflictError
-from advisor.models.analysis import Analysis
 from advisor.reports import html, markdown
 from advisor.reports.origin import Quotes, all_quotes
 from advisor.reports.workbook import workbook

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from advisor.models.schedule import Channels, Condition, Definition, Line, Schedule
+from advisor.domain.schedule import Channels, Condition, Definition, Line, Schedule
 from api.fields import NAME, Body, Id, Question
 from api.service import Served
 

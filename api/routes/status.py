@@ -17,8 +17,8 @@ from prometheus_client.core import (
 from prometheus_client.utils import floatToGoString
 from pydantic import BaseModel
 
-from advisor.models.analysis import FinalStatus
-from advisor.models.verdict import Gates
+from advisor.domain.analysis import FinalStatus
+from advisor.domain.verdict import Gates
 from advisor.store import tallies
 from advisor.store.records import Store
 from api.service import Served

@@ -6,6 +6,7 @@ import httpx2
 import pandas as pd
 
 from advisor.analytics.series import Series
+from advisor.domain.asset import Asset
 
 # A dead network or a silent service must cost only seconds.
 TIMEOUT = httpx2.Timeout(5, connect=2.5)
@@ -32,7 +33,7 @@ class Source(ABC):
     """Today's row is the latest price, not a close."""
 
     @abstractmethod
-    def symbol(self, asset: str) -> str | None:
+    def symbol(self, asset: Asset) -> str | None:
         """The source's own name for an asset, if it quotes it this way round."""
 
     @abstractmethod
@@ -54,7 +55,7 @@ class Source(ABC):
         """Closes that ship with the program."""
         return None
 
-    def caveats(self, asset: str) -> list[str]:
+    def caveats(self, asset: Asset) -> list[str]:
         return []
 
 

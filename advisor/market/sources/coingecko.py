@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import httpx2
 import pandas as pd
 
+from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.market.sources.base import TIMEOUT, Source, by_day, get
 
@@ -33,8 +34,8 @@ class CoinGecko(Source):
         self._headers = {f"x-cg-{plan}-api-key": key} if key else {}
         self._plan, self._service, self._timeout = plan, service or SERVICES[plan], timeout
 
-    def symbol(self, asset: str) -> str | None:
-        base, _, priced_in = asset.partition("/")
+    def symbol(self, asset: Asset) -> str | None:
+        base, priced_in = asset.base, asset.quote
         return f"{COINS[base]}/{priced_in.lower()}" if base in COINS and priced_in else None
 
     def reach(self, today: date) -> date:

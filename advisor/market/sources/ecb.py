@@ -8,6 +8,7 @@ import httpx2
 import pandas as pd
 
 from advisor.analytics.series import Series, between
+from advisor.domain.asset import Asset
 from advisor.market import ecb
 from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, get
 
@@ -35,7 +36,7 @@ class Ecb(Source):
     def _history(self) -> pd.DataFrame:
         return ecb.bundled_history() if self._given is None else self._given
 
-    def symbol(self, asset: str) -> str | None:
+    def symbol(self, asset: Asset) -> str | None:
         codes = asset.split("/")
         return asset if len(codes) == 2 and all(code in self._history for code in codes) else None
 

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 import httpx2
 import pandas as pd
 
+from advisor.domain.asset import Asset
 from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, by_day, for_range, get
 
 SERVICE = "https://olinda.bcb.gov.br/olinda/servico/PTAX/versao/v1/odata"
@@ -27,8 +28,8 @@ class Ptax(Source):
     def __init__(self, service: str = SERVICE, timeout: httpx2.Timeout = TIMEOUT) -> None:
         self._service, self._timeout = service, timeout
 
-    def symbol(self, asset: str) -> str | None:
-        base, _, priced_in = asset.partition("/")
+    def symbol(self, asset: Asset) -> str | None:
+        base, priced_in = asset.base, asset.quote
         return base if priced_in == "BRL" and base in CURRENCIES else None
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import httpx2
 import pandas as pd
 
+from advisor.domain.asset import Asset
 from advisor.market.sources.base import TIMEOUT, Source, by_day, for_range, get
 
 SERVICE = "https://api.bcb.gov.br/dados/serie"
@@ -25,12 +26,12 @@ class Sgs(Source):
     def __init__(self, service: str = SERVICE, timeout: httpx2.Timeout = TIMEOUT) -> None:
         self._service, self._timeout = service, timeout
 
-    def symbol(self, asset: str) -> str | None:
+    def symbol(self, asset: Asset) -> str | None:
         return str(SERIES[asset]) if asset in SERIES else None
 
     def settles_after(self, symbol: str) -> timedelta:
         # A month's inflation is dated its 1st, and comes out in the month after.
-        return timedelta(days=75 if symbol == self.symbol("IPCA.month") else 6)
+        return timedelta(days=75 if symbol == str(SERIES["IPCA.month"]) else 6)
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
         rows = []

@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
-from advisor.language.currencies import CRYPTO
 from advisor.market.sources.base import Source, SourceDownError, by_day
+from advisor.portuguese.currencies import CRYPTO
 
 TICKERS = {
     "IBOV": "^BVSP",
@@ -42,8 +43,8 @@ class Yahoo(Source):
         self._cache, self._session, self._deadline = cache, session, deadline
         self._configured = False
 
-    def symbol(self, asset: str) -> str | None:
-        base, _, priced_in = asset.partition("/")
+    def symbol(self, asset: Asset) -> str | None:
+        base, priced_in = asset.base, asset.quote
         if asset in TICKERS or not priced_in:
             return TICKERS.get(asset)
         if base in CRYPTO:
@@ -51,7 +52,7 @@ class Yahoo(Source):
         # Yahoo gives these with too few digits, or not at all; their inverse serves.
         return None if base == "BRL" or priced_in in CRYPTO else f"{base}{priced_in}=X"
 
-    def caveats(self, asset: str) -> list[str]:
+    def caveats(self, asset: Asset) -> list[str]:
         symbol = self.symbol(asset) or ""
         if symbol.endswith("=F"):
             return ["O preço é o do contrato futuro mais próximo, não o do mercado à vista."]

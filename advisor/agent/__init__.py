@@ -1,1 +1,0 @@
-"""The roles, rendering and the gates."""

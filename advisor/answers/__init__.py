@@ -1,0 +1,1 @@
+"""From statements and a draft to an answer: the two gates, rendering and delivery."""

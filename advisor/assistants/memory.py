@@ -1,0 +1,36 @@
+"""What a model is shown of a thread."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from advisor.domain.assistant import Memory
+from advisor.domain.thread import Turn
+from advisor.llm.model import Message
+
+CHARACTERS_PER_TOKEN = 4
+
+
+def counted(messages: Iterable[Message]) -> Iterator[tuple[Message, int]]:
+    """Each message, with the tokens up to and including it."""
+    characters = 0
+    for message in messages:
+        characters += len(message.content)
+        yield message, characters // CHARACTERS_PER_TOKEN
+
+
+def trim(newest_first: Iterable[Message], memory: Memory) -> list[Message]:
+    """The newest messages that fit, oldest first, and the newest even if it alone doesn't."""
+    kept: list[Message] = []
+    for message, tokens in islice(counted(newest_first), memory.message_limit):
+        if kept and memory.token_limit and tokens > memory.token_limit:
+            break
+        kept.append(message)
+    return kept[::-1]
+
+
+def messages_of(newest_first: Iterable[Turn]) -> Iterator[Message]:
+    """A message that got no reply is left out, since it may be why the model failed."""
+    for turn in newest_first:
+        if turn.reply:
+            yield Message("assistant", turn.reply)
+            yield Message("user", turn.message)

@@ -1,1 +1,0 @@
-"""The roles that need no language model."""

@@ -1,0 +1,1 @@
+"""Dated events, such as elections and the meetings of central banks."""

@@ -1,1 +1,0 @@
-"""Stored workflow agents: their validation, prompts and memory."""

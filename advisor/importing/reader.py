@@ -1,0 +1,212 @@
+"""Reads a price file into a series, or says what stands in the way."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from advisor.errors import BadInputError
+from advisor.importing.cells import Faults, shown
+from advisor.importing.dates import Order, choose_order
+from advisor.importing.days import frequency_of, reduce_to_days, typical_step
+from advisor.importing.layout import Layout, Table, find_layout, find_table
+from advisor.importing.numbers import (
+    MARKS,
+    Mark,
+    likely_marks,
+    marks_of_neighbours,
+    read_number,
+)
+from advisor.importing.plausibility import doubts, ratios_to_reference
+from advisor.importing.records import Records, collect
+from advisor.importing.rows import read_sheets
+from advisor.portuguese.currencies import INSTRUMENT_UNITS
+from advisor.store.imports import ImportedSeries
+
+RESERVED_NAMES = ("ptax", "ecb", "yahoo", "coingecko", "sgs")
+
+# Beyond these lies no price, only overflow.
+_SMALLEST, _LARGEST = 1e-30, 1e30
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about a file that does not say it itself."""
+
+    date_order: Order | None = None
+    decimal: Mark | None = None
+    column: str | None = None
+    sheet: str | None = None
+
+
+def read_prices(path: Path, name: str, asset: str, hints: Hints | None = None) -> ImportedSeries:
+    hints = hints or Hints()
+    _check_name(name)
+    asset = _pair(asset)
+    layout = find_layout(_table(path, hints.sheet), hints.column)
+    faults = Faults()
+    records = collect(layout, faults)
+    if not records.lines:
+        faults.raise_any()
+        raise BadInputError("A coluna do fechamento está vazia. Escolha outra com --column.")
+
+    order, notes = (hints.date_order, []) if hints.date_order else choose_order(records.spellings)
+    quotes = pd.DataFrame({"line": records.lines, "day": _days(records, order, faults)})
+    mark = hints.decimal or _decimal_mark(layout, records, quotes, asset, notes)
+    quotes = quotes.assign(
+        value=_values(records, mark, faults), seconds=records.seconds, closing=records.closing
+    )
+    faults.raise_any()
+    if _is_midnight_snapshot(layout) and not records.month_only:
+        # A date's first snapshot stands for its midnight, even when it was taken late.
+        midnight = quotes["seconds"] == quotes.groupby("day")["seconds"].transform("min")
+        quotes.loc[midnight, "day"] -= pd.Timedelta(days=1)
+        quotes.loc[midnight, "seconds"] = 86400
+
+    closes, left_out = reduce_to_days(quotes)
+    if records.month_only and typical_step(closes) > 300:
+        raise BadInputError("As datas parecem ter dia e mês, mas não o ano. Salve-as com o ano.")
+    if records.skipped:
+        left_out.append(
+            f"Ignorei totais ou notas sem data, a partir da linha {records.skipped[0]}."
+        )
+    if records.short:
+        left_out.append(f"Há linhas com colunas a menos; confira a linha {records.short[0]}.")
+    frequency = frequency_of(closes, records.month_only)
+    from_yahoo = bool(re.search("adj close|stock splits|= x", layout.table.heading))
+    warnings = doubts(closes, asset, frequency, from_yahoo) + notes + left_out
+    return ImportedSeries(name, asset, frequency, closes, warnings)
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,63}", name):
+        raise BadInputError(
+            f"O nome {shown(name)} não serve. Use até 64 letras, algarismos, pontos, hifens ou "
+            "sublinhados, começando por letra ou algarismo."
+        )
+    if name.lower() in RESERVED_NAMES:
+        raise BadInputError(
+            f"O nome {name} é de uma fonte do programa. Use outro, como {name}-meu."
+        )
+
+
+def _pair(asset: str) -> str:
+    text = asset.strip().upper()
+    if text in INSTRUMENT_UNITS:
+        return text
+    pair = re.fullmatch(r"([A-Z\d]{2,10})[/-]([A-Z]{3,4})", text)
+    pair = pair or re.fullmatch(r"([A-Z]{3})([A-Z]{3})", text)
+    if not pair or pair[1] == pair[2]:
+        raise BadInputError(f"Não entendi o ativo {shown(asset)}. Escreva um par, como USD/BRL.")
+    return f"{pair[1]}/{pair[2]}"
+
+
+def _table(path: Path, wanted: str | None) -> Table:
+    sheets = read_sheets(path)
+    if not any(sheet.head for sheet in sheets):
+        raise BadInputError("O arquivo está vazio.")
+    tables = [table for sheet in sheets if (table := find_table(sheet))]
+    if not tables:
+        first, *others = next(sheet.head for sheet in sheets if sheet.head)
+        if not others and not any(map(str.isdigit, "".join(first.cells))):
+            raise BadInputError("O arquivo tem só o cabeçalho, sem nenhuma cotação.")
+        raise BadInputError(
+            "Não encontrei uma coluna de datas ao lado de uma de valores. O arquivo começa, na "
+            f"linha {first.line}, com {shown(' | '.join(first.cells))}."
+        )
+    names = ", ".join(shown(table.sheet.name) for table in tables)
+    if wanted and any(sheet.name for sheet in sheets):
+        tables = [table for table in tables if table.sheet.name.lower() == wanted.lower()]
+    else:
+        # A cover sheet may well have one line with a date and a number.
+        tables = [table for table in tables if len(table.dated) > 1] or tables
+    if len(tables) != 1:
+        raise BadInputError(f"Escolha com --sheet uma das abas que têm cotações: {names}.")
+    return tables[0]
+
+
+def _days(records: Records, order: Order, faults: Faults) -> pd.DatetimeIndex:
+    days = {readings: readings.under(order) for readings in records.spellings}
+    first = {"dmy": "o dia", "mdy": "o mês", "ymd": "o ano"}[order]
+    for readings, (line, cell) in records.spellings.items():
+        if not days[readings]:
+            faults.add(line, f"{shown(cell)} não é uma data com {first} primeiro (--date-order)")
+    _check_half_converted(records, [found for found in days.values() if found])
+    epoch = date(1970, 1, 1)
+    numbers = {readings: ((found or epoch) - epoch).days for readings, found in days.items()}
+    return pd.DatetimeIndex(np.array([numbers[r] for r in records.dates]).astype("datetime64[D]"))
+
+
+def _check_half_converted(records: Records, days: list[date]) -> None:
+    """A spreadsheet in another language swaps day and month where it can, and leaves the rest."""
+    converted = [r.ymd for r in records.spellings if r.ymd and r.ymd == r.dmy == r.mdy]
+    swappable = [found for found in converted if found.day != found.month]
+    mixed = swappable and len(converted) < len(days) and all(d.day <= 12 for d in swappable)
+    if mixed and len({b > a for a, b in pairwise(days)}) > 1:
+        raise BadInputError(
+            "Uma planilha parece ter trocado dia e mês em parte das datas e deixado as outras "
+            "como texto. Importe o arquivo original, sem abri-lo na planilha."
+        )
+
+
+def _decimal_mark(
+    layout: Layout, records: Records, quotes: pd.DataFrame, asset: str, notes: list[str]
+) -> Mark:
+    """Told by the closes themselves, else by the other columns, else by the reference rate."""
+    marks = likely_marks(records.values)
+    if len(marks) == 1:
+        return marks[0]
+    readings = ((n, {read_number(v, mark) for mark in MARKS}) for n, v in enumerate(records.values))
+    doubtful = next((n for n, values in readings if len(values - {None}) > 1), None)
+    if doubtful is None:
+        return "."
+    table = layout.table
+    marks = marks_of_neighbours(table.column(n) for n in range(table.width) if n != layout.date)
+    if len(marks) == 1:
+        return marks[0]
+    for mark in MARKS:
+        values = np.array([read_number(cell, mark) for cell in records.values], dtype=float)
+        ratios = ratios_to_reference(pd.Series(values, pd.DatetimeIndex(quotes["day"])), asset)
+        # The two readings lie a thousand times apart, so at most one comes this near.
+        if len(ratios) and 1 / 15 < ratios.median() < 15:
+            notes.append(
+                f'O arquivo não mostra qual é a marca decimal. Usei "{mark}", que deixa os '
+                "valores mais perto da taxa do BCE; --decimal escolhe a outra."
+            )
+            return mark
+    raise BadInputError(
+        f"Não dá para saber se o sinal em {shown(records.values[doubtful])}, na linha "
+        f"{records.lines[doubtful]}, separa decimais ou milhares. Diga qual é a marca decimal "
+        'com --decimal "," ou --decimal ".".'
+    )
+
+
+def _values(records: Records, mark: Mark, faults: Faults) -> list[float]:
+    values = []
+    for line, cell in zip(records.lines, records.values, strict=True):
+        value = read_number(cell, mark)
+        if value is None or (value and not _SMALLEST < abs(value) < _LARGEST):
+            other = value is None and any(read_number(cell, m) is not None for m in MARKS)
+            hint = f', pois a marca decimal é "{mark}" (--decimal)' if other else ""
+            faults.add(line, f"não entendi o valor {shown(cell)}{hint}")
+        values.append(value or 0.0)
+    return values
+
+
+def _is_midnight_snapshot(layout: Layout) -> bool:
+    """CoinGecko stamps a day's close with the midnight that ends it."""
+    table = layout.table
+    name = table.name(layout.close) if table.header else ""
+    stamp = table.dated[0].cell(layout.date).upper()
+    if table.header and table.name(layout.date) == "snapped at":
+        return True
+    if name == "price" and "market cap total volume" in table.heading:
+        return True
+    # Its API counts milliseconds. A column called close is a candle's, stamped when it opened.
+    is_count = len(stamp) == 13 and stamp.isdigit() and int(stamp) % 86_400_000 == 0
+    is_midnight = stamp.endswith("00:00:00 UTC") or (is_count and name in ("price", "prices"))
+    return is_midnight and not re.search("close|fechamento", name)

@@ -1,0 +1,90 @@
+"""Numbers, dates and lists, printed the Brazilian way."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal
+from urllib.parse import quote
+
+from babel.numbers import format_decimal, get_currency_symbol
+
+from advisor.domain.fact import PERCENT, Fact
+
+MINUS = "−"
+LOCALE = "pt_BR"
+
+Form = Literal["worded", "signed", "magnitude"]
+
+
+def number(value: float, decimals: int) -> str:
+    """The magnitude, rounded half up as on an invoice."""
+    # Twelve digits drop binary noise, so that 1.005 counts as a half.
+    exact = Decimal(f"{abs(value):.12g}" if abs(value) < 1e9 else repr(abs(value)))
+    rounded = exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return format_decimal(rounded, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
+
+
+def rate_decimals(value: float) -> int:
+    """Four places; more for a small rate such as the yen's, fewer for a large price."""
+    size = abs(value)
+    if size >= 1000:
+        return 2
+    return min(max(4, 4 - math.floor(math.log10(size))), 20) if 0 < size < 0.1 else 4
+
+
+def currency_symbol(code: str) -> str:
+    return get_currency_symbol(code, LOCALE)
+
+
+def fact_text(fact: Fact, form: Form = "signed") -> str:
+    """`R$ 5,7850`; a change as `queda de 0,47%`, `−0,47%` or `0,47%`."""
+    digits = number(fact.value, fact.decimals)
+    if fact.is_money:
+        text = f"{currency_symbol(fact.unit)} {digits}"
+    else:
+        text = digits + (fact.unit if fact.unit in ("", PERCENT) else f" {fact.unit}")
+    is_zero = not digits.strip("0,")
+    if fact.kind == "level":
+        return MINUS + text if fact.value < 0 and not is_zero else text
+    if form == "worded":
+        return f"{'variação' if is_zero else 'alta' if fact.value > 0 else 'queda'} de {text}"
+    if form == "magnitude" or is_zero:
+        return text
+    return ("+" if fact.value > 0 else MINUS) + text
+
+
+def day(value: date) -> str:
+    return f"{value:%d/%m/%Y}"
+
+
+def between_days(first: date, last: date) -> str:
+    return f"em {day(last)}" if first == last else f"de {day(first)} a {day(last)}"
+
+
+def fact_dates(fact: Fact) -> str:
+    return " a ".join(day(end) for end in dict.fromkeys([fact.start, fact.end]) if end)
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = items
+    return f"{', '.join(rest)} e {last}" if rest else last
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def quotes(count: int) -> str:
+    return "1 pregão" if count == 1 else f"{count} pregões"
+
+
+def escape_markdown(text: str) -> str:
+    """One line of foreign text that Markdown will show as it is."""
+    return re.sub(r"([\\`*_\[\]<>|{}&#~])", r"\\\1", " ".join(text.split()))
+
+
+def link_target(url: str) -> str:
+    """A foreign address that cannot leave the brackets of a Markdown link."""
+    return quote(url, safe="%/:?=&#+,;@~")

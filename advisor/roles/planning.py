@@ -1,0 +1,86 @@
+"""Gets a plan from the planner, and checks it in code."""
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from math import isclose
+
+from pydantic import ValidationError
+
+from advisor.domain.plan import Plan, Step
+from advisor.domain.run import Brief, Reply
+from advisor.errors import UnusableReplyError, bad_fields
+from advisor.portuguese.figures import find_figures
+from advisor.portuguese.text import fold
+from advisor.roles.interface import Roles
+from advisor.toolkit.arguments import STATED, Arguments
+from advisor.tools import TOOLS
+
+
+async def make_plan(roles: Roles, brief: Brief) -> Reply[Plan]:
+    reply = await roles.plan(brief)
+    if reply.value:
+        try:
+            reply.value = checked(reply.value, brief)
+        except UnusableReplyError as error:
+            return Reply(problem=f"plano inválido: {error}", usage=reply.usage)
+    return reply
+
+
+def checked(plan: Plan, brief: Brief) -> Plan:
+    """The plan with each step after its dependencies, and its arguments in canonical form."""
+    steps = {step.id: step for step in plan.steps}
+    limit = brief.request.settings.max_steps
+    if len(plan.steps) > limit:
+        raise UnusableReplyError(f"são {len(plan.steps)} etapas, e o limite é {limit}.")
+    if len(steps) < len(plan.steps) or any(not 0 <= id < 1000 for id in steps):
+        raise UnusableReplyError("cada etapa precisa de um id próprio: 1, 2, 3...")
+    if not plan.steps or plan.tool_steps != plan.steps[:-1]:
+        raise UnusableReplyError("a última etapa, e só ela, deve ser SYNTHESIZE.")
+    if not plan.tool_steps and not plan.gaps:
+        raise UnusableReplyError("use ao menos uma ferramenta, ou diga o que foi recusado.")
+    writer = plan.steps[-1]
+    for step in plan.steps:
+        if unknown := [n for n in step.dependencies if n not in steps or n == writer.id]:
+            raise UnusableReplyError(f"a etapa {step.id} não pode depender de {unknown}.")
+    try:
+        order = list(
+            TopologicalSorter({s.id: s.dependencies for s in plan.tool_steps}).static_order()
+        )
+    except CycleError as error:
+        raise UnusableReplyError(f"as dependências formam um ciclo: {error.args[1]}.") from error
+    stated = [
+        r.value for figure in find_figures(fold(brief.all_user_text)) for r in figure.readings
+    ]
+    stated += [amount.value for amount in brief.query.amounts]
+    stated += [number.value for number in brief.query.numbers]
+    tool_steps = [_checked_step(steps[id], stated) for id in order]
+    return plan.model_copy(update={"steps": [*tool_steps, writer], "query": brief.request.query})
+
+
+def _checked_step(step: Step, stated: list[float]) -> Step:
+    if not (tool := TOOLS.get(step.tool or "")):
+        raise UnusableReplyError(
+            f"a etapa {step.id} usa a ferramenta {step.tool!r}; existem {', '.join(TOOLS)}."
+        )
+    try:
+        arguments = tool.arguments.model_validate(step.args)
+    except ValidationError as error:
+        found = bad_fields(error.errors())
+        raise UnusableReplyError(
+            f"argumentos da etapa {step.id} ({tool.name}): {found}."
+        ) from error
+    for name, value in _stated_numbers(arguments):
+        if not any(isclose(abs(value), known) for known in stated):
+            raise UnusableReplyError(
+                f"na etapa {step.id}, {name}={value:g} não está na pergunta. "
+                "Valores e taxas só podem vir do usuário ou de um fato."
+            )
+    return step.model_copy(
+        update={"action": tool.action, "args": arguments.model_dump(mode="json")}
+    )
+
+
+def _stated_numbers(arguments: Arguments) -> Iterator[tuple[str, float]]:
+    for name, field in type(arguments).model_fields.items():
+        if STATED in field.metadata and (value := getattr(arguments, name)) != field.default:
+            yield name, value

@@ -1,0 +1,1 @@
+"""What tools work with: their declaration, the workbench, windows, wording and charts."""

@@ -1,0 +1,55 @@
+"""Gives a run its query: its own message, read after what was said before it."""
+
+from itertools import islice
+
+from advisor.domain.query import Query
+from advisor.domain.run import REMEMBERED_TURNS, Request
+from advisor.domain.thread import Context, Exchange
+from advisor.settings import MAX_QUESTION_LENGTH
+from advisor.store.imports import Imports
+from advisor.store.records import Store
+from advisor.understanding.reader import read, with_comment
+
+REMEMBERED_CHARACTERS = 1200
+
+
+def with_query(request: Request, store: Store, comments: list[str] | None = None) -> Request:
+    """Reads only what has not been read yet."""
+    query = request.query
+    new = (comments or [])[query.comments if query else 0 :]
+    if query and not new:
+        return request
+    files = Imports(store.engine).assets()
+    query = query or read(request.question, request.as_of, files=files)
+    for comment in new:
+        query = with_comment(query, comment, request.as_of, files)
+    return request.model_copy(update={"query": query})
+
+
+def context_if_due(request: Request, store: Store) -> Context | None:
+    """None while an earlier turn is still open."""
+    turn = store.threads.turn(request.within_turn or request.id)
+    if not turn:
+        return Context(question=request.question, history=[])
+    if not store.threads.is_due(turn):
+        return None
+    memory = min(request.remembered_turns, REMEMBERED_TURNS)
+    said = [
+        (past.reading or past.message, past.reply, past.query)
+        for past in islice(store.threads.before(turn), memory)
+    ]
+    # A thread that is named after an analysis goes on from it.
+    if len(said) < memory and (first := store.analysis(turn.thread_id)):
+        said.append((first.question, first.reply, first.plan.query if first.plan else None))
+    files = Imports(store.engine).assets()
+    history: list[Exchange] = []
+    queries: list[Query] = []
+    for message, reply, query in reversed(said):
+        asked = message[:MAX_QUESTION_LENGTH]
+        # A free chat, a run cancelled before its turn and an older release's have no query.
+        queries.append(query or read(asked, request.as_of, queries, files))
+        answer = (reply or "")[:REMEMBERED_CHARACTERS]
+        history.append(Exchange(question=asked, answer=answer, query=queries[-1]))
+    query = read(request.question, request.as_of, queries, files)
+    store.threads.note_query(turn.run_id, query)
+    return Context(question=request.question, history=history, query=query)

@@ -1,0 +1,1 @@
+"""Sets of questions and sentences that measure accuracy, and their runners."""
