@@ -194,7 +194,7 @@ def test_phases_pause_feedback_and_a_reload_in_mid_run(visit, guarded, vendor, s
     }
     script(
         writer=["Subiu 99%.", "{{s1.change}}", held(DRAFT)],
-        verifier=[APPROVAL, rejection, APPROVAL],
+        verifier=[rejection, APPROVAL],
     )
     page = visit(guarded)
     ask(page, QUESTION)
@@ -202,7 +202,7 @@ def test_phases_pause_feedback_and_a_reload_in_mid_run(visit, guarded, vendor, s
     page.reload()
     for phase in ("Planejando análise...", "Executando... 2 etapas", "Verificando qualidade..."):
         expect(page.locator(".phases")).to_contain_text(phase)
-    expect(page.locator(".phases .improving")).to_contain_text("não vem dos dados")
+    expect(page.locator(".phases .improving")).to_contain_text("fora das frases calculadas")
     expect(page.locator(".steps").last.locator(".success")).to_have_count(1)
     examine(page, "progress")
     page.get_by_role("button", name="Pausar").click()
