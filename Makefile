@@ -5,7 +5,7 @@ DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 ON_THE_CLUSTER := tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
 	$(patsubst %,tests/integration/test_%.py,store market news_search workflow schedule_rules payloads)
 
-.PHONY: help install demo serve test test-browser test-cluster bench lint format docs learn histories lock
+.PHONY: help install demo serve test test-unit test-browser test-cluster bench lint format docs learn histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -22,6 +22,9 @@ serve: .venv/.runtime ## Start the API, a worker and Temporal
 
 test: .venv/.dev ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+
+test-unit: .venv/.dev ## Run the tests that start no server
+	$(BIN)/pytest -q -n 2 tests/unit
 
 test-browser: .venv/.dev ## Test the web page in Chromium
 	$(BIN)/pytest -q tests/e2e/browser

@@ -18,7 +18,6 @@ from advisor.llm.connect import open_model
 from advisor.roles.builtin import BuiltinRoles
 from advisor.roles.interface import Roles
 from advisor.roles.model import ModelRoles
-from advisor.roles.simple_mode import SimpleFirst
 from advisor.wiring import Services
 from workflows.analysis import AnalysisWorkflow
 from workflows.firing import FiringWorkflow
@@ -38,8 +37,8 @@ def build_activities(services: Services) -> AnalysisActivities:
     @lru_cache
     def roles(model: str) -> Roles:
         if model == BUILTIN:
-            return SimpleFirst(BuiltinRoles())
-        return SimpleFirst(ModelRoles(open_model(model, settings), has_sandbox))
+            return BuiltinRoles()
+        return ModelRoles(open_model(model, settings), has_sandbox)
 
     # Now, so that a wrong name fails at start and no run's deadline pays for importing an SDK.
     for model in settings.language_models:

@@ -1,6 +1,5 @@
 """The names of currencies: finding them in text, and printing them."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
@@ -26,14 +25,6 @@ _NAMES = {
 }
 _ANY_CODE = "|".join(CODES).lower()
 PAIR = words(rf"(?P<base>{_ANY_CODE}) ?[/_-]? ?(?P<quote>{_ANY_CODE})(?:=x)?")
-_AGAINST = re.compile(
-    r"\b(?:contra|frente|ante|perante|diante|face|relacao|sobre|em|para|pra|pro|por"
-    r"|(?:mais|menos|maior|menor|melhor|pior)(?: \w+){0,2} que|against|in"
-    r"|to|into|per)(?: (?:a|o|ao|do|da|the))? $"
-)
-
-
-_NEEDS_A_SUBJECT = words("que", "sobre", "para", "pra", "pro")
 
 
 @dataclass(frozen=True)
@@ -41,8 +32,6 @@ class Mention:
     code: str
     start: int
     end: int
-    is_counterpart: bool
-    """Named as what another is measured in: "frente ao dólar", "em reais"."""
 
 
 def find_currencies(text: str) -> list[Mention]:
@@ -51,13 +40,7 @@ def find_currencies(text: str) -> list[Mention]:
     mentions: list[Mention] = []
     for start, negated_end, code in sorted(found):
         if not mentions or start >= mentions[-1].end:
-            against = _AGAINST.search(text[max(start - 40, 0) : start])
-            # "Mais que o euro" and "sobre a libra" compare only if a currency came before.
-            has_subject = mentions and " e " not in text[mentions[-1].end : start]
-            is_counterpart = bool(
-                against and (has_subject or not _NEEDS_A_SUBJECT.search(against[0]))
-            )
-            mentions.append(Mention(code, start, -negated_end, is_counterpart))
+            mentions.append(Mention(code, start, -negated_end))
     return mentions
 
 

@@ -93,8 +93,6 @@ def find_figures(text: str, *, bare_words: bool = False) -> Iterator[Figure]:
         is_bare = match["words"] and not unit and not match["fraction"]
         if is_bare and (not bare_words or match[0] in ("um", "uma", "meio", "one")):
             continue
-        if match["words"] == "mil" and match["symbol"] and text[end : end + 1] in ")":
-            continue  # "(R$ mil)" heads a column.
         half = 0.5 if match["half"] else 0
         factor *= scale_in(match["scale"] or "")
         readings = _digits(match["digits"]) if match["digits"] else _words(match)

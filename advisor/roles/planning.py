@@ -1,5 +1,6 @@
 """Gets a plan from the planner, and checks it in code."""
 
+import asyncio
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from math import isclose
@@ -12,12 +13,14 @@ from advisor.errors import UnusableReplyError, bad_fields
 from advisor.portuguese.figures import find_figures
 from advisor.portuguese.text import fold
 from advisor.roles.interface import Roles
+from advisor.roles.simple_mode import plan_without_a_model
 from advisor.toolkit.arguments import STATED, Arguments
 from advisor.tools import TOOLS
 
 
 async def make_plan(roles: Roles, brief: Brief) -> Reply[Plan]:
-    reply = await roles.plan(brief)
+    simple = await asyncio.to_thread(plan_without_a_model, brief)
+    reply = Reply(value=simple, simple=True) if simple else await roles.plan(brief)
     if reply.value:
         try:
             reply.value = checked(reply.value, brief)

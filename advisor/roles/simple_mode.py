@@ -1,12 +1,8 @@
 """Simple mode: a short quote or conversion that `builtin` understands completely needs no model."""
 
-from advisor.domain.answer import Answer
 from advisor.domain.plan import Plan, writer_step
-from advisor.domain.program import Program
-from advisor.domain.run import BUILTIN, Brief, Reply
-from advisor.domain.verdict import Marks
+from advisor.domain.run import BUILTIN, Brief
 from advisor.roles.builtin_planner import plan_query
-from advisor.roles.interface import Roles
 
 SIMPLE_TOOLS = ("quote", "convert", "about")
 MAX_WORDS = 25
@@ -16,28 +12,12 @@ DISABLED = (
 )
 
 
-class SimpleFirst:
-    """Tries simple mode before any planner, `builtin` too, since the writer may be a model."""
-
-    def __init__(self, roles: Roles) -> None:
-        self._roles = roles
-
-    async def plan(self, brief: Brief) -> Reply[Plan]:
-        settings = brief.request.settings
-        if not settings.agent_enabled:
-            return Reply(value=simple_plan(brief) or _declined(), simple=True)
-        if set(settings.models.values()) != {BUILTIN} and (plan := simple_plan(brief)):
-            return Reply(value=plan, simple=True)
-        return await self._roles.plan(brief)
-
-    async def code(self, brief: Brief) -> Reply[Program]:
-        return await self._roles.code(brief)
-
-    async def write(self, brief: Brief) -> Reply[str]:
-        return await self._roles.write(brief)
-
-    async def verify(self, brief: Brief, answer: Answer) -> Reply[Marks]:
-        return await self._roles.verify(brief, answer)
+def plan_without_a_model(brief: Brief) -> Plan | None:
+    """Tried before any planner, `builtin` too, since the writer may be a model."""
+    settings = brief.request.settings
+    if not settings.agent_enabled:
+        return simple_plan(brief) or _declined()
+    return simple_plan(brief) if set(settings.models.values()) != {BUILTIN} else None
 
 
 def simple_plan(brief: Brief) -> Plan | None:

@@ -62,7 +62,11 @@ def chart(title: str, used: Sequence[Prices], layers: list[Layer]) -> Chart:
 def price_axis(prices: Prices) -> str:
     if not prices.asset.quote:
         return currency_symbol(prices.currency)
-    return f"{currency_symbol(prices.currency)} por {prices.asset.split('/')[0]}"
+    return f"{currency_symbol(prices.currency)} por {prices.asset.base}"
+
+
+def price_line(prices: Prices, shown: Series) -> Layer:
+    return lines({prices.asset: shown}, price_axis(prices))
 
 
 def lines(series: Mapping[str, Series], y_title: str) -> Layer:

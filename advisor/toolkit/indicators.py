@@ -132,4 +132,4 @@ class Indicators:
     ) -> None:
         recent = {name: values.iloc[-QUOTES_SHOWN:] for name, values in series.items()}
         layers = [charts.lines(recent, axis), *extra]
-        self._bench.charts.append(charts.chart(f"{title} {self.name}", [self.prices], layers))
+        self._bench.chart(f"{title} {self.name}", [self.prices], layers)

@@ -9,7 +9,7 @@ from advisor.analytics import series
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Quote
 from advisor.domain.asset import Asset
-from advisor.domain.fact import PERCENT, Fact
+from advisor.domain.fact import Fact
 from advisor.errors import NoDataError
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.printing import day
@@ -62,8 +62,8 @@ def _change(subject: Subject) -> Measured:
         f"{name}_amount",
         f"{subject.label}, em moeda",
         prices,
-        new,
-        value=new.value - old.value,
+        Quote(new.day, new.value - old.value),
+        decimals=last.decimals,
         kind="change",
         measure="change",
         start=old.day,
@@ -112,12 +112,11 @@ def _volatility(subject: Subject) -> Measured:
     returns = series.between(series.log_returns(window.prices.closes), window.first, window.last)
     fact = subject.bench.fact(
         subject.name,
+        subject.label,
+        series.volatility(returns),
+        VOLATILITY_METHOD,
         window.prices,
-        label=subject.label,
-        value=series.volatility(returns),
-        unit=PERCENT,
         measure="volatility",
-        method=VOLATILITY_METHOD,
         **window.dates,
     )
     return Measured(fact, f"a volatilidade anualizada{subject.where} foi de {cite(fact)}")

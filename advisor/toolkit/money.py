@@ -18,9 +18,7 @@ StatedAmount = Annotated[
 
 def stated(bench: Workbench, name: str, label: str, value: float, unit: str, **fields: Any) -> Fact:
     method, fields = "informado na pergunta", _places(unit) | fields
-    return bench.fact(
-        name, label=label, value=value, unit=unit, source=USER, method=method, **fields
-    )
+    return bench.fact(name, label, value, method, unit=unit, source=USER, **fields)
 
 
 def stated_cost(bench: Workbench, name: str, label: str, percent: float) -> Fact:
@@ -30,17 +28,14 @@ def stated_cost(bench: Workbench, name: str, label: str, percent: float) -> Fact
 
 
 def derived(
-    bench: Workbench, name: str, label: str, value: float, rate: Fact, **fields: Any
+    bench: Workbench, name: str, label: str, value: float, method: str, rate: Fact, **fields: Any
 ) -> Fact:
     """A value computed from `rate`, whose dates, source and quotes it inherits."""
     inherited = rate.model_dump(
         include={"asset", "start", "end", "source", "asked", "datasets", "unit"}
     )
     return bench.fact(
-        name,
-        label=label,
-        value=value,
-        **(inherited | _places(fields.get("unit", rate.unit)) | fields),
+        name, label, value, method, **(inherited | _places(fields.get("unit", rate.unit)) | fields)
     )
 
 
@@ -54,7 +49,7 @@ def worth(
     method: str = "valor × cotação",
 ) -> Fact:
     value, currency = money.exchanged(pair, rate.value)
-    return derived(bench, name, label, value, rate, unit=currency, method=method)
+    return derived(bench, name, label, value, method, rate, unit=currency)
 
 
 def market_rate(bench: Workbench, asset: Asset, day: date, name: str = "rate") -> Fact:

@@ -22,7 +22,6 @@ class Offer(NamedTuple):
 @dataclass(frozen=True)
 class Tool(Generic[A]):
     name: str
-    action: Action
     title: str
     description: str
     """For the planner and the docs, in Portuguese."""
@@ -33,6 +32,7 @@ class Tool(Generic[A]):
     """A demanding call, on the dollar, as of 2025-06-18."""
     position: int
     """In an answer, a lower one comes first."""
+    action: Action = "INDICATOR_CALC"
     needs_a_service: bool = False
     """A live source or a model, so the common tests don't run its sample."""
     serves: dict[str, Offer] = field(default_factory=dict)

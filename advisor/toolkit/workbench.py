@@ -22,6 +22,7 @@ from advisor.portuguese.printing import day, fact_text, rate_decimals
 from advisor.sandbox.base import Sandbox
 from advisor.sandbox.execution import Execution
 from advisor.store.records import artifact_id
+from advisor.toolkit import charts
 from advisor.toolkit.tape import Tape
 from advisor.toolkit.wording import Wording
 
@@ -143,8 +144,11 @@ class Workbench:
         )
         return True
 
-    def fact(self, name: str, *used: Prices, **fields: Any) -> Fact:
-        """Record a fact computed from `used`."""
+    def fact(
+        self, name: str, label: str, value: float, method: str, *used: Prices, **fields: Any
+    ) -> Fact:
+        """Record a value computed from `used`; by default, a percentage."""
+        fields = {"label": label, "value": value, "method": method, "unit": PERCENT, **fields}
         if used:
             fields = {
                 "asset": " × ".join(dict.fromkeys(prices.asset for prices in used)),
@@ -158,35 +162,26 @@ class Workbench:
 
     def rate(self, name: str, label: str, prices: Prices, quote: Quote, **fields: Any) -> Fact:
         """Record a value in the asset's price, by default a day's quote."""
-        defaults = {
-            "value": quote.value,
-            "unit": prices.currency,
-            "decimals": rate_decimals(quote.value),
-            "start": quote.day,
-            "end": quote.day,
-            "measure": "quote",
-            "method": "cotação diária da fonte",
-        }
-        return self.fact(name, prices, label=label, **(defaults | fields))
+        defaults = {"unit": prices.currency, "decimals": rate_decimals(quote.value)}
+        defaults |= {"start": quote.day, "end": quote.day, "measure": "quote"}
+        method = fields.pop("method", "cotação diária da fonte")
+        return self.fact(name, label, quote.value, method, prices, **(defaults | fields))
 
     def change(
         self, name: str, label: str, prices: Prices, old: Quote, new: Quote, **fields: Any
     ) -> Fact:
         """Record the percentage change between two quotes."""
-        defaults = {
-            "value": change(old.value, new.value),
-            "unit": PERCENT,
-            "kind": "change",
-            "measure": "change",
-            "start": old.day,
-            "end": new.day,
-            "method": "cotação final ÷ cotação inicial − 1",
-        }
-        return self.fact(name, prices, label=label, **(defaults | fields))
+        defaults = {"kind": "change", "measure": "change", "start": old.day, "end": new.day}
+        value = fields.pop("value", change(old.value, new.value))
+        method = fields.pop("method", "cotação final ÷ cotação inicial − 1")
+        return self.fact(name, label, value, method, prices, **(defaults | fields))
 
     def count(self, name: str, label: str, value: int, *used: Prices, **fields: Any) -> Fact:
-        fields = {"unit": "", "decimals": 0, "method": "contagem", **fields}
-        return self.fact(name, *used, label=label, value=value, **fields)
+        method = fields.pop("method", "contagem")
+        return self.fact(name, label, value, method, *used, unit="", decimals=0, **fields)
+
+    def chart(self, title: str, used: Sequence[Prices], layers: list[charts.Layer]) -> None:
+        self.charts.append(charts.chart(title, used, layers))
 
     def input(self, fact_id: str) -> Fact:
         for fact in self.call.inputs:

@@ -66,9 +66,7 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
     title = f"Backtest de {name} em {asset} {window.phrase}"
     bench.table(title, ["Medida", *runs], rows)
     curves = {label: run.equity * 100 - 100 for label, run in runs.items()}
-    bench.charts.append(
-        charts.chart(title, [window.prices], [charts.lines(curves, "Retorno acumulado (%)")])
-    )
+    bench.chart(title, [window.prices], [charts.lines(curves, "Retorno acumulado (%)")])
     bench.limitations += [
         f"Regra simulada: {rule}.",
         "A simulação opera à cotação do dia do sinal, sem juros nem impostos. "
@@ -148,11 +146,11 @@ def _figures(
     if run.sharpe is not None:
         figures["Sharpe"] = bench.fact(
             f"{key}_sharpe",
+            f"Sharpe {of}",
+            run.sharpe,
+            "média ÷ desvio-padrão dos retornos diários × √252, sem taxa livre de risco",
             prices,
-            label=f"Sharpe {of}",
-            value=run.sharpe,
             unit="",
-            method="média ÷ desvio-padrão dos retornos diários × √252, sem taxa livre de risco",
             **window.dates,
         )
     figures["Operações"] = bench.count(
@@ -198,7 +196,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="backtest",
-    action="INDICATOR_CALC",
     title="Backtest",
     description="Simula uma estratégia no passado, contra comprar e manter: retorno, Sharpe, "
     "drawdown e operações.",

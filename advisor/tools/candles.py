@@ -48,7 +48,7 @@ def candles(arguments: CandlesArguments, bench: Workbench) -> None:
     if len(window.inside) > 1:
         recent = {column: values.iloc[-MAX_CANDLES:] for column, values in shown.items()}
         layers = charts.candlesticks(recent, charts.price_axis(prices))
-        bench.charts.append(charts.chart(f"Barras diárias {name}", [prices], layers))
+        bench.chart(f"Barras diárias {name}", [prices], layers)
     opening, high, low = facts
     text = f"A máxima intradiária {name} {when} foi de {cite(high)}, e a mínima, de {cite(low)}"
     bench.text.say("high", f"{text}, {prices.credit}.", *window.context)

@@ -127,9 +127,10 @@ def _record(found: ReportedFact, windows: list[Window], method: str, bench: Work
     usual = rate_decimals(found.value) if is_rate else 0 if _is_count(found) else 2
     return bench.fact(
         found.name,
+        found.label.replace("²", " ao quadrado"),
+        found.value,
+        method,
         *(window.prices for window in windows),
-        label=found.label.replace("²", " ao quadrado"),
-        value=found.value,
         unit=found.unit,
         kind="change" if found.change else "level",
         decimals=usual if found.decimals is None else found.decimals,
@@ -137,7 +138,6 @@ def _record(found: ReportedFact, windows: list[Window], method: str, bench: Work
         end=max(days),
         asked=windows[0].asked,
         source=f"{MARK} ({', '.join(dict.fromkeys(w.prices.source for w in windows))})",
-        method=method,
         generated=True,
     )
 

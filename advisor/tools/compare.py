@@ -149,11 +149,11 @@ def _show(
     if not has_periods and names[0] == "change":
         paths = {str(s.asset): s.window.path / s.window.base.value * 100 - 100 for s in sides}
         layers = [charts.lines(paths, "Variação (%)")]
-        bench.charts.append(charts.chart(f"Variação acumulada {_phrases(sides)}", used, layers))
+        bench.chart(f"Variação acumulada {_phrases(sides)}", used, layers)
     elif len(sides) <= MAX_BARS:
         title = f"{titles[0]}: {listed(assets) if has_periods else _phrases(sides)}"
         layers = charts.bars([(label(side), side.results[names[0]].fact) for side in order])
-        bench.charts.append(charts.chart(title, used, layers))
+        bench.chart(title, used, layers)
 
 
 def _order(sides: list[_Side], name: MeasureName, lowest_first: bool) -> list[_Side]:
@@ -189,22 +189,21 @@ def _tell_ranking(
     used = (order[0].window.prices, order[1].window.prices)
     gap = bench.fact(
         f"{name}_gap",
+        f"Diferença entre: {best.label}; {second.label}",
+        abs(best.value - second.value),
+        "diferença entre os dois primeiros colocados",
         *used,
-        label=f"Diferença entre: {best.label}; {second.label}",
-        value=abs(best.value - second.value),
         unit=POINTS if best.unit == PERCENT else best.unit,
         decimals=best.decimals,
-        method="diferença entre os dois primeiros colocados",
     )
     margin = cite(gap)
     if name == "mean" and len(order) == 2:
         share = bench.fact(
             "mean_share",
+            f"Diferença percentual entre: {best.label}; {second.label}",
+            gap.value / second.value * 100,
+            "diferença ÷ a outra média",
             *used,
-            label=f"Diferença percentual entre: {best.label}; {second.label}",
-            value=gap.value / second.value * 100,
-            unit=PERCENT,
-            method="diferença ÷ a outra média",
         )
         margin += f" ({cite(share)})"
     is_lower = best.value < second.value
@@ -228,7 +227,6 @@ def _tell_ranking(
 
 TOOL = Tool(
     name="compare",
-    action="INDICATOR_CALC",
     title="Comparação",
     description="As mesmas medidas para vários ativos ou períodos, com ranking e diferença.",
     arguments=CompareArguments,

@@ -71,10 +71,10 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
         "gap",
         "Diferença entre os dois valores",
         high.value - low.value,
+        "diferença entre os dois valores, na mesma moeda",
         rates[0],
         asset=" × ".join(str(rate.asset) for rate in rates),
         datasets=[dataset for rate in rates for dataset in rate.datasets],
-        method="diferença entre os dois valores, na mesma moeda",
     )
     bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
     verb = "vale " if larger.value == 1 else "valem "
@@ -96,18 +96,18 @@ def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) 
         "implied_rate",
         "Taxa implícita",
         value,
+        "um valor ÷ o outro",
         rate,
         decimals=rate_decimals(value),
-        method="um valor ÷ o outro",
     )
     distance = derived(
         bench,
         "distance",
         "Distância entre a taxa implícita e a cotação",
         abs(value / rate.value - 1) * 100,
+        "taxa implícita ÷ cotação − 1, sem o sinal",
         rate,
         unit=PERCENT,
-        method="taxa implícita ÷ cotação − 1, sem o sinal",
     )
     side = "acima" if value > rate.value else "abaixo"
     return (
@@ -140,7 +140,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="compare_amounts",
-    action="INDICATOR_CALC",
     title="Comparação de dois valores",
     description="Qual de dois valores em moedas diferentes vale mais, e por quanto. "
     "Se um deles já está em in_currency, dá também a taxa implícita na troca.",

@@ -73,13 +73,7 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
         price *= 1 + sign * cost.value / 100
     method = "taxa" + "".join(f" × (1 {'+' if sign > 0 else '−'} {name})" for name in costs)
     effective = derived(
-        bench,
-        "effective_rate",
-        "Taxa efetiva",
-        price,
-        rate,
-        decimals=rate_decimals(price),
-        method=method,
+        bench, "effective_rate", "Taxa efetiva", price, method, rate, decimals=rate_decimals(price)
     )
     method = "valor convertido pela taxa efetiva"
     net = worth(bench, "net", "Valor com os custos", money, pair, effective, method)
@@ -88,9 +82,9 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
         "costs",
         "Custos",
         abs(net.value - gross.value),
+        "diferença entre o valor com e sem os custos",
         rate,
         unit=gross.unit,
-        method="diferença entre o valor com e sem os custos",
     )
     rows = [amount, rate, gross, *costs.values(), effective, total, net]
     bench.table(
@@ -174,7 +168,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="convert",
-    action="INDICATOR_CALC",
     title="Conversão",
     description="Converte um valor pela cotação de um dia, com spread e IOF se o usuário os der.",
     arguments=ConvertArguments,

@@ -32,11 +32,11 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> None:
     dates = {"start": at(first, 0).day, "end": at(first, -1).day, "asked": window.asked}
     fact = bench.fact(
         "correlation",
+        f"Correlação entre {assets[0]} e {assets[1]} {window.phrase}",
+        value,
+        "Pearson, sobre os retornos logarítmicos diários das datas em comum",
         *used,
-        label=f"Correlação entre {assets[0]} e {assets[1]} {window.phrase}",
-        value=value,
         unit="",
-        method="Pearson, sobre os retornos logarítmicos diários das datas em comum",
         **dates,
     )
     count = bench.count("count", "Retornos diários comparados", len(first), *used, **dates)
@@ -45,7 +45,7 @@ def correlation(arguments: CorrelationArguments, bench: Workbench) -> None:
     )
     title = f"Retornos diários {window.phrase}: correlação de {fact.text}"
     cloud = charts.scatter(first * 100, second * 100, *(f"{asset} (%)" for asset in assets))
-    bench.charts.append(charts.chart(title, used, [cloud]))
+    bench.chart(title, used, [cloud])
     bench.limitations.append("Correlação não indica causa, e muda de um período para outro.")
     shown = abs(round(value, fact.decimals))
     strength = "forte" if shown >= 0.7 else "moderada" if shown >= 0.3 else "fraca"
@@ -73,7 +73,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="correlation",
-    action="INDICATOR_CALC",
     title="Correlação",
     description="A correlação dos retornos diários de dois ativos em um período.",
     arguments=CorrelationArguments,

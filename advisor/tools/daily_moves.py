@@ -57,7 +57,7 @@ def daily_moves(arguments: DailyMovesArguments, bench: Workbench) -> None:
         raise NoDataError(" ".join(each.text for each in bench.text.statements.values()))
     title = f"Maiores variações diárias {name} {window.phrase}"
     bars.sort(key=lambda bar: -bar[1].value)
-    bench.charts.append(charts.chart(title, [prices], charts.bars(bars)))
+    bench.chart(title, [prices], charts.bars(bars))
 
 
 def daily_changes(window: Window) -> Series:
@@ -82,7 +82,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="daily_moves",
-    action="INDICATOR_CALC",
     title="Maiores variações diárias",
     description="As maiores altas e quedas de um pregão para o outro em um período.",
     arguments=DailyMovesArguments,

@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 from itertools import product
 from statistics import fmean
 
@@ -7,7 +8,6 @@ from pydantic import Field
 from advisor.analytics.risk import window_changes
 from advisor.analytics.series import at, change, position_on
 from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, find_events
-from advisor.domain.fact import PERCENT, Fact
 from advisor.errors import NoDataError
 from advisor.portuguese.currencies import of_pair, pair_name
 from advisor.portuguese.printing import between_days, day, quotes, sentence
@@ -77,44 +77,22 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
     title = f"{sentence(pair_name(asset))} {quotes(length)} após {names}"
     title += " (só as últimas)" * (len(moves) > MAX_ROWS)
     bench.table(title, ["Evento", "Variação"], rows)
-    bench.charts.append(charts.chart(title, [prices], charts.bars(rows)))
+    bench.chart(title, [prices], charts.bars(rows))
 
-    def fact(name: str, label: str, value: float, method: str, **fields: object) -> Fact:
-        dates = {"start": moves[0][1].day, "end": moves[-1][2].day}
-        return bench.fact(
-            name,
-            prices,
-            label=label,
-            value=value,
-            method=method,
-            **({"unit": PERCENT} | dates | fields),
-        )
-
-    mean = fact(
-        "mean", "Variação média após os eventos", fmean(changes), "média simples", kind="change"
-    )
+    start, end = moves[0][1].day, moves[-1][2].day
+    fact = partial(bench.fact, start=start, end=end)
+    count_of = partial(bench.count, start=start, end=end)
+    label = "Variação média após os eventos"
+    mean = fact("mean", label, fmean(changes), "média simples", prices, kind="change")
+    label, method = "Tamanho médio do movimento", "média dos valores absolutos"
     typical = fact(
-        "mean_size",
-        "Tamanho médio do movimento após os eventos",
-        fmean(map(abs, changes)),
-        "média dos valores absolutos",
+        "mean_size", f"{label} após os eventos", fmean(map(abs, changes)), method, prices
     )
-    everything = window_changes(closes.loc[str(moves[0][1].day) : str(moves[-1][2].day)], length)
-    usual = fact(
-        "usual_size",
-        "Tamanho médio do movimento em qualquer janela",
-        float(everything.abs().mean()),
-        "média dos valores absolutos de todas as janelas de mesmo tamanho",
-    )
-    count = fact("count", "Eventos estudados", len(moves), "contagem", unit="", decimals=0)
-    rises = fact(
-        "rises",
-        "Eventos seguidos de alta",
-        sum(c > 0 for c in changes),
-        "contagem",
-        unit="",
-        decimals=0,
-    )
+    anywhere = float(window_changes(closes.loc[str(start) : str(end)], length).abs().mean())
+    method += " de todas as janelas de mesmo tamanho"
+    usual = fact("usual_size", f"{label} em qualquer janela", anywhere, method, prices)
+    count = count_of("count", "Eventos estudados", len(moves), prices)
+    rises = count_of("rises", "Eventos seguidos de alta", sum(c > 0 for c in changes), prices)
 
     bench.limitations.append(NOT_A_CAUSE)
     if len(moves) < len(events):
@@ -145,7 +123,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="event_series",
-    action="INDICATOR_CALC",
     title="Estudo de eventos",
     description="A variação após cada evento de um tipo e a média, contra uma janela qualquer.",
     arguments=EventSeriesArguments,

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from advisor.analytics.risk import share_at_least, window_changes
 from advisor.analytics.series import at, log_returns, position_on, volatility
 from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
-from advisor.domain.fact import PERCENT, POINTS, TIMES, Fact
+from advisor.domain.fact import POINTS, TIMES, Fact
 from advisor.errors import NoDataError
 from advisor.market.prices import Prices
 from advisor.portuguese.currencies import of_pair, pair_name
@@ -157,14 +157,13 @@ class _Study:
         if self._length > 1:
             facts[f"volatility_{side}"] = bench.fact(
                 f"volatility_{side}",
+                f"Volatilidade anualizada {self._name} {span} ao evento",
+                volatility(log_returns(stretch)),
+                VOLATILITY_METHOD,
                 prices,
-                label=f"Volatilidade anualizada {self._name} {span} ao evento",
-                value=volatility(log_returns(stretch)),
-                unit=PERCENT,
                 measure="volatility",
                 start=old.day,
                 end=new.day,
-                method=VOLATILITY_METHOD,
                 **where,
             )
 
@@ -195,11 +194,11 @@ class _Study:
             quote = at(prices.closes, self._position + step * self._length)
             points.append((quote, f"{word}: {fact.text}"))
         layers = [
-            charts.lines({prices.asset: shown}, charts.price_axis(prices)),
+            charts.price_line(prices, shown),
             *charts.day_marker(self._event.day, f"Evento: {day(self._event.day)}"),
             *charts.callouts(points),
         ]
-        self._bench.charts.append(charts.chart(title, [prices], layers))
+        self._bench.chart(title, [prices], layers)
 
     def tell(self, verdict: str) -> None:
         facts, say, to_event = self.facts, self._bench.text.say, self._to_event
@@ -235,13 +234,12 @@ class _Study:
         if "after" in self.facts and len(changes) >= MIN_WINDOWS:
             share = self._bench.fact(
                 "share_as_large",
+                f"Parcela das janelas de {quotes(self._length)} com movimento igual ou maior",
+                share_at_least(changes, self.facts["after"].value),
+                "valor absoluto da variação, entre todas as janelas de mesmo tamanho",
                 self._prices,
-                label=f"Parcela das janelas de {quotes(self._length)} com movimento igual ou maior",
-                value=share_at_least(changes, self.facts["after"].value),
-                unit=PERCENT,
                 start=self._prices.first_day,
                 end=self._prices.last_day,
-                method="valor absoluto da variação, entre todas as janelas de mesmo tamanho",
             )
             rarity = "raro" if share.value < 5 else "incomum" if share.value < 20 else "comum"
             text = (
@@ -271,23 +269,23 @@ class _Study:
         shared = {"measure": "volatility", "start": before.start, "end": after.end}
         change = self._bench.fact(
             "volatility_change",
+            "Diferença entre a volatilidade depois e antes do evento",
+            after.value - before.value,
+            "volatilidade depois − volatilidade antes",
             self._prices,
-            label="Diferença entre a volatilidade depois e antes do evento",
-            value=after.value - before.value,
             unit=POINTS,
             kind="change",
-            method="volatilidade depois − volatilidade antes",
             **shared,
         )
         text = f"{subject} {self._span('after')}{self._to_event} ficou {apart(change)} da anterior"
         if before.value:
             ratio = self._bench.fact(
                 "volatility_ratio",
+                "Razão entre a volatilidade depois e antes do evento",
+                after.value / before.value,
+                "volatilidade depois ÷ volatilidade antes",
                 self._prices,
-                label="Razão entre a volatilidade depois e antes do evento",
-                value=after.value / before.value,
                 unit=TIMES,
-                method="volatilidade depois ÷ volatilidade antes",
                 **shared,
             )
             text += f", ou {cite(ratio)} o valor dela"
@@ -305,7 +303,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="event_study",
-    action="INDICATOR_CALC",
     title="Estudo de evento",
     description="Variação e volatilidade antes e depois de um evento do calendário ou de uma data.",
     arguments=EventStudyArguments,

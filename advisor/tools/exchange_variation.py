@@ -38,17 +38,17 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
         "difference",
         "Variação cambial",
         amount.value * (new.value - old.value),
+        "valor × (cotação final − cotação inicial), arredondado só no fim",
         change,
         unit=prices.currency,
         kind="change",
-        method="valor × (cotação final − cotação inicial), arredondado só no fim",
     )
     title = f"Variação cambial de {amount.text}"
     rows = [(day(old.day), rates[0], values[0]), (day(new.day), rates[1], values[1])]
     bench.table(title, ["Data", "Cotação", "Valor"], [*rows, ("Variação", change, difference)])
     path = prices.closes.loc[str(old.day) :] * amount.value
     line = charts.lines({"Valor": path}, f"Valor em {prices.currency}")
-    bench.charts.append(charts.chart(title, [prices], [line]))
+    bench.chart(title, [prices], [line])
     when = f" {between_days(old.day, new.day)}"
     bench.text.say(
         "difference",
@@ -104,7 +104,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="exchange_variation",
-    action="INDICATOR_CALC",
     title="Variação cambial",
     description="Quanto um valor em moeda estrangeira ficou mais caro ou barato entre duas datas.",
     arguments=ExchangeVariationArguments,

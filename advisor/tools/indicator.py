@@ -96,7 +96,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="indicator",
-    action="INDICATOR_CALC",
     title="Indicador técnico",
     description="SMA (“média móvel”), EMA, RSI, bandas de Bollinger ou MACD em um dia.",
     arguments=IndicatorArguments,

@@ -36,10 +36,10 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> None:
     decimals = 2 if round(value, 2) == value else rate_decimals(value)
     level = stated(bench, "level", "Nível informado", value, prices.currency, decimals=decimals)
     extreme = measure(bench, window, "max" if above else "min", "extreme")
-    layers = [charts.lines({asset: inside}, charts.price_axis(prices))]
+    layers = [charts.price_line(prices, inside)]
     layers += charts.level_marker(value) + charts.callouts(extreme.marks, below=not above)
     title = f"{sentence(pair_name(asset))} {window.phrase} e o nível de {level.text}"
-    bench.charts.append(charts.chart(title, [prices], layers))
+    bench.chart(title, [prices], layers)
 
     beyond = inside[inside > value if above else inside < value]
     opening = yes_or_no(not beyond.empty) * arguments.yes_or_no
@@ -85,7 +85,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="level_crossing",
-    action="INDICATOR_CALC",
     title="Passagem por um nível",
     description="Se, quando e em quantos pregões a cotação ficou acima ou abaixo de um nível.",
     arguments=LevelCrossingArguments,

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from advisor.analytics.series import Series, at, between
 from advisor.domain.asset import Asset
-from advisor.domain.fact import PERCENT
 from advisor.errors import NoDataError
 from advisor.market.checks import holes
 from advisor.market.prices import Prices
@@ -63,15 +62,14 @@ def _level(bench: Workbench, rate: str, asked: date) -> str:
     found, name = bench.quote_on(prices, asked), sentence(_LEVEL_NAMES[rate])
     fact = bench.fact(
         "level",
+        f"{name}, ao ano",
+        found.value,
+        "taxa anual publicada pelo Banco Central",
         prices,
-        label=f"{name}, ao ano",
         asset=rate,
-        value=found.value,
-        unit=PERCENT,
         start=found.day,
         end=found.day,
         asked=(asked,),
-        method="taxa anual publicada pelo Banco Central",
     )
     return f"{name} era de {cite(fact)} ao ano em {day(found.day)}."
 
@@ -105,19 +103,18 @@ def _accumulated(bench: Workbench, rate: str, prices: Prices, rates: Series, met
     path = ((1 + rates / 100).cumprod() - 1) * 100
     fact = bench.fact(
         "accumulated",
+        f"Acumulado d{_NAMES[rate]}",
+        at(path, -1).value,
+        method,
         prices,
-        label=f"Acumulado d{_NAMES[rate]}",
         asset=rate,
-        value=at(path, -1).value,
-        unit=PERCENT,
         kind="change",
         start=first,
         end=last,
-        method=method,
     )
     if len(path) > 1:
         line = charts.lines({rate: path}, "Acumulado (%)")
-        bench.charts.append(charts.chart(f"{fact.label} {when}", [prices], [line]))
+        bench.chart(f"{fact.label} {when}", [prices], [line])
     return f"{_NAMES[rate]} acumulou {a_move(fact) if rate == 'IPCA' else size(fact)} {when}."
 
 

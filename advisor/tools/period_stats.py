@@ -42,16 +42,13 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> None:
     rows = [(MEASURES[name][0], it.fact, fact_dates(it.fact)) for name, it in results.items()]
     bench.table(title, ["Medida", "Valor", "Datas"], rows)
     layers = [
-        charts.lines(
-            {asset: window.path if "change" in results else window.inside},
-            charts.price_axis(window.prices),
-        )
+        charts.price_line(window.prices, window.path if "change" in results else window.inside)
     ]
     for name, result in results.items():
         for place, mark in enumerate(result.marks):
             # A drawdown's second mark is its trough.
             layers += charts.callouts([mark], below=name == "min" or place > 0)
-    bench.charts.append(charts.chart(title, [window.prices], layers))
+    bench.chart(title, [window.prices], layers)
     verdict = verdict_on(arguments, results["change"].fact) if "change" in results else ""
     # The answer to a yes or no comes first.
     for name in sorted(results, key=lambda name: bool(verdict) and name != "change"):
@@ -145,7 +142,6 @@ def _statistics(outline: Outline, names: list[str]) -> None:
 
 TOOL = Tool(
     name="period_stats",
-    action="INDICATOR_CALC",
     title="Estatísticas do período",
     description="Medidas de um ativo em um período. Cada medida vira um fato de mesmo nome.",
     arguments=PeriodStatsArguments,

@@ -31,8 +31,8 @@ def prices(arguments: PricesArguments, bench: Workbench) -> None:
     title = f"Cotações {of_pair(asset)} {window.phrase}"
     cut = " (só as últimas)" if len(inside) > MAX_ROWS else ""
     bench.table(title + cut, ["Data", "Cotação"], rows)
-    line = charts.lines({asset: inside}, charts.price_axis(window.prices))
-    bench.charts.append(charts.chart(title, [window.prices], [line]))
+    line = charts.price_line(window.prices, inside)
+    bench.chart(title, [window.prices], [line])
     first = bench.rate("first", label, window.prices, at(inside, 0))
     latest = f"{cite(rows[-1][1])} em {rows[-1][0]}"
     path = f"foi de {cite(first)} em {day(at(inside, 0).day)} para" if len(inside) > 1 else "valia"

@@ -54,9 +54,9 @@ def record_since(arguments: RecordSinceArguments, bench: Workbench) -> None:
                 f"em {day(then.day)}, já era igual ou {word}."
             )
         text += f", {claim}"
-    layers = [charts.lines({asset: shown}, charts.price_axis(prices))]
+    layers = [charts.price_line(prices, shown)]
     layers += charts.callouts(marks, below=not highest)
-    bench.charts.append(charts.chart(f"Cotação {of_pair(asset)}", [prices], layers))
+    bench.chart(f"Cotação {of_pair(asset)}", [prices], layers)
     if arguments.yes_or_no:
         is_record = matched.empty or at(matched, -1).day < (arguments.since or prices.first_day)
         text = yes_or_no(is_record) + text
@@ -77,7 +77,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="record_since",
-    action="INDICATOR_CALC",
     title="Maior ou menor desde",
     description="Desde quando a cotação de um dia é a maior, ou a menor.",
     arguments=RecordSinceArguments,

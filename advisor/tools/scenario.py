@@ -55,9 +55,9 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
             "new_rate",
             "Cotação na hipótese",
             rate.value * (1 + percent / 100),
+            "cotação × (1 + variação suposta)",
             supposed,
             decimals=rate.decimals,
-            method="cotação × (1 + variação suposta)",
         )
     else:
         assert arguments.target_rate
@@ -75,39 +75,34 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
             "shock",
             "Variação na hipótese",
             change(rate.value, new.value),
+            "cotação suposta ÷ cotação − 1",
             supposed,
             unit=PERCENT,
             kind="change",
-            method="cotação suposta ÷ cotação − 1",
         )
     rows: list[list[str | Fact]] = [["Cotação", rate, new, shock]]
     supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
         amount = stated(bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.base)
         now = derived(
-            bench,
-            "value",
-            "Valor pela cotação",
-            amount.value * rate.value,
-            rate,
-            method="valor × cotação",
+            bench, "value", "Valor pela cotação", amount.value * rate.value, "valor × cotação", rate
         )
         then = derived(
             bench,
             "new_value",
             "Valor na hipótese",
             amount.value * new.value,
+            "valor × cotação na hipótese",
             supposed,
-            method="valor × cotação na hipótese",
         )
         gap = derived(
             bench,
             "difference",
             "Diferença na hipótese",
             then.value - now.value,
+            "valor na hipótese − valor pela cotação",
             supposed,
             kind="change",
-            method="valor na hipótese − valor pela cotação",
         )
         rows.append([amount.text, now, then, gap])
         text = f"{cite(amount)} iriam de {cite(now)} para {cite(then)}: {more_or_less(gap)}."
@@ -149,7 +144,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="scenario",
-    action="INDICATOR_CALC",
     title="Hipótese",
     description="“E se subir 5%?”: a cotação, e um valor, sob uma hipótese que o usuário deu.",
     arguments=ScenarioArguments,

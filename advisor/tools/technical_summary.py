@@ -42,7 +42,6 @@ def technical_summary(arguments: TechnicalSummaryArguments, bench: Workbench) ->
 
 TOOL = Tool(
     name="technical_summary",
-    action="INDICATOR_CALC",
     title="Resumo técnico",
     description="Classifica o quadro técnico de um dia por médias, RSI e bandas de Bollinger.",
     arguments=TechnicalSummaryArguments,

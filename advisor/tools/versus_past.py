@@ -79,9 +79,9 @@ def versus_past(arguments: VersusPastArguments, bench: Workbench) -> None:
         rows.append([sentence(word), fact, fact_dates(fact), gaps[-1]])
     title = f"{sentence(pair_name(asset))} agora e {when}"
     bench.table(title, ["Referência", "Valor", "Datas", "Diferença da atual"], rows)
-    layers = [charts.lines({asset: prices.closes}, charts.price_axis(prices))]
+    layers = [charts.price_line(prices, prices.closes)]
     layers += charts.level_marker(references[0][1].value) + charts.callouts([(latest, now.text)])
-    bench.charts.append(charts.chart(title, [prices], layers))
+    bench.chart(title, [prices], layers)
     opening = verdict_on(arguments, gaps[0])
     if len({gap.value > 0 for gap in gaps}) > 1 and opening:
         opening = opening.replace(".", ", se a referência for a média do período.", 1)
@@ -118,7 +118,6 @@ def plan(outline: Outline) -> None:
 
 TOOL = Tool(
     name="versus_past",
-    action="INDICATOR_CALC",
     title="Hoje contra o passado",
     description="A cotação atual contra a de um dia, ou a média, máxima ou mínima de um período.",
     arguments=VersusPastArguments,

@@ -22,24 +22,11 @@ from advisor.toolkit.code_constants import constants
 from advisor.wiring import open_services
 from tests.support.answers import plan_of
 from tests.support.standins.models import PLAN, StandIn
+from tests.support.standins.programs import ARGS, CODE_PLAN, WEEKDAYS
 from worker import build_activities, build_worker
 from workflows import client as workflows
 
 QUESTION = "Qual o retorno médio do dólar por dia da semana em 2024?"
-ARGS = {
-    "task": "Variação média por dia da semana",
-    "assets": ["USD/BRL"],
-    "period": {"start": "2024-01-01", "end": "2024-12-31"},
-}
-CODE_PLAN = PLAN | {"steps": [{"id": 1, "tool": "code", "args": ARGS}]}
-WEEKDAYS = """
-means = df["change"].groupby(df.index.dayofweek).mean().rename("Variação média")
-means.index = ["segunda", "terça", "quarta", "quinta", "sexta"]
-fact("monday", means["segunda"], "Variação média do dólar às segundas", "%", change=True)
-table("Dólar por dia da semana", means.rename_axis("Dia"), unit="%", change=True)
-means.plot.bar()
-image("Variação média por dia da semana")
-""".strip()
 DRAFT = "{{s1.monday}}"
 
 

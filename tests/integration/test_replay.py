@@ -1,17 +1,12 @@
 """A run in flight must survive an upgrade: today's code has to replay yesterday's histories."""
 
-import base64
-import json
 import re
 
 import pytest
-from temporalio.client import WorkflowHistory
-from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.worker import Replayer
 from temporalio.workflow import NondeterminismError
 
 from tests.support.record_histories import FOLDER, IDENTITY
-from worker import SANDBOX, WORKFLOWS
+from tests.support.replays import replay, with_payloads
 
 MARKS = {
     "approved": '"APPROVED"',
@@ -26,20 +21,6 @@ MARKS = {
 
 def recorded(name):
     return (FOLDER / f"{name}.json").read_text()
-
-
-def with_payloads(text):
-    payloads = re.findall(r'"data": "([^"]*)"', text)
-    return "\n".join([text, *(base64.b64decode(payload).decode() for payload in payloads)])
-
-
-async def replay(text):
-    replayer = Replayer(
-        workflows=WORKFLOWS,
-        workflow_runner=SANDBOX,
-        data_converter=pydantic_data_converter,
-    )
-    await replayer.replay_workflow(WorkflowHistory.from_json("replayed", json.loads(text)))
 
 
 @pytest.mark.parametrize("name", MARKS)

@@ -19,10 +19,10 @@ from advisor.wiring import open_services
 from api.turns import Turns
 from cli.temporal_client import temporal_client
 from tests.e2e.test_assistants import Agent
-from tests.integration.test_generated_code import CODE_PLAN
 from tests.support.scheduling import Desk
 from tests.support.scripted import Script, ended, marks, plan, request, run_past_deadline, step
 from tests.support.standins.models import StandIn, Streamed
+from tests.support.standins.programs import CODE_PLAN
 from tests.support.standins.webhook import Webhook
 from worker import build_activities, build_worker, service_activities
 from workflows import client as workflows

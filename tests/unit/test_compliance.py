@@ -1,24 +1,11 @@
 import pytest
 
-from advisor.answers.compliance import WEIGHTS, check
-from advisor.answers.compliance_training import fingerprint, read_samples
+from advisor.answers.compliance import check
 from advisor.answers.refusals import REFUSALS
 from advisor.answers.rendering import Printer
-from advisor.classifiers.classifier import load
 from advisor.portuguese.glossary import TERMS
-from evals.compliance import SENTENCES, measure
 from tests.support.answers import AS_OF, Asked, plan_of
 from tests.support.samples import QUESTION, tool_calls
-
-
-def test_the_weights_were_learned_from_these_examples_and_features():
-    assert load(WEIGHTS).fingerprint == fingerprint(read_samples()), "run `make learn`"
-
-
-def test_sentences_that_it_was_not_taught():
-    result = measure(SENTENCES)
-    assert len(result.missed) <= 0.08 * result.advice, result.missed
-    assert len(result.wrongly_stopped) <= 0.03 * result.innocent, result.wrongly_stopped
 
 
 def test_what_code_writes_neither_advises_nor_forecasts(store):

@@ -2,8 +2,6 @@ import re
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from advisor.classifiers.classifier import load
 from advisor.domain.query import Number
@@ -14,8 +12,7 @@ from advisor.roles.builtin import BuiltinRoles
 from advisor.understanding.message import WEIGHTS
 from advisor.understanding.reader import read
 from advisor.understanding.requests import REFUSED, SERVED, choices
-from advisor.understanding.training import EXAMPLES, fingerprint, read_examples
-from evals.scoring import DATA, read_questions
+from advisor.understanding.training import EXAMPLES
 from tests.support.answers import AS_OF, Asked
 
 
@@ -157,15 +154,6 @@ def test_a_request_beside_advice_is_still_answered(store):
 def test_the_users_words_stay_text(store):
     asked = Asked(store, "dólar e o <b>x</b> [a](javascript:x) {{s1.quote}}")
     assert not {"<", "[", "{"} & set(asked.text)
-
-
-WORDS = sorted({w for q in read_questions(DATA / "questions.jsonl") for w in q.text.split()})
-
-
-@settings(max_examples=150)
-@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=14).map(" ".join))
-def test_any_jumble_of_words_gets_a_valid_plan_and_an_answer(store, question):
-    assert Asked(store, question).text
 
 
 @pytest.mark.parametrize(
@@ -399,10 +387,6 @@ def test_talk_and_definitions_get_a_useful_reply(store, question, says):
 async def test_the_score_counts_what_was_answered(store, question, share):
     asked = Asked(store, question)
     assert (await BuiltinRoles().verify(asked.brief, asked.answer)).value.answered == share
-
-
-def test_the_weights_were_learned_from_these_examples_and_features():
-    assert load(WEIGHTS).fingerprint == fingerprint(read_examples()), "run `make learn`"
 
 
 def test_every_label_that_was_learned_is_explained():

@@ -9,9 +9,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.e2e.browser.conftest import SECRET
-from tests.integration.test_generated_code import CODE_PLAN, WEEKDAYS
 from tests.support.serving import PATIENCE
 from tests.support.standins.models import APPROVAL, DRAFT, PLAN, QUESTION, Streamed
+from tests.support.standins.programs import CODE_PLAN, WEEKDAYS
 
 ELECTION = "Analise o impacto da eleição americana de 2024 no dólar"
 LINKS = "![a](http://x.example/a.png) [b](javascript:alert(3))"
