@@ -1,5 +1,4 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import anthropic
@@ -7,10 +6,12 @@ from anthropic.types import OutputConfigParam
 from pydantic import BaseModel, NonNegativeInt
 
 from advisor.domain.run import Reply
-from advisor.llm import failures
+from advisor.errors import ModelUnavailableError
+from advisor.llm.failures import INTERRUPTED, translated
 from advisor.llm.model import MALFORMED, REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
+from advisor.settings import Settings
 
 _STOP_PROBLEMS = {
     "end_turn": None,
@@ -19,6 +20,8 @@ _STOP_PROBLEMS = {
     "model_context_window_exceeded": TRUNCATED,
     "refusal": REFUSED,
 }
+# The SDK's words for a stream that is empty or out of order.
+_BROKEN_STREAM = (AssertionError, RuntimeError)
 
 
 class _Block(BaseModel):
@@ -42,17 +45,17 @@ class _Message(BaseModel):
 
 
 class AnthropicModel(Model):
-    def __init__(
-        self, name: str, key: str, url: str, timeout: float, max_tokens: int, effort: str | None
-    ) -> None:
+    def __init__(self, name: str, settings: Settings, key: str, url: str) -> None:
+        super().__init__(name, settings)
         # Anthropic's scale starts at low. A refusal would leave the model at its higher default.
-        super().__init__(timeout, "low" if effort in ("none", "minimal") else effort)
-        self._name, self._max_tokens = name, max_tokens
-        client = anthropic.AsyncAnthropic(api_key=key, base_url=url, timeout=timeout, max_retries=0)
-        self._messages = client.messages
+        if self._effort in ("none", "minimal"):
+            self._effort = "low"
+        self._messages = anthropic.AsyncAnthropic(
+            api_key=key, base_url=url, timeout=self._timeout, max_retries=0
+        ).messages
 
     async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
-        with _translated():
+        with translated(anthropic, *_BROKEN_STREAM):
             # Not parse(), which hides the stop reason behind a validation error.
             response = await self._messages.create(
                 model=self._name,
@@ -63,7 +66,7 @@ class AnthropicModel(Model):
                 messages=[{"role": "user", "content": prompt.user}],
                 output_config=_output_config(options),
             )
-        return self._read(_Message.model_validate(response, from_attributes=True))
+        return self._read(response)
 
     async def _stream(
         self, chat: Chat, on_text: Callable[[str], None], options: Options
@@ -76,16 +79,17 @@ class AnthropicModel(Model):
             messages=messages,
             output_config=_output_config(options),
         )
-        with _translated():
+        with translated(anthropic, *_BROKEN_STREAM):
             async with request as stream:
                 async for text in stream.text_stream:
                     on_text(text)
                 message = await stream.get_final_message()
         if not message.stop_reason:
-            raise failures.interrupted()
-        return self._read(_Message.model_validate(message, from_attributes=True))
+            raise ModelUnavailableError(INTERRUPTED)
+        return self._read(message)
 
-    def _read(self, message: _Message) -> Reply[str]:
+    def _read(self, response: object) -> Reply[str]:
+        message = _Message.model_validate(response, from_attributes=True)
         tokens = message.usage or _Tokens()
         cache_read = tokens.cache_read_input_tokens or 0
         cache_written = tokens.cache_creation_input_tokens or 0
@@ -111,21 +115,3 @@ def _output_config(options: Options) -> OutputConfigParam | anthropic.Omit:
     if "effort" in options:
         config["effort"] = options["effort"]
     return config or anthropic.omit
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    try:
-        yield
-    except anthropic.APITimeoutError:
-        raise TimeoutError from None
-    except anthropic.APIConnectionError:
-        raise failures.unreachable() from None
-    except anthropic.APIStatusError as error:
-        # An error in the middle of a stream comes with the status of its start.
-        if error.status_code == 200:
-            raise failures.interrupted() from None
-        raise failures.from_status(error.status_code, error.body, error.response.headers) from None
-    # The SDK's words for a stream that is empty or out of order.
-    except (AssertionError, RuntimeError):
-        raise failures.interrupted() from None

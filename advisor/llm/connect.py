@@ -25,18 +25,11 @@ def _anthropic(name: str, settings: Settings) -> Model:
     url = _address("ANTHROPIC_BASE_URL", settings.anthropic_base_url or ANTHROPIC_URL)
     key = _revealed(settings.anthropic_api_key)
     if fault := _key_fault("ANTHROPIC_API_KEY", key):
-        return UnusableModel(fault)
+        return UnusableModel(name, settings, fault)
 
     from advisor.llm.anthropic_model import AnthropicModel
 
-    return AnthropicModel(
-        name,
-        key,
-        str(url),
-        settings.model_timeout,
-        settings.model_max_output_tokens,
-        _effort(settings),
-    )
+    return AnthropicModel(name, settings, key, str(url))
 
 
 def _openai(name: str, settings: Settings) -> Model:
@@ -44,20 +37,13 @@ def _openai(name: str, settings: Settings) -> Model:
     hosted = url.host == HttpUrl(OPENAI_URL).host
     key = _revealed(settings.openai_api_key) or ("" if hosted else NO_KEY)
     if fault := _key_fault("OPENAI_API_KEY", key):
-        return UnusableModel(fault)
+        return UnusableModel(name, settings, fault)
 
     from advisor.llm.openai_model import OpenAIModel
 
     # OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
-    parameter = settings.openai_max_tokens_parameter or (
-        "max_completion_tokens" if hosted else "max_tokens"
-    )
-    limit: dict[str, int] = {parameter: settings.model_max_output_tokens}
-    return OpenAIModel(name, key, str(url), settings.model_timeout, limit, _effort(settings))
-
-
-def _effort(settings: Settings) -> str | None:
-    return None if settings.model_reasoning_effort == "auto" else settings.model_reasoning_effort
+    usual = "max_completion_tokens" if hosted else "max_tokens"
+    return OpenAIModel(name, settings, key, str(url), settings.openai_max_tokens_parameter or usual)
 
 
 def _address(setting: str, url: str) -> HttpUrl:

@@ -1,15 +1,17 @@
 """Words a vendor's failure. Its own text may echo a key, so it is read and never repeated."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from types import ModuleType
 
 from advisor.errors import ModelUnavailableError
 from advisor.llm.options import Option
 
 LONGEST_WAIT = 86_400
+INTERRUPTED = "a resposta foi interrompida"
 
 _SPEND_LIMIT = re.compile(
     r"spend(?:ing)?[_ ]limit|specified \w+(?: api)? usage limit|hard[_ ]limit"
@@ -41,19 +43,25 @@ class RequestRejectedError(ModelUnavailableError):
         self.named = named
 
 
-def timed_out() -> ModelUnavailableError:
-    return ModelUnavailableError("tempo esgotado à espera da resposta")
+@contextmanager
+def translated(sdk: ModuleType, *broken_stream: type[Exception]) -> Iterator[None]:
+    """Both vendors' SDKs name their errors alike, but for those of a `broken_stream`."""
+    try:
+        yield
+    except sdk.APITimeoutError:
+        raise TimeoutError from None
+    except sdk.APIConnectionError:
+        raise ModelUnavailableError("sem conexão com o servidor do modelo") from None
+    except sdk.APIStatusError as error:
+        raise _from_status(error.status_code, error.body, error.response.headers) from None
+    except broken_stream:
+        raise ModelUnavailableError(INTERRUPTED) from None
 
 
-def unreachable() -> ModelUnavailableError:
-    return ModelUnavailableError("sem conexão com o servidor do modelo")
-
-
-def interrupted() -> ModelUnavailableError:
-    return ModelUnavailableError("a resposta foi interrompida")
-
-
-def from_status(status: int, body: object, headers: Mapping[str, str]) -> ModelUnavailableError:
+def _from_status(status: int, body: object, headers: Mapping[str, str]) -> ModelUnavailableError:
+    # An error in the middle of a stream comes with the status of its start.
+    if status == 200:
+        return ModelUnavailableError(INTERRUPTED)
     said = str(body).lower()
     if cause := _lasting_cause(status, said):
         return ModelUnavailableError(cause, permanent=True)

@@ -1,3 +1,5 @@
+"""What every language model offers, and how it finds the options that its server takes."""
+
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
@@ -8,8 +10,9 @@ from typing import Any, Literal, NamedTuple
 from advisor.domain.analysis import Usage
 from advisor.domain.run import Reply
 from advisor.errors import ModelUnavailableError
-from advisor.llm import failures
+from advisor.llm.failures import RequestRejectedError
 from advisor.llm.options import Options, Refusals
+from advisor.settings import Settings
 
 TRUNCATED = "resposta cortada no limite de tokens: seja mais breve."
 REFUSED = "o modelo se recusou a responder: a tarefa é só descrever dados públicos de câmbio."
@@ -47,9 +50,12 @@ class Chat:
 
 
 class Model(ABC):
-    def __init__(self, timeout: float, effort: str | None = None) -> None:
-        self._timeout, self._effort = timeout, effort
-        self._refusals = Refusals(pause=max(SHORTEST_PAUSE, TIMEOUTS_PER_PAUSE * timeout))
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name, self._timeout = name, settings.model_timeout
+        self._max_tokens = settings.model_max_output_tokens
+        effort = settings.model_reasoning_effort
+        self._effort = None if effort == "auto" else effort
+        self._refusals = Refusals(pause=max(SHORTEST_PAUSE, TIMEOUTS_PER_PAUSE * self._timeout))
 
     async def complete(self, prompt: Prompt) -> Reply[str]:
         """The model's text, or why it is unusable. Retrying is left to the workflow.
@@ -95,8 +101,8 @@ class Model(ABC):
                 # Compiling or enforcing a schema can be what takes so long.
                 if "schema" in offer:
                     self._refusals.add("schema", offer["schema"], lasting=False)
-                raise failures.timed_out() from None
-            except failures.RequestRejectedError as error:
+                raise ModelUnavailableError("tempo esgotado à espera da resposta") from None
+            except RequestRejectedError as error:
                 rejection = error
                 named = [name for name in offer if name in error.named]
                 if not (named or error.permanent):
@@ -126,14 +132,12 @@ class Model(ABC):
 class UnusableModel(Model):
     """Stands for a model that cannot be called, so that each run says why and falls back."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(timeout=1)
+    def __init__(self, name: str, settings: Settings, cause: str) -> None:
+        super().__init__(name, settings)
         self._cause = cause
 
-    async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
+    async def _send(self, *_: object) -> Reply[str]:
         raise ModelUnavailableError(self._cause, permanent=True)
 
-    async def _stream(
-        self, chat: Chat, on_text: Callable[[str], None], options: Options
-    ) -> Reply[str]:
-        raise ModelUnavailableError(self._cause, permanent=True)
+    async def _stream(self, *_: object) -> Reply[str]:
+        return await self._send()

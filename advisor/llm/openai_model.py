@@ -1,17 +1,18 @@
 """Chat completions, which Ollama, llama.cpp and vLLM serve too."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from advisor.domain.run import Reply
-from advisor.llm import failures
+from advisor.errors import ModelUnavailableError
+from advisor.llm.failures import INTERRUPTED, translated
 from advisor.llm.model import REFUSED, TRUNCATED, Chat, Model, Prompt
 from advisor.llm.options import Options
 from advisor.llm.pricing import usage_of
+from advisor.settings import Settings
 
 _STOP_PROBLEMS = {"length": TRUNCATED, "content_filter": REFUSED}
 
@@ -54,32 +55,26 @@ class _Chunk(BaseModel):
 
 
 class OpenAIModel(Model):
-    def __init__(
-        self,
-        name: str,
-        key: str,
-        url: str,
-        timeout: float,
-        limit: dict[str, int],
-        effort: str | None,
-    ) -> None:
-        """`limit` is the output limit, under the name that this server honours."""
-        super().__init__(timeout, effort)
-        self._name, self._limit = name, limit
-        client = openai.AsyncOpenAI(api_key=key, base_url=url, timeout=timeout, max_retries=0)
-        self._completions = client.chat.completions
+    def __init__(self, name: str, settings: Settings, key: str, url: str, limit_name: str) -> None:
+        """`limit_name` is the name under which this server honours the output limit."""
+        super().__init__(name, settings)
+        self._limit_name = limit_name
+        self._completions = openai.AsyncOpenAI(
+            api_key=key, base_url=url, timeout=self._timeout, max_retries=0
+        ).chat.completions
 
     async def _send(self, prompt: Prompt, options: Options) -> Reply[str]:
-        with _translated():
+        with translated(openai, openai.APIError):
             response = await self._completions.create(
-                model=self._name,
                 messages=[
                     {"role": "system", "content": prompt.system},
                     {"role": "user", "content": prompt.user},
                 ],
                 **self._parameters(options),
             )
-        return self._read(_Completion.model_validate(response, from_attributes=True))
+        completion = _Completion.model_validate(response, from_attributes=True)
+        choice = completion.choices[0]
+        return self._read(choice.message, choice.finish_reason, completion.usage)
 
     async def _stream(
         self, chat: Chat, on_text: Callable[[str], None], options: Options
@@ -87,9 +82,8 @@ class OpenAIModel(Model):
         messages: list[Any] = [{"role": "system", "content": chat.system}] * bool(chat.system)
         messages += [message._asdict() for message in chat.messages]
         pieces, refusal, finish, usage = [], None, None, None
-        with _translated():
+        with translated(openai, openai.APIError):
             async with await self._completions.create(
-                model=self._name,
                 messages=messages,
                 stream=True,
                 stream_options={"include_usage": True},
@@ -105,14 +99,11 @@ class OpenAIModel(Model):
                             pieces.append(delta.content)
                             on_text(delta.content)
         if not finish:
-            raise failures.interrupted()
-        whole = _Choice(
-            message=_Message(content="".join(pieces), refusal=refusal), finish_reason=finish
-        )
-        return self._read(_Completion(choices=[whole], usage=usage))
+            raise ModelUnavailableError(INTERRUPTED)
+        return self._read(_Message(content="".join(pieces), refusal=refusal), finish, usage)
 
     def _parameters(self, options: Options) -> dict[str, Any]:
-        parameters: dict[str, Any] = dict(self._limit)
+        parameters: dict[str, Any] = {"model": self._name, self._limit_name: self._max_tokens}
         if "schema" in options:
             parameters["response_format"] = {
                 "type": "json_schema",
@@ -124,12 +115,11 @@ class OpenAIModel(Model):
             parameters["reasoning_effort"] = options["effort"]
         return parameters
 
-    def _read(self, completion: _Completion) -> Reply[str]:
-        choice, tokens = completion.choices[0], completion.usage or _Tokens()
-        stopped = _STOP_PROBLEMS.get(choice.finish_reason or "")
+    def _read(self, message: _Message, finish: str | None, usage: _Tokens | None) -> Reply[str]:
+        tokens = usage or _Tokens()
         return Reply(
-            value=choice.message.content,
-            problem=REFUSED if choice.message.refusal else stopped,
+            value=message.content,
+            problem=REFUSED if message.refusal else _STOP_PROBLEMS.get(finish or ""),
             usage=usage_of(
                 "openai",
                 self._name,
@@ -138,17 +128,3 @@ class OpenAIModel(Model):
                 cache_read=(tokens.prompt_tokens_details or _Details()).cached_tokens or 0,
             ),
         )
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    try:
-        yield
-    except openai.APITimeoutError:
-        raise TimeoutError from None
-    except openai.APIConnectionError:
-        raise failures.unreachable() from None
-    except openai.APIStatusError as error:
-        raise failures.from_status(error.status_code, error.body, error.response.headers) from None
-    except openai.APIError:
-        raise failures.interrupted() from None

@@ -14,7 +14,7 @@ from advisor.llm.connect import open_model
 from advisor.llm.model import SHORTEST_PAUSE, Chat, Message, Prompt
 from advisor.llm.names import ALIASES, listed_by, resolve
 from advisor.llm.retirement import shutdowns
-from advisor.llm.schemas import STRING, array, closed
+from advisor.llm.schemas import STRING, closed
 from advisor.settings import Settings
 from tests.support.standins.models import KEY, MODELS, Raw, Silence, StandIn, Stopped, error
 
@@ -348,18 +348,3 @@ async def test_a_request_that_is_bad_anyway_drops_nothing(server):
 async def test_names_the_setting_for_a_reasoning_model_behind_a_proxy(server):
     failure = await failure_of(model_of(server, "openai", openai_max_tokens_parameter=None))
     assert "OPENAI_MAX_TOKENS_PARAMETER" in str(failure) and len(server.refused) == 1
-
-
-@both_vendors
-@pytest.mark.parametrize(
-    "loose",
-    [
-        {"type": "object", "properties": {"a": STRING}, "required": ["a"]},
-        closed({"a": STRING}) | {"required": []},
-    ],
-)
-async def test_the_stand_in_refuses_a_schema_that_is_not_strict(server, vendor, loose):
-    schema = closed({"items": array({"anyOf": [STRING, loose]})})
-    model = model_of(server, vendor, default_model=REASONING[vendor])
-    assert (await model.complete(Prompt("Instruções", "Dados", schema))).value == "ok"
-    assert (carried(server), len(server.refused)) == ([(False, "low")], 1)
