@@ -34,26 +34,10 @@ def confinement() -> list[str]:
         arguments += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
     else:
         arguments += ["--unshare-user"]
-    arguments += [
-        "--proc",
-        "/proc",
-        "--remount-ro",
-        "/proc",
-        "--dev",
-        "/dev",
-        "--remount-ro",
-        "/dev",
-    ]
-    arguments += [
-        "--perms",
-        "1777",
-        "--size",
-        str(DISK_BYTES),
-        "--tmpfs",
-        "/tmp",
-        "--chdir",
-        "/tmp",
-    ]
+    arguments += ["--proc", "/proc", "--remount-ro", "/proc"]
+    arguments += ["--dev", "/dev", "--remount-ro", "/dev"]
+    arguments += ["--perms", "1777", "--size", str(DISK_BYTES), "--tmpfs", "/tmp"]
+    arguments += ["--chdir", "/tmp"]
     for path in visible_paths():
         arguments += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
     arguments += ["--dir", "/etc/alternatives"]

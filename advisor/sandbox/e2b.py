@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import e2b_code_interpreter as sdk  # type: ignore[import-untyped]
 
-from advisor.sandbox.base import CANCELLED, Sandbox, SandboxUnavailableError
+from advisor.sandbox.base import CANCELLED, RUNNER, Sandbox, SandboxUnavailableError
 from advisor.sandbox.execution import Execution
-from advisor.sandbox.job import RUNNER
 from advisor.sandbox.limits import GRACE_SECONDS, REPORT_BYTES
 from advisor.sandbox.report import RunnerNotStartedError, failed, read_report
 

@@ -15,10 +15,9 @@ from typing import IO
 import psutil
 
 from advisor.sandbox import limits
-from advisor.sandbox.base import CANCELLED, Sandbox
+from advisor.sandbox.base import CANCELLED, RUNNER, Sandbox
 from advisor.sandbox.bubblewrap import PYTHON, confinement
 from advisor.sandbox.execution import Execution, Failure
-from advisor.sandbox.job import RUNNER
 from advisor.sandbox.report import failed, read_report
 from advisor.sandbox.seccomp import compile_filter
 

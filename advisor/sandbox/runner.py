@@ -184,11 +184,8 @@ def _prepare_shell(job: dict[str, Any], tools: Path) -> list[str]:
         _write_csv(Path(f"data/{name}.csv"), [["date", *frame["columns"]], *rows])
     _write_csv(Path("values.csv"), [["name", "value"], *job["values"].items()])
     scripts = {name: [sys.executable, "-S", str(tools / "runner.py"), name] for name in COMMANDS}
-    for name, command in {
-        "python": [sys.executable],
-        "python3": [sys.executable],
-        **scripts,
-    }.items():
+    scripts["python"] = scripts["python3"] = [sys.executable]
+    for name, command in scripts.items():
         (tools / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         (tools / name).chmod(0o755)
     (tools / "bashrc").write_text("""trap 'echo "linha $LINENO: $BASH_COMMAND" >&2' ERR""")
