@@ -1,1 +1,1 @@
-"""Programs and servers that the product fetches and runs on this machine."""
+"""Programs, servers and threads that the product runs beside its own work."""

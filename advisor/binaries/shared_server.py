@@ -85,10 +85,9 @@ def _recorded_process(folder: Path) -> psutil.Process | None:
         process = psutil.Process(record["pid"])
         # After a reboot the id may belong to a stranger. A wrapper script shifts the arguments.
         arguments = record["command"][1:]
+        is_same_command = process.cmdline()[-len(arguments) :] == arguments
         # In a copy of a home, the record is of the original's server.
-        if process.cmdline()[-len(arguments) :] == arguments and record.get("folder") == str(
-            folder
-        ):
+        if is_same_command and record.get("folder") == str(folder):
             return process
     return None
 

@@ -63,8 +63,8 @@ class Encoder:
         x = self._embed(tokens)
         for number in range(self._layers):
             layer = f"encoder.layer.{number}"
-            with_heartbeats = self._attend(x, f"{layer}.attention.self", groups)
-            x = self._add(x, with_heartbeats, f"{layer}.attention.output")
+            attended = self._attend(x, f"{layer}.attention.self", groups)
+            x = self._add(x, attended, f"{layer}.attention.output")
             widened = _gelu(self._linear(x, f"{layer}.intermediate.dense"))
             x = self._add(x, widened, f"{layer}.output")
         pooled = np.add.reduceat(x, starts)
@@ -80,7 +80,7 @@ class Encoder:
 
     def _attend(self, x: Array, name: str, groups: list[NDArray[np.intp]]) -> Array:
         projected = [self._linear(x, f"{name}.{part}") for part in ("query", "key", "value")]
-        with_heartbeats = np.empty_like(x)
+        attended = np.empty_like(x)
         for rows in groups:
             query, key, value = (
                 part[rows].reshape(*rows.shape, self._heads, -1).swapaxes(1, 2)
@@ -89,8 +89,8 @@ class Encoder:
             scores = query @ key.swapaxes(2, 3) * query.shape[-1] ** -0.5
             shares = np.exp(scores - scores.max(-1, keepdims=True))
             mixed = shares @ value / shares.sum(-1, keepdims=True)
-            with_heartbeats[rows] = mixed.swapaxes(1, 2).reshape(*rows.shape, -1)
-        return with_heartbeats
+            attended[rows] = mixed.swapaxes(1, 2).reshape(*rows.shape, -1)
+        return attended
 
     def _add(self, x: Array, update: Array, name: str) -> Array:
         return self._normalize(x + self._linear(update, f"{name}.dense"), f"{name}.LayerNorm")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from advisor.domain.article import Article
 from advisor.errors import BadInputError
 from advisor.news.cleaning import clean_article, plain
-from advisor.news.dates import NUMERIC, read_published
+from advisor.news.publication_time import NUMERIC, read_published
 
 MAX_MEGABYTES = 50
 MAX_BYTES = MAX_MEGABYTES * 1024**2
@@ -39,21 +39,21 @@ class NewsBatch:
 
 def read_news(file: Path | bytes) -> NewsBatch:
     """Raises BadInputError for a file that is unreadable, empty or too large."""
-    reading = NewsBatch()
-    items = list(_items(_text(file), reading.broken))
-    if not items and not reading.broken:
+    batch = NewsBatch()
+    items = list(_items(_text(file), batch.broken))
+    if not items and not batch.broken:
         raise BadInputError("O arquivo está vazio.")
     month_first = any(_is_month_first(item.get("published")) for _, item in items)
     for line, item in items:
         try:
             if article := _article(item, month_first):
-                reading.articles.append(article)
+                batch.articles.append(article)
             else:
-                reading.undated += 1
+                batch.undated += 1
         except BadInputError as error:
-            reading.broken.append(BrokenLine(line, str(error)))
-    reading.broken.sort()
-    return reading
+            batch.broken.append(BrokenLine(line, str(error)))
+    batch.broken.sort()
+    return batch
 
 
 def _text(file: Path | bytes) -> str:
@@ -83,13 +83,11 @@ def _items(text: str, broken: list[BrokenLine]) -> Iterator[tuple[int, dict[str,
         except (ValueError, RecursionError):
             item = None
         if not isinstance(item, dict):
-            end = _end_of(
-                _NEXT_OBJECT if text.startswith("{\n", start) else _NEXT_LINE, text, start
-            )
-            long = end - start > MAX_ITEM_LENGTH
-            broken.append(
-                BrokenLine(line, "longa demais" if long else "não é um objeto JSON válido")
-            )
+            next_item = _NEXT_OBJECT if text.startswith("{\n", start) else _NEXT_LINE
+            end = _end_of(next_item, text, start)
+            is_long = end - start > MAX_ITEM_LENGTH
+            reason = "longa demais" if is_long else "não é um objeto JSON válido"
+            broken.append(BrokenLine(line, reason))
             continue
         end = start + length
         if _UNDECODED.search(text, start, end):

@@ -4,12 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from datetime import date
 from importlib.util import find_spec
 
+from advisor.binaries.daemon import in_daemon_thread
 from advisor.errors import AdvisorError
+from advisor.news.embedding_model import EmbeddingModel
 from advisor.news.vector_index import Nearby, VectorIndex
+from advisor.settings import Settings
 from advisor.store.articles import Articles
 
 # Enough for a cold start: the server and the model.
@@ -37,9 +40,10 @@ def is_supported() -> bool:
     return all(map(find_spec, ("chromadb", "huggingface_hub", "safetensors", "tokenizers")))
 
 
-class Meaning:
-    def __init__(self, index: VectorIndex, articles: Articles) -> None:
-        self._index, self._articles = index, articles
+class MeaningSearch:
+    def __init__(self, settings: Settings, articles: Articles, model: EmbeddingModel) -> None:
+        self._index, self._articles = VectorIndex(settings, articles, model), articles
+        self._model, self._is_remote = model, bool(settings.chroma_url)
         self._closing, self._lock = threading.Event(), threading.Lock()
         self._embedder: threading.Thread | None = None
         self._more_to_embed = False
@@ -60,9 +64,11 @@ class Meaning:
         try:
             if reason := self._obstacle():
                 return Nearby(), [KEYWORD_ONLY.format(reason)]
-            nearby = self._in_time(lambda: self._index.near(query, first, last, also))
-        except TimeoutError:
-            return Nearby(), [KEYWORD_ONLY.format(SLOW)]
+            search = in_daemon_thread(lambda: self._index.near(query, first, last, also))
+            if not wait([search], SEARCH_SECONDS).done:
+                self._late = search
+                return Nearby(), [KEYWORD_ONLY.format(SLOW)]
+            nearby = search.result()
         except Exception as error:
             log.info("Search by meaning failed: %s", error)
             self._paused_until = time.monotonic() + PAUSE_SECONDS
@@ -75,7 +81,7 @@ class Meaning:
     def embed_backlog(self, on_progress: Progress | None = None) -> None:
         if not (is_supported() and self._articles.total()):
             return
-        self._index.model.download()
+        self._model.download()
         done = self._index.embedded()
         while done < self._articles.total() and not self._closing.is_set():
             done = self._index.embed_batch()
@@ -89,16 +95,16 @@ class Meaning:
                 self._embedder = threading.Thread(target=self._keep_embedding, daemon=True)
                 self._embedder.start()
 
-    def describe(self, *, remote: bool) -> str:
+    def describe(self) -> str:
         if not is_supported():
             return f"só por palavra-chave: {NO_WHEELS}"
         total = self._articles.total()
-        done = self._index.embedded() if total or remote else 0
-        if not self._index.model.is_downloaded():
+        done = self._index.embedded() if total or self._is_remote else 0
+        if not self._model.is_downloaded():
             if total:
                 raise AdvisorError(f"EMBEDDING_MODEL: {NO_MODEL}; a busca vai por palavra-chave.")
             return "o modelo de busca será baixado com as primeiras notícias"
-        self._index.model.encode(["teste"])
+        self._model.encode(["teste"])
         if done < total:
             return f"falta indexar {total - done} por significado (forex-advisor news index)"
         return "busca por significado e por palavra-chave"
@@ -111,24 +117,7 @@ class Meaning:
         if self._late and not self._late.done():
             return SLOW
         # A search starts no download: its process may end first, and the hub does not resume.
-        return None if self._index.model.is_downloaded() else NO_MODEL
-
-    def _in_time(self, search: Callable[[], Nearby]) -> Nearby:
-        result: Future[Nearby] = Future()
-
-        def run() -> None:
-            try:
-                result.set_result(search())
-            except Exception as error:
-                result.set_exception(error)
-
-        # Not in a pool, whose threads would hold up the end of the process.
-        threading.Thread(target=run, daemon=True).start()
-        try:
-            return result.result(SEARCH_SECONDS)
-        except TimeoutError:
-            self._late = result
-            raise
+        return None if self._model.is_downloaded() else NO_MODEL
 
     def _keep_embedding(self) -> None:
         while True:

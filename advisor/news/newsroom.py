@@ -11,9 +11,9 @@ from advisor.domain.article import Article
 from advisor.news import ranking
 from advisor.news.cleaning import plain
 from advisor.news.embedding_model import EmbeddingModel
-from advisor.news.meaning import Meaning, Progress
+from advisor.news.meaning import MeaningSearch, Progress
 from advisor.news.terms import terms, weighted_terms
-from advisor.news.vector_index import Nearby, VectorIndex
+from advisor.news.vector_index import Nearby
 from advisor.settings import Settings
 from advisor.store.articles import Articles
 from advisor.store.records import Store
@@ -22,6 +22,7 @@ from advisor.store.records import Store
 BATCH = 500
 FEED_SECONDS = 10
 MAX_QUERY_LENGTH = 500
+MEANING_OFF = "busca só por palavra-chave (EMBEDDING_MODEL=off)"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Found:
 
 
 @dataclass
-class Report:
+class RefreshReport:
     new: int = 0
     repeated: int = 0
     undated: int = 0
@@ -45,9 +46,7 @@ class Newsroom:
 
     def __init__(self, settings: Settings, store: Store, model: EmbeddingModel | None) -> None:
         self._settings, self._store, self._articles = settings, store, Articles(store.engine)
-        self._meaning = model and Meaning(
-            VectorIndex(settings, self._articles, model), self._articles
-        )
+        self._meaning = model and MeaningSearch(settings, self._articles, model)
 
     def __enter__(self) -> Self:
         return self
@@ -90,28 +89,28 @@ class Newsroom:
             new += self._articles.add([(article, weighted_terms(article)) for article in batch])
         return new
 
-    def refresh(self) -> Report:
+    def refresh(self) -> RefreshReport:
         """Read NEWS_FEEDS. A feed that fails is a problem in the report."""
-        from advisor.news.feeds import FeedError, fetch_feed
+        from advisor.news.rss import FeedError, fetch_feed
 
         feeds = [url for url in self._settings.news_feeds if not _is_off(url)]
         if not feeds:
-            return Report(problems=["Nenhum feed está configurado em NEWS_FEEDS."])
+            return RefreshReport(problems=["Nenhum feed está configurado em NEWS_FEEDS."])
         if not self._settings.live_data:
-            return Report(problems=["Nenhum feed foi consultado, pois LIVE_DATA=false."])
-        report = Report()
+            return RefreshReport(problems=["Nenhum feed foi consultado, pois LIVE_DATA=false."])
+        report = RefreshReport()
         for position, url in enumerate(feeds, 1):
             try:
-                reading = fetch_feed(url, FEED_SECONDS)
+                batch = fetch_feed(url, FEED_SECONDS)
             except FeedError as error:
                 # By its host alone, since the rest of an address may hold a key.
                 host = re.sub(r"^\w+://(?:[^/]*@)?|[/?].*", "", url)
                 report.problems.append(f"O feed {position} ({host}) falhou: {error}.")
                 continue
-            new = self.add(reading.articles)
+            new = self.add(batch.articles)
             report.new += new
-            report.repeated += len(reading.articles) - new
-            report.undated += reading.undated
+            report.repeated += len(batch.articles) - new
+            report.undated += batch.undated
         return report
 
     def embed_backlog(self, on_progress: Progress | None = None) -> None:
@@ -127,20 +126,17 @@ class Newsroom:
         """One line. Raises AdvisorError if Chroma or the model is broken."""
         total = self._articles.total()
         size = {0: "nenhuma notícia", 1: "1 notícia"}.get(total, f"{total:_} notícias")
-        if self._meaning:
-            search = self._meaning.describe(remote=bool(self._settings.chroma_url))
-        else:
-            search = "busca só por palavra-chave (EMBEDDING_MODEL=off)"
+        search = self._meaning.describe() if self._meaning else MEANING_OFF
         return f"{size.replace('_', '.')}; {search}"
 
     def _ask_service(self, query: str, first: date, last: date) -> list[str]:
         url = self._settings.news_search_url
         if _is_off(url) or not self._settings.live_data:
             return []
-        from advisor.news.service import NewsService
+        from advisor.news.search_service import SearchService
         from advisor.store.quotes import QuoteTables
 
-        service = NewsService(url, self._articles, QuoteTables(self._store.engine))
+        service = SearchService(url, self._articles, QuoteTables(self._store.engine))
         return service.ask(query, first, last, keep=self.add)
 
 

@@ -29,7 +29,7 @@ class Nearby:
 
 class VectorIndex:
     def __init__(self, settings: Settings, articles: Articles, model: EmbeddingModel) -> None:
-        self.model, self._articles, self._chroma = model, articles, Chroma(settings)
+        self._model, self._articles, self._chroma = model, articles, Chroma(settings)
         self._turn = settings.advisor_home / "run" / "embedding.lock"
 
     def close(self) -> None:
@@ -46,7 +46,7 @@ class VectorIndex:
             if batch := self._articles.numbered(range(done + 1, done + BATCH + 1)):
                 texts = [". ".join(filter(None, (a.title, a.summary))) for a in batch.values()]
                 marks = {number: article_id(article) for number, article in batch.items()}
-                vectors.put(marks, self.model.encode(texts))
+                vectors.put(marks, self._model.encode(texts))
         return done + len(batch)
 
     def near(self, query: str, first: date, last: date, also: list[int]) -> Nearby:
@@ -54,7 +54,7 @@ class VectorIndex:
         vectors, done = self._open()
         if not done:
             return Nearby()
-        [vector] = self.model.encode([query])
+        [vector] = self._model.encode([query])
         # Chroma's range filters read every record. So a short period is given as a list, and a
         # long one is sifted from the nearest of all time; either grows as the root of the index.
         short = 4 * math.isqrt(NEIGHBOURS * done)
@@ -70,7 +70,7 @@ class VectorIndex:
         return Nearby(nearest | vectors.nearest(vector, len(rest), rest), done, size)
 
     def _open(self) -> tuple[Vectors, int]:
-        name = f"news-{digest(self._articles.identity() + self.model.name)}"
+        name = f"news-{digest(self._articles.identity() + self._model.name)}"
         vectors = Vectors(self._chroma, name)
         if done := vectors.count():
             latest = self._articles.numbered([done]).get(done)

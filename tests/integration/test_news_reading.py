@@ -5,8 +5,8 @@ import pytest
 
 from advisor.errors import BadInputError
 from advisor.news import importing
-from advisor.news.feeds import FeedError, read_feed
 from advisor.news.importing import read_news
+from advisor.news.rss import FeedError, read_feed
 from tests.support.standins.news import article, feed
 
 ITEMS = [

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from advisor.news import ranking, service
-from advisor.news.newsroom import Found, Report, open_newsroom
+from advisor.news import ranking, search_service
+from advisor.news.newsroom import Found, RefreshReport, open_newsroom
 from advisor.news.terms import terms
 from advisor.settings import Settings
 from tests.support.standins.news import NewsService, article, feed
@@ -107,7 +107,7 @@ def test_refresh_counts_items_and_names_each_failing_feed(open_room, news):
     }
     feeds = (f"{news.url}/b?key=segredo", f"{news.url}/a", f"{news.url}/c", "feed.xml")
     report = open_room(live_data=True, news_feeds=feeds).refresh()
-    assert report == Report(new=1, repeated=1, undated=1, problems=report.problems)
+    assert report == RefreshReport(new=1, repeated=1, undated=1, problems=report.problems)
     for problem, cause in zip(
         report.problems, ("limite", "não é um feed", "inválido"), strict=True
     ):
@@ -134,7 +134,7 @@ def test_live_search_asks_once_and_rechecks_dates(open_room, news):
 
 @pytest.mark.parametrize("fault", [503, "silent", b"<html></html>"])
 def test_failing_service_is_a_note_and_is_left_alone(open_room, news, monkeypatch, fault):
-    monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(search_service, "TIMEOUT_SECONDS", 0.5)
     news.replies["/s"] = fault
     room = open_room(live_data=True, news_search_url=f"{news.url}/s?q=")
     room.add([article("Dólar e euro sobem")])

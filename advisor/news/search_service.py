@@ -8,7 +8,7 @@ from datetime import date
 from urllib.parse import quote_plus
 
 from advisor.domain.article import Article
-from advisor.news.feeds import FeedError, fetch_feed
+from advisor.news.rss import FeedError, fetch_feed
 from advisor.portuguese.periods import ONE_DAY
 from advisor.settings import today
 from advisor.store.articles import Articles
@@ -22,7 +22,7 @@ RECENT_SECONDS = 30 * 60
 EMPTY_SECONDS = 24 * 60 * 60
 
 
-class NewsService:
+class SearchService:
     def __init__(self, url: str, articles: Articles, pauses: QuoteTables) -> None:
         self._url, self._articles, self._pauses = url, articles, pauses
 
@@ -36,11 +36,11 @@ class NewsService:
         if cause := self._pauses.pause_cause(NAME, now):
             return [_note(cause)]
         try:
-            reading = fetch_feed(address, TIMEOUT_SECONDS)
+            batch = fetch_feed(address, TIMEOUT_SECONDS)
         except FeedError as error:
             self._pauses.pause(NAME, str(error), now + PAUSE_SECONDS)
             return [_note(str(error))]
-        found = [article for article in reading.articles if first <= article.day <= last]
+        found = [article for article in batch.articles if first <= article.day <= last]
         keep(found)
         settled = math.inf if found else EMPTY_SECONDS
         is_recent = last >= today() - ONE_DAY

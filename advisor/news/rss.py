@@ -1,16 +1,14 @@
 """Fetches an RSS or Atom feed, and reads its items as articles."""
 
 import time
-from datetime import datetime
 from io import BytesIO
-from typing import Any
 
 import feedparser
 import httpx2
 
 from advisor.news.cleaning import clean_article, plain
-from advisor.news.dates import read_published
 from advisor.news.importing import NewsBatch
+from advisor.news.publication_time import read_published
 
 MAX_BYTES = 5 * 1024**2
 
@@ -51,19 +49,16 @@ def read_feed(content: bytes, host: str, content_type: str = "") -> NewsBatch:
         raise FeedError("o feed tem um caractere inválido") from error
     if not feed.get("version"):
         raise FeedError("a resposta não é um feed RSS")
-    reading = NewsBatch()
+    batch = NewsBatch()
     for entry in feed.entries:
         if not plain(title := entry.get("title", "")):
             continue
-        if not (published := _published(entry)):
-            reading.undated += 1
+        # Not feedparser's own date, which knows no Portuguese month and takes a bare time for UTC.
+        stated = entry.get("published") or dict.get(entry, "updated") or ""
+        if not (published := read_published(stated)):
+            batch.undated += 1
             continue
         source = entry.get("source", {}).get("title") or feed.feed.get("title") or host
         article = clean_article(title, published, source, entry.get("link"), entry.get("summary"))
-        reading.articles.append(article)
-    return reading
-
-
-def _published(entry: Any) -> datetime | None:
-    # Not feedparser's reading, which knows no Portuguese month and takes a bare time for UTC.
-    return read_published(entry.get("published") or dict.get(entry, "updated") or "")
+        batch.articles.append(article)
+    return batch
