@@ -12,7 +12,7 @@ import pandas as pd
 
 from advisor.errors import NoDataError
 from advisor.locks import locked
-from advisor.market.sources.base import Source, SourceDownError
+from advisor.market.sources.base import PriceSource, SourceDownError
 from advisor.portuguese.periods import ONE_DAY
 from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
@@ -43,7 +43,7 @@ class QuoteCache:
 
     def read(
         self,
-        source: Source,
+        source: PriceSource,
         symbol: str,
         wanted: Range,
         *,
@@ -73,7 +73,7 @@ class QuoteCache:
             first = max(first, known.last + ONE_DAY)
         return missing + [Range(first, wanted.last)] * (first <= wanted.last)
 
-    def _fill(self, source: Source, symbol: str, series: str, wanted: Range) -> str | None:
+    def _fill(self, source: PriceSource, symbol: str, series: str, wanted: Range) -> str | None:
         """Fetch what is missing. Returns the cause of a failure."""
         for asked in self._missing(series, wanted):
             if cause := self._tables.pause_cause(source.name, self._clock()):
@@ -90,7 +90,7 @@ class QuoteCache:
         return None
 
     def _keep(
-        self, source: Source, symbol: str, series: str, asked: Range, rows: pd.DataFrame
+        self, source: PriceSource, symbol: str, series: str, asked: Range, rows: pd.DataFrame
     ) -> None:
         today, now = self.today, self._clock()
         days = pd.DatetimeIndex(rows.index).date
@@ -109,7 +109,7 @@ class QuoteCache:
         self._tables.write(series, rows, asked, ranges, now)
 
 
-def _fetch(source: Source, symbol: str, asked: Range) -> pd.DataFrame:
+def _fetch(source: PriceSource, symbol: str, asked: Range) -> pd.DataFrame:
     """One row a day, in order, inside the range. A repeated day keeps its last row."""
     try:
         rows = source.fetch(symbol, *asked)

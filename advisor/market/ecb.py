@@ -7,6 +7,7 @@ import pandas as pd
 from currency_converter import CURRENCY_FILE
 
 from advisor.analytics.series import Series
+from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.portuguese.currencies import currency_name
 
@@ -24,8 +25,8 @@ def bundled_history() -> pd.DataFrame:
 
 def cross_rate(history: pd.DataFrame, pair: str) -> Series:
     """X/Y is (Y per euro) / (X per euro), unrounded, on the days that have both."""
-    base, quote = pair.split("/")
-    for code in (base, quote):
+    asset = Asset(pair)
+    for code in (asset.base, asset.quote):
         if code not in history:
             raise NoDataError(f"Não tenho dados d{currency_name(code)}: o BCE não publica {code}.")
-    return (history[quote] / history[base]).dropna()
+    return (history[asset.quote] / history[asset.base]).dropna()

@@ -11,7 +11,7 @@ from advisor.errors import NoDataError
 from advisor.market import checks
 from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
-from advisor.market.sources.base import Source
+from advisor.market.sources.base import PriceSource
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.periods import ONE_DAY
 from advisor.portuguese.printing import day
@@ -32,48 +32,39 @@ class Need:
     live: bool
 
 
-@dataclass(frozen=True)
-class Offer:
-    prices: Prices
-    failure: str | None
-    """Why the source could not give all that was asked."""
-
-
-class UnavailableError(NoDataError):
+class UnreachableError(NoDataError):
     """The source has the asset, but cannot be reached for it. The message is the cause."""
 
 
-def quotes_asset(source: Source, asset: Asset) -> bool:
+def quotes_asset(source: PriceSource, asset: Asset) -> bool:
     return bool(source.symbol(asset) or source.symbol(asset.inverse))
 
 
-def from_source(source: Source, asset: Asset, need: Need, cache: QuoteCache) -> Offer:
+def beyond_reach(source: PriceSource, need: Need, today: date) -> str | None:
+    """Says so if the source does not go as far back as needed."""
+    reach = source.reach(today)
+    return f"só tem cotações desde {day(reach)}" if reach >= (need.since or DAWN) else None
+
+
+def from_source(source: PriceSource, asset: Asset, need: Need, cache: QuoteCache) -> Prices:
     quoted = asset if source.symbol(asset) else asset.inverse
     symbol = source.symbol(quoted) or ""
-    first = need.since - LOOKBACK if need.since else DAWN
-    reach = source.reach(cache.today)
-    frames, failure = [], None
+    first = max(need.since - LOOKBACK if need.since else DAWN, source.reach(cache.today))
+    frames, failure, begins = [], None, ""
     if (bundled := source.bundled(symbol)) is not None and len(bundled):
         frames.append(bundled.loc[: pd.Timestamp(need.until)].to_frame("close"))
         first = max(first, at(bundled, -1).day + ONE_DAY)
-    if max(first, reach) <= need.until:
-        cached = cache.read(
-            source,
-            symbol,
-            Range(max(first, reach), need.until),
-            live=need.live,
-            needed_from=need.since,
-        )
+        begins = f": a série do {source.short_title} começa em {day(at(bundled, 0).day)}"
+    if first <= need.until:
+        wanted = Range(first, need.until)
+        cached = cache.read(source, symbol, wanted, live=need.live, needed_from=need.since)
         frames += [cached.rows] * bool(len(cached.rows))
         failure = cached.failure
-    too_old = f"só tem cotações desde {day(reach)}" if reach >= (need.since or DAWN) else None
+    too_old = beyond_reach(source, need, cache.today)
 
     if not any(map(len, frames)):
         if failure or too_old:
-            raise UnavailableError(failure or too_old)
-        begins = ""
-        if bundled is not None and len(bundled):
-            begins = f": a série do {source.short_title} começa em {day(at(bundled, 0).day)}"
+            raise UnreachableError(failure or too_old)
         raise NoDataError(f"Não há cotação {of_pair(asset)} até {day(need.until)}{begins}.")
     rows = _cut(pd.concat(frames), need)
     notes = source.caveats(quoted) + _row_notes(rows)
@@ -85,8 +76,7 @@ def from_source(source: Source, asset: Asset, need: Need, cache: QuoteCache) -> 
     prices = Prices(asset, source.name, source.title, source.url, rows["close"], source.credit)
     if too_old:
         notes.append(f"A fonte {source.short_title} {too_old}.")
-    prices = replace(prices, notes=notes, extras=extras, stopped_by=failure)
-    return Offer(prices, failure or too_old)
+    return replace(prices, notes=notes, extras=extras, stopped_by=failure)
 
 
 def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date) -> Prices:

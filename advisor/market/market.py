@@ -10,14 +10,14 @@ from advisor.errors import BadInputError, NoDataError
 from advisor.market.cache import QuoteCache
 from advisor.market.feeds import (
     Need,
-    Offer,
-    UnavailableError,
+    UnreachableError,
+    beyond_reach,
     from_import,
     from_source,
     quotes_asset,
 )
 from advisor.market.prices import Prices
-from advisor.market.sources.base import Source
+from advisor.market.sources.base import PriceSource
 from advisor.market.sources.coingecko import CoinGecko
 from advisor.market.sources.ecb import Ecb
 from advisor.market.sources.ptax import Ptax
@@ -30,19 +30,18 @@ from advisor.store.imports import Imports
 from advisor.store.quotes import QuoteTables
 from advisor.store.records import Store
 
-ORDER = ("ptax", "ecb", "coingecko", "yahoo", "sgs")
 ONE_COLUMN = (
     "Um arquivo importado guarda uma só coluna, em geral a de venda; para ter a de compra, "
     "importe-o com --column."
 )
-NO_PTAX = " Consulte-a no site do Banco Central do Brasil; nenhuma outra taxa a substitui."
 
 
 class Market:
     """The one door to prices. Nothing dated after the request's `as_of` comes through it."""
 
-    def __init__(self, sources: list[Source], cache: QuoteCache, imports: Imports) -> None:
-        self._sources = {s.name: s for s in sorted(sources, key=lambda s: ORDER.index(s.name))}
+    def __init__(self, sources: list[PriceSource], cache: QuoteCache, imports: Imports) -> None:
+        """`sources` are in order of preference. A later one replaces another of its name."""
+        self._sources = {source.name: source for source in sources}
         self._cache, self._imports = cache, imports
 
     def load(
@@ -66,7 +65,8 @@ class Market:
         named, sides = query.named("source"), set(query.named("side"))
         wanted = [request.source] if request.source else named
         # Selic beside "PTAX" in one question comes from where it can.
-        if not wanted or (only == "sgs" and not request.source):
+        is_rate = only is not None and not self._sources[only].has_prices
+        if not wanted or (is_rate and not request.source):
             if only:
                 return [self._from_named(self._sources[only], asset, need) for asset in assets]
             return self._from_best(assets, need, latest and need.until == self._cache.today)
@@ -100,18 +100,15 @@ class Market:
     def _title(self, name: str) -> str:
         return self._sources[name].short_title if name in self._sources else f"“{name}”"
 
-    def _from_named(self, source: Source, asset: Asset, need: Need) -> Prices:
+    def _from_named(self, source: PriceSource, asset: Asset, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""
         if not quotes_asset(source, asset):
             raise NoDataError(f"A fonte {source.short_title} não tem dados {of_pair(asset)}.")
         try:
-            offer = from_source(source, asset, need, self._cache)
-        except UnavailableError as error:
-            advice = NO_PTAX if source.name == "ptax" else ""
-            raise NoDataError(
-                f"A fonte {source.short_title} não está disponível ({error}).{advice}"
-            ) from error
-        return offer.prices
+            return from_source(source, asset, need, self._cache)
+        except UnreachableError as error:
+            message = f"A fonte {source.short_title} não está disponível ({error})."
+            raise NoDataError(f"{message} {source.advice_if_down}".rstrip()) from error
 
     def _from_best(self, assets: list[Asset], need: Need, right_now: bool) -> list[Prices]:
         candidates = [s for s in self._sources.values() if all(quotes_asset(s, a) for a in assets)]
@@ -130,48 +127,50 @@ class Market:
         return [replace(prices, notes=prices.notes + note * mixed) for prices in loaded]
 
     def _first_that_serves(
-        self, sources: list[Source], assets: list[Asset], need: Need
+        self, sources: list[PriceSource], assets: list[Asset], need: Need
     ) -> list[Prices]:
         """The first source with all that is needed; failing that, the one that gets furthest."""
         skipped: dict[str, str] = {}
-        partial: list[tuple[Source, list[Offer]]] = []
+        partial: list[tuple[PriceSource, list[Prices]]] = []
         empty: NoDataError | None = None
         for source in sources:
             try:
-                offers = [from_source(source, asset, need, self._cache) for asset in assets]
-            except UnavailableError as error:
+                loaded = [from_source(source, asset, need, self._cache) for asset in assets]
+            except UnreachableError as error:
                 skipped[source.short_title] = str(error)
                 continue
             except NoDataError as error:
                 empty, skipped[source.short_title] = empty or error, "sem cotações no período"
                 continue
-            shortfall = next(filter(None, (_shortfall(offer, need) for offer in offers)), None)
+            shortfall = self._shortfall(source, loaded, need)
             if not shortfall:
-                return [_with_notes(offer, _fallback(skipped, source)) for offer in offers]
+                return _as_fallback(loaded, source, skipped)
             skipped[source.short_title] = shortfall
-            partial.append((source, offers))
+            partial.append((source, loaded))
         if not partial:
             raise empty or NoDataError(_nothing_on(assets[0], skipped))
-        source, offers = max(partial, key=lambda found: min(o.prices.last_day for o in found[1]))
+        source, loaded = max(partial, key=lambda found: min(p.last_day for p in found[1]))
         preferred = [other.short_title for other in sources[: sources.index(source)]]
-        passed_over = {title: skipped[title] for title in preferred}
-        return [_with_notes(offer, _fallback(passed_over, source)) for offer in offers]
+        return _as_fallback(loaded, source, {title: skipped[title] for title in preferred})
+
+    def _shortfall(self, source: PriceSource, loaded: list[Prices], need: Need) -> str | None:
+        """Why the source did not give all that was asked."""
+        for prices in loaded:
+            if cause := prices.stopped_by or beyond_reach(source, need, self._cache.today):
+                return cause
+            is_stale = need.until - prices.last_day > prices.longest_closure
+            starts_late = need.since and prices.first_day - need.since > prices.longest_closure
+            if is_stale or starts_late:
+                return "não cobre todo o período"
+        return None
 
 
-def _shortfall(offer: Offer, need: Need) -> str | None:
-    prices = offer.prices
-    is_stale = need.until - prices.last_day > prices.longest_closure
-    starts_late = need.since and prices.first_day - need.since > prices.longest_closure
-    return offer.failure or ("não cobre todo o período" if is_stale or starts_late else None)
-
-
-def _fallback(skipped: dict[str, str], used: Source) -> list[str]:
-    causes = listed(f"{title} ({cause})" for title, cause in skipped.items()) if skipped else ""
-    return [f"Sem {causes}, usei a fonte {used.short_title}."] * bool(skipped)
-
-
-def _with_notes(offer: Offer, notes: list[str]) -> Prices:
-    return replace(offer.prices, notes=notes + offer.prices.notes)
+def _as_fallback(loaded: list[Prices], used: PriceSource, skipped: dict[str, str]) -> list[Prices]:
+    if not skipped:
+        return loaded
+    causes = listed(f"{title} ({cause})" for title, cause in skipped.items())
+    note = f"Sem {causes}, usei a fonte {used.short_title}."
+    return [replace(prices, notes=[note, *prices.notes]) for prices in loaded]
 
 
 def _nothing_on(asset: Asset, skipped: dict[str, str]) -> str:
@@ -190,7 +189,7 @@ def _on_side(prices: Prices, sides: set[str], *, shows_both: bool) -> Prices:
     return replace(prices, notes=[f"Os cálculos foram feitos {prices.credit}.", *prices.notes])
 
 
-def open_market(settings: Settings, store: Store, *stand_ins: Source) -> Market:
+def open_market(settings: Settings, store: Store, *stand_ins: PriceSource) -> Market:
     """The real sources, except where `stand_ins` has one of the same name."""
     key = settings.coingecko_api_key
     real = [
@@ -200,6 +199,5 @@ def open_market(settings: Settings, store: Store, *stand_ins: Source) -> Market:
         Yahoo(settings.advisor_home / "yahoo"),
         Sgs(),
     ]
-    sources = list({source.name: source for source in [*real, *stand_ins]}.values())
     cache = QuoteCache(QuoteTables(store.engine), settings.advisor_home / "run" / "sources")
-    return Market(sources, cache, Imports(store.engine))
+    return Market([*real, *stand_ins], cache, Imports(store.engine))

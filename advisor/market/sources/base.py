@@ -1,3 +1,5 @@
+"""What every source of prices offers, and the request that the web services share."""
+
 from abc import ABC, abstractmethod
 from datetime import date, timedelta
 from typing import Any
@@ -20,7 +22,7 @@ class SourceDownError(Exception):
         self.retry_after = retry_after
 
 
-class Source(ABC):
+class PriceSource(ABC):
     name: str
     short_title: str
     title: str
@@ -31,6 +33,8 @@ class Source(ABC):
     """Unlike interest and inflation, which may be zero or negative, and may double."""
     is_real_time = False
     """Today's row is the latest price, not a close."""
+    advice_if_down = ""
+    """Follows the message that the source is not available."""
 
     @abstractmethod
     def symbol(self, asset: Asset) -> str | None:
@@ -59,36 +63,38 @@ class Source(ABC):
         return []
 
 
-def for_range(timeout: httpx2.Timeout, first: date, last: date) -> httpx2.Timeout:
-    """The central bank's services take a while to begin a reply that covers years."""
-    if timeout.read and last - first > timedelta(days=400):
-        return httpx2.Timeout(timeout.read * 5, connect=timeout.connect)
-    return timeout
+class HttpSource(PriceSource):
+    service: str
+    """The address that each request begins with."""
+
+    def __init__(self, service: str | None = None, timeout: httpx2.Timeout = TIMEOUT) -> None:
+        self.service, self._timeout = service or self.service, timeout
+        self._headers: dict[str, str] = {}
+
+    def _get(self, path: str = "", span: timedelta = timedelta()) -> httpx2.Response:
+        """A reply that is 200 or 404; any other is a source that is down."""
+        url, timeout = self.service + path, self._timeout
+        # The central bank's services take a while to begin a reply whose `span` is years.
+        if timeout.read and span > timedelta(days=400):
+            timeout = httpx2.Timeout(timeout.read * 5, connect=timeout.connect)
+        try:
+            reply = httpx2.get(url, headers=self._headers, timeout=timeout, follow_redirects=True)
+        except httpx2.TimeoutException as error:
+            raise SourceDownError("tempo esgotado") from error
+        except httpx2.HTTPError as error:
+            raise SourceDownError("sem conexão") from error
+        if reply.status_code == 429:
+            wait = reply.headers.get("retry-after", "")
+            seconds = float(wait) if wait.isdigit() else None
+            raise SourceDownError("limite de consultas atingido", seconds)
+        if reply.status_code in (401, 403):
+            raise SourceDownError(f"acesso negado, HTTP {reply.status_code}")
+        if reply.status_code not in (200, 404):
+            raise SourceDownError(f"erro no serviço, HTTP {reply.status_code}")
+        return reply
 
 
 def by_day(rows: list[tuple[Any, ...]], *columns: str) -> pd.DataFrame:
     """Rows of (day, value, ...) as a frame."""
     index = pd.DatetimeIndex([row[0] for row in rows])
     return pd.DataFrame([row[1:] for row in rows], index, list(columns), dtype=float)
-
-
-def get(
-    url: str, timeout: httpx2.Timeout, *, headers: dict[str, str] | None = None
-) -> httpx2.Response:
-    """A reply that is 200 or 404; any other is a source that is down."""
-    try:
-        reply = httpx2.get(url, headers=headers, timeout=timeout, follow_redirects=True)
-    except httpx2.TimeoutException as error:
-        raise SourceDownError("tempo esgotado") from error
-    except httpx2.HTTPError as error:
-        raise SourceDownError("sem conexão") from error
-    if reply.status_code == 429:
-        wait = reply.headers.get("retry-after", "")
-        raise SourceDownError(
-            "limite de consultas atingido", float(wait) if wait.isdigit() else None
-        )
-    if reply.status_code in (401, 403):
-        raise SourceDownError(f"acesso negado, HTTP {reply.status_code}")
-    if reply.status_code not in (200, 404):
-        raise SourceDownError(f"erro no serviço, HTTP {reply.status_code}")
-    return reply

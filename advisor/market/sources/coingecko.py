@@ -5,7 +5,7 @@ import pandas as pd
 
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
-from advisor.market.sources.base import TIMEOUT, Source, by_day, get
+from advisor.market.sources.base import TIMEOUT, HttpSource, by_day
 
 SERVICES = {
     "demo": "https://api.coingecko.com/api/v3",
@@ -16,7 +16,7 @@ COINS = {"BTC": "bitcoin", "ETH": "ethereum"}
 HISTORY = {"demo": timedelta(days=362), "pro": timedelta(days=727)}
 
 
-class CoinGecko(Source):
+class CoinGecko(HttpSource):
     name = "coingecko"
     short_title = "CoinGecko"
     title = "CoinGecko, preço às 24h UTC"
@@ -31,12 +31,13 @@ class CoinGecko(Source):
         service: str | None = None,
         timeout: httpx2.Timeout = TIMEOUT,
     ) -> None:
+        super().__init__(service or SERVICES[plan], timeout)
+        self._plan = plan
         self._headers = {f"x-cg-{plan}-api-key": key} if key else {}
-        self._plan, self._service, self._timeout = plan, service or SERVICES[plan], timeout
 
     def symbol(self, asset: Asset) -> str | None:
-        base, priced_in = asset.base, asset.quote
-        return f"{COINS[base]}/{priced_in.lower()}" if base in COINS and priced_in else None
+        coin = COINS.get(asset.base)
+        return f"{coin}/{asset.quote.lower()}" if coin and asset.quote else None
 
     def reach(self, today: date) -> date:
         return today - HISTORY[self._plan]
@@ -48,11 +49,8 @@ class CoinGecko(Source):
         coin, currency = symbol.split("/")
         # Without `interval`, a short range comes in hours and never has the midnight price.
         days = max((datetime.now(UTC).date() - first).days, 0) + 1
-        reply = get(
-            f"{self._service}/coins/{coin}/market_chart?vs_currency={currency}&days={days}&interval=daily",
-            self._timeout,
-            headers=self._headers,
-        )
+        query = f"vs_currency={currency}&days={days}&interval=daily"
+        reply = self._get(f"/coins/{coin}/market_chart?{query}")
         if reply.status_code == 404:
             raise NoDataError("ativo não encontrado")
         # A price stamped at midnight closes the day before.

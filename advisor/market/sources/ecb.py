@@ -10,13 +10,13 @@ import pandas as pd
 from advisor.analytics.series import Series, between
 from advisor.domain.asset import Asset
 from advisor.market import ecb
-from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, get
+from advisor.market.sources.base import TIMEOUT, HttpSource, SourceDownError
 
 # One file holds every pair, so several pairs asked together share a download.
 REUSE_SECONDS = 60
 
 
-class Ecb(Source):
+class Ecb(HttpSource):
     name = "ecb"
     short_title = "BCE"
     title = "Banco Central Europeu (BCE/ECB), taxas de referência"
@@ -25,11 +25,12 @@ class Ecb(Source):
 
     def __init__(
         self,
-        file_url: str = url,
+        service: str = url,
         timeout: httpx2.Timeout = TIMEOUT,
         history: pd.DataFrame | None = None,
     ) -> None:
-        self._file_url, self._timeout, self._given = file_url, timeout, history
+        super().__init__(service, timeout)
+        self._given = history
         self._download: tuple[float, pd.DataFrame] | None = None
 
     @property
@@ -37,15 +38,14 @@ class Ecb(Source):
         return ecb.bundled_history() if self._given is None else self._given
 
     def symbol(self, asset: Asset) -> str | None:
-        codes = asset.split("/")
-        return asset if len(codes) == 2 and all(code in self._history for code in codes) else None
+        return asset if asset.base in self._history and asset.quote in self._history else None
 
     def bundled(self, symbol: str) -> Series:
         return ecb.cross_rate(self._history, symbol)
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
         if not self._download or time.monotonic() - self._download[0] > REUSE_SECONDS:
-            reply = get(self._file_url, self._timeout)
+            reply = self._get()
             if reply.status_code == 404:
                 raise SourceDownError("arquivo não encontrado, HTTP 404")
             self._download = time.monotonic(), ecb.read_history(BytesIO(reply.content))

@@ -4,13 +4,11 @@ from datetime import date
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import httpx2
 import pandas as pd
 
 from advisor.domain.asset import Asset
-from advisor.market.sources.base import TIMEOUT, Source, SourceDownError, by_day, for_range, get
+from advisor.market.sources.base import HttpSource, SourceDownError, by_day
 
-SERVICE = "https://olinda.bcb.gov.br/olinda/servico/PTAX/versao/v1/odata"
 CURRENCIES = ("AUD", "CAD", "CHF", "DKK", "EUR", "GBP", "JPY", "NOK", "SEK", "USD")
 # Earlier rates are in other Brazilian currencies.
 FIRST_DAY_OF_THE_REAL = date(1994, 7, 1)
@@ -18,19 +16,19 @@ PAGE_SIZE = 5000
 CLOSING = "Fechamento"
 
 
-class Ptax(Source):
+class Ptax(HttpSource):
     name = "ptax"
     short_title = "PTAX"
     title = "Banco Central do Brasil, PTAX de venda"
     url = "https://www.bcb.gov.br/estabilidadefinanceira/historicocotacoes"
     credit = "pela PTAX de venda"
-
-    def __init__(self, service: str = SERVICE, timeout: httpx2.Timeout = TIMEOUT) -> None:
-        self._service, self._timeout = service, timeout
+    service = "https://olinda.bcb.gov.br/olinda/servico/PTAX/versao/v1/odata"
+    advice_if_down = (
+        "Consulte-a no site do Banco Central do Brasil; nenhuma outra taxa a substitui."
+    )
 
     def symbol(self, asset: Asset) -> str | None:
-        base, priced_in = asset.base, asset.quote
-        return base if priced_in == "BRL" and base in CURRENCIES else None
+        return asset.base if asset.quote == "BRL" and asset.base in CURRENCIES else None
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
         first = max(first, FIRST_DAY_OF_THE_REAL)
@@ -47,18 +45,17 @@ class Ptax(Source):
             }
             # OData reads "+" as a plus sign, not as a space.
             encoded = urlencode(query, safe="$@", quote_via=quote)
-            reply = get(
-                f"{self._service}/CotacaoMoedaPeriodo(moeda=@moeda,dataInicial=@dataInicial,"
+            reply = self._get(
+                "/CotacaoMoedaPeriodo(moeda=@moeda,dataInicial=@dataInicial,"
                 f"dataFinalCotacao=@dataFinalCotacao)?{encoded}",
-                for_range(self._timeout, first, last),
+                span=last - first,
             )
             if reply.status_code == 404:
                 raise SourceDownError("endereço não encontrado, HTTP 404")
             page = reply.json()
             bulletins += page["value"]
-            if not page["value"] or (
-                len(page["value"]) < PAGE_SIZE and "@odata.nextLink" not in page
-            ):
+            is_last = len(page["value"]) < PAGE_SIZE and "@odata.nextLink" not in page
+            if is_last or not page["value"]:
                 break
         rows = [
             (row["dataHoraCotacao"][:10], row["cotacaoVenda"], row["cotacaoCompra"])

@@ -2,29 +2,25 @@
 
 from datetime import date, timedelta
 
-import httpx2
 import pandas as pd
 
 from advisor.domain.asset import Asset
-from advisor.market.sources.base import TIMEOUT, Source, by_day, for_range, get
+from advisor.market.sources.base import HttpSource, by_day
 
-SERVICE = "https://api.bcb.gov.br/dados/serie"
 # All in percent: a year, a day or a month.
 SERIES = {"SELIC.year": 432, "SELIC.day": 11, "CDI.year": 4389, "CDI.day": 12, "IPCA.month": 433}
 # The service refuses a daily series over more than ten years.
 LONGEST_REQUEST = timedelta(days=3600)
 
 
-class Sgs(Source):
+class Sgs(HttpSource):
     name = "sgs"
     has_prices = False
     short_title = "SGS do Banco Central"
     title = "Banco Central do Brasil, Sistema Gerenciador de Séries Temporais"
     url = "https://www3.bcb.gov.br/sgspub/"
     credit = "segundo o SGS"
-
-    def __init__(self, service: str = SERVICE, timeout: httpx2.Timeout = TIMEOUT) -> None:
-        self._service, self._timeout = service, timeout
+    service = "https://api.bcb.gov.br/dados/serie"
 
     def symbol(self, asset: Asset) -> str | None:
         return str(SERIES[asset]) if asset in SERIES else None
@@ -37,11 +33,8 @@ class Sgs(Source):
         rows = []
         while first <= last:
             end = min(first + LONGEST_REQUEST, last)
-            reply = get(
-                f"{self._service}/bcdata.sgs.{symbol}/dados?formato=json"
-                f"&dataInicial={first:%d/%m/%Y}&dataFinal={end:%d/%m/%Y}",
-                for_range(self._timeout, first, end),
-            )
+            period = f"dataInicial={first:%d/%m/%Y}&dataFinal={end:%d/%m/%Y}"
+            reply = self._get(f"/bcdata.sgs.{symbol}/dados?formato=json&{period}", span=end - first)
             # A period without values is a 404.
             for row in reply.json() if reply.status_code == 200 else []:
                 day = pd.to_datetime(row["data"], format="%d/%m/%Y")

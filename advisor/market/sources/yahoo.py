@@ -1,16 +1,15 @@
 """Yahoo Finance, through yfinance."""
 
-import threading
-from concurrent.futures import Future
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from advisor.binaries.daemon import in_daemon_thread
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
-from advisor.market.sources.base import Source, SourceDownError, by_day
+from advisor.market.sources.base import PriceSource, SourceDownError, by_day
 from advisor.portuguese.currencies import CRYPTO
 
 TICKERS = {
@@ -29,7 +28,7 @@ LATE_CLOSE = (
 )
 
 
-class Yahoo(Source):
+class Yahoo(PriceSource):
     name = "yahoo"
     short_title = "Yahoo"
     title = "Yahoo Finance"
@@ -66,18 +65,9 @@ class Yahoo(Source):
             yfinance.config.debug.hide_exceptions = False
             yfinance.set_tz_cache_location(str(self._cache))
             self._configured = True
-        outcome: Future[pd.DataFrame] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(self._history(symbol, first, last))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        # A daemon, so that a call past its deadline cannot keep the program alive.
-        threading.Thread(target=work, daemon=True).start()
+        history = in_daemon_thread(lambda: self._history(symbol, first, last))
         try:
-            return outcome.result(self._deadline)
+            return history.result(self._deadline)
         except TimeoutError as error:
             raise SourceDownError("tempo esgotado") from error
 
@@ -111,9 +101,8 @@ class Yahoo(Source):
             if status == 400:
                 # Yahoo's answer for a period before the symbol existed.
                 return by_day([], "close")
-            raise SourceDownError(
-                f"erro no serviço, HTTP {status}" if status else "sem conexão"
-            ) from error
+            cause = f"erro no serviço, HTTP {status}" if status else "sem conexão"
+            raise SourceDownError(cause) from error
         frame: pd.DataFrame = bars[["Open", "High", "Low", "Close"]].rename(columns=str.lower)
         # The exchange's own day: in UTC a summer bar would move to the day before.
         return frame.set_axis(pd.DatetimeIndex(frame.index).tz_localize(None).normalize())
