@@ -8,8 +8,8 @@ from itertools import pairwise
 from advisor.errors import BadInputError
 from advisor.importing.cells import Row, Sheet, shown
 from advisor.importing.dates import is_bare, is_date, read_stamp, read_time
+from advisor.importing.headerless import close_by_shape
 from advisor.importing.numbers import is_missing, is_number
-from advisor.importing.shapes import close_by_shape
 from advisor.portuguese.text import fold, words
 
 _DATE = words("data", "date", "datetime", "dia", "day", "mes", "month", "periodo", "fecha", "time",
@@ -46,6 +46,11 @@ class Table:
     @property
     def width(self) -> int:
         return max(len(row.cells) for row in self.dated)
+
+    @property
+    def other_columns(self) -> list[int]:
+        """All but the date's."""
+        return [n for n in range(self.width) if n != self.date]
 
     def column(self, position: int) -> list[str]:
         return [row.cell(position) for row in self.dated]
@@ -85,8 +90,7 @@ def find_table(sheet: Sheet) -> Table | None:
 
 
 def find_layout(table: Table, wanted: str | None) -> Layout:
-    columns = range(table.width)
-    texts = [n for n in columns if n != table.date and n not in table.numbers]
+    texts = [n for n in table.other_columns if n not in table.numbers]
     time = next((n for n in texts if _mostly(table.column(n), _is_time)), None)
     if time is None:  # 170000, or a spreadsheet's 0,75
         time = next((n for n in table.numbers if table.name(n) in ("time", "hora")), None)
@@ -110,7 +114,7 @@ def _plain(cell: str) -> str:
 
 
 def _date_column(rows: list[Row]) -> int | None:
-    candidates = []
+    counts, ranks = {}, {}
     for column in range(max((len(row.cells) for row in rows), default=0)):
         dated = [row for row in rows if is_date(row.cell(column))]
         if not dated:
@@ -120,12 +124,10 @@ def _date_column(rows: list[Row]) -> int | None:
         cells = [row.cell(column) for row in dated]
         spelled = not all(map(is_bare, cells))
         if named or spelled or _in_sequence(cells):
-            candidates.append((len(dated), named, spelled, -column))
-    most = max((count for count, *_ in candidates), default=0)
-    ranked = [
-        (spelled, named, left) for count, named, spelled, left in candidates if count * 2 > most
-    ]
-    return -max(ranked)[-1] if ranked else None
+            counts[column], ranks[column] = len(dated), (spelled, named)
+    most = max(counts.values(), default=0)
+    # Of equals, the leftmost.
+    return max((n for n in counts if counts[n] * 2 > most), key=ranks.__getitem__, default=None)
 
 
 def _in_sequence(cells: list[str]) -> bool:
@@ -181,11 +183,7 @@ def _close_column(table: Table, timed: bool) -> int:
 
     candidates = [n for n in table.numbers if may_be_close(n)]
     # A column called Close is the close even if it is unreadable: that must be reported.
-    broken = [
-        n
-        for n in range(table.width)
-        if n != table.date and re.fullmatch("close|fechamento|ultimo", table.name(n))
-    ]
+    broken = [n for n in table.other_columns if table.name(n) in ("close", "fechamento", "ultimo")]
     for pattern in _CLOSE:
         named = sorted(n for n in {*candidates, *broken} if pattern.search(table.name(n)))
         if named and all(table.column(n) == table.column(named[0]) for n in named):
@@ -204,17 +202,12 @@ def _close_column(table: Table, timed: bool) -> int:
 
 
 def _named(table: Table, wanted: str) -> int:
-    columns = [n for n in range(table.width) if n != table.date]
-    found = [
-        n
-        for n in columns
-        if table.name(n) and table.name(n).replace(" ", "") == _plain(wanted).replace(" ", "")
-    ]
-    found = found or [n for n in columns if str(n + 1) == wanted]
+    name = _plain(wanted).replace(" ", "")
+    found = [n for n in table.other_columns if name and table.name(n).replace(" ", "") == name]
+    found = found or [n for n in table.other_columns if str(n + 1) == wanted]
     if len(found) != 1:
-        raise _which_column(
-            table, table.numbers, f"{shown(wanted)} não indica uma coluna de valores"
-        )
+        cause = f"{shown(wanted)} não indica uma coluna de valores"
+        raise _which_column(table, table.numbers, cause)
     return found[0]
 
 

@@ -10,25 +10,10 @@ from advisor.importing.cells import NumberCell
 Mark = Literal[".", ","]
 MARKS: tuple[Mark, ...] = (".", ",")
 
-_MISSING = frozenset(
-    [
-        "",
-        ".",
-        "..",
-        "...",
-        "-",
-        "--",
-        "–",
-        "—",
-        "null",
-        "feriado",
-        "holiday",
-        "none",
-        "nan",
-        "na",
-        "nd",
-    ]
-    + [prefix + word for prefix in ("", "#") for word in ("n/a", "n/d", "n.d.")]
+_MISSING = (
+    {"", ".", "..", "...", "-", "--", "–", "—"}
+    | {"null", "feriado", "holiday", "none", "nan", "na", "nd"}
+    | {prefix + word for prefix in ("", "#") for word in ("n/a", "n/d", "n.d.")}
 )
 _UNIT = r"(?:[A-Z]{0,2}\$|[€£¥]|BRL|USD|EUR|GBP|JPY)"
 _DRESSED = re.compile(rf"([-−+(]?)\s*{_UNIT}?\s*([-−]?)([\d.,].*?)\s*{_UNIT}?\)?", re.IGNORECASE)
@@ -65,19 +50,16 @@ def is_number(cell: str) -> bool:
     return any(read_number(cell, mark) is not None for mark in MARKS)
 
 
-def likely_marks(cells: Iterable[str]) -> list[Mark]:
-    """The mark that reads most cells, or both, as when every cell is like 5.123."""
+def likely_mark(cells: Iterable[str]) -> Mark | None:
+    """The mark that reads most cells. None for a tie, as when every cell is like 5.123."""
     lead = 0
     for cell in cells:
         lead += (read_number(cell, ".") is not None) - (read_number(cell, ",") is not None)
-    return list(MARKS) if lead == 0 else ["." if lead > 0 else ","]
+    return None if lead == 0 else "." if lead > 0 else ","
 
 
-def marks_of_neighbours(columns: Iterable[list[str]]) -> list[Mark]:
-    """The mark that the other columns agree on, or both. Volumes (47,15K) and changes count."""
-    found: set[Mark] = set()
-    for cells in columns:
-        marks = likely_marks(cell.rstrip("KMB% ") for cell in cells if type(cell) is str)
-        if len(marks) == 1:
-            found.update(marks)
-    return list(found) if len(found) == 1 else list(MARKS)
+def mark_of_neighbours(columns: Iterable[list[str]]) -> Mark | None:
+    """The mark that the other columns agree on, if any. Volumes (47,15K) and changes count."""
+    texts = ((cell.rstrip("KMB% ") for cell in cells if type(cell) is str) for cells in columns)
+    found = {mark for cells in texts if (mark := likely_mark(cells))}
+    return found.pop() if len(found) == 1 else None

@@ -7,8 +7,9 @@ import pandas as pd
 from babel.numbers import is_currency
 
 from advisor.analytics.series import Series, at
+from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
-from advisor.importing.days import typical_step
+from advisor.importing.daily_closes import typical_step
 from advisor.market import ecb
 from advisor.market.checks import Frequency, holes, jumps
 from advisor.portuguese.printing import day
@@ -24,8 +25,10 @@ LATE_CLOSE = (
 )
 
 
-def doubts(closes: Series, asset: str, frequency: Frequency, from_yahoo: bool) -> list[str]:
-    forex = all(map(is_currency, asset.split("/")))
+def warnings_about(
+    closes: Series, asset: Asset, frequency: Frequency, from_yahoo: bool
+) -> list[str]:
+    forex = is_currency(asset.base) and is_currency(asset.quote)
     found = _far_from_reference(closes, asset, frequency)
     if frequency == "daily" and (step := typical_step(closes)) >= 6:
         found.append(
@@ -39,7 +42,7 @@ def doubts(closes: Series, asset: str, frequency: Frequency, from_yahoo: bool) -
     return found + holes(closes, frequency) + jumps(closes)
 
 
-def ratios_to_reference(closes: Series, asset: str, frequency: Frequency = "daily") -> Series:
+def ratios_to_reference(closes: Series, asset: Asset, frequency: Frequency = "daily") -> Series:
     """Each close over the ECB's rate, on the dates for which there is one."""
     try:
         rates = ecb.cross_rate(ecb.bundled_history(), asset)
@@ -51,7 +54,7 @@ def ratios_to_reference(closes: Series, asset: str, frequency: Frequency = "dail
     return (closes / rates.reindex(days).to_numpy()).dropna()
 
 
-def _far_from_reference(closes: Series, asset: str, frequency: Frequency) -> list[str]:
+def _far_from_reference(closes: Series, asset: Asset, frequency: Frequency) -> list[str]:
     ratios = ratios_to_reference(closes, asset, frequency)
     if ratios.empty:
         return []
@@ -70,7 +73,7 @@ def _far_from_reference(closes: Series, asset: str, frequency: Frequency) -> lis
     rates = closes[ratios.index] / ratios
     power = round(math.log10(ratio))
     if 1 / typical < (closes[ratios.index] * rates).median() < typical:
-        cause = f"o par parece invertido ({'/'.join(reversed(asset.split('/')))})"
+        cause = f"o par parece invertido ({asset.inverse})"
     elif power == 3 and 0.7 < ratio / 1000 < 1.5:
         cause = "são cerca de mil vezes maiores, como os de um contrato futuro, cotado por mil"
     elif power and 0.85 < ratio / 10.0**power < 1.15:

@@ -9,20 +9,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
 from advisor.importing.cells import Faults, shown
+from advisor.importing.daily_closes import frequency_of, reduce_to_days, typical_step
 from advisor.importing.dates import Order, choose_order
-from advisor.importing.days import frequency_of, reduce_to_days, typical_step
 from advisor.importing.layout import Layout, Table, find_layout, find_table
 from advisor.importing.numbers import (
     MARKS,
     Mark,
-    likely_marks,
-    marks_of_neighbours,
+    is_number,
+    likely_mark,
+    mark_of_neighbours,
     read_number,
 )
-from advisor.importing.plausibility import doubts, ratios_to_reference
-from advisor.importing.records import Records, collect
+from advisor.importing.plausibility import ratios_to_reference, warnings_about
+from advisor.importing.quote_rows import QuoteRows, collect
 from advisor.importing.rows import read_sheets
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.store.imports import ImportedSeries
@@ -46,39 +48,37 @@ class Hints:
 def read_prices(path: Path, name: str, asset: str, hints: Hints | None = None) -> ImportedSeries:
     hints = hints or Hints()
     _check_name(name)
-    asset = _pair(asset)
+    asset = _asset(asset)
     layout = find_layout(_table(path, hints.sheet), hints.column)
     faults = Faults()
-    records = collect(layout, faults)
-    if not records.lines:
+    rows = collect(layout, faults)
+    if not rows.lines:
         faults.raise_any()
         raise BadInputError("A coluna do fechamento está vazia. Escolha outra com --column.")
 
-    order, notes = (hints.date_order, []) if hints.date_order else choose_order(records.spellings)
-    quotes = pd.DataFrame({"line": records.lines, "day": _days(records, order, faults)})
-    mark = hints.decimal or _decimal_mark(layout, records, quotes, asset, notes)
+    order, notes = (hints.date_order, []) if hints.date_order else choose_order(rows.spellings)
+    quotes = pd.DataFrame({"line": rows.lines, "day": _days(rows, order, faults)})
+    mark = hints.decimal or _decimal_mark(layout, rows, quotes, asset, notes)
     quotes = quotes.assign(
-        value=_values(records, mark, faults), seconds=records.seconds, closing=records.closing
+        value=_values(rows, mark, faults), seconds=rows.seconds, closing=rows.closing
     )
     faults.raise_any()
-    if _is_midnight_snapshot(layout) and not records.month_only:
+    if _is_midnight_snapshot(layout) and not rows.month_only:
         # A date's first snapshot stands for its midnight, even when it was taken late.
         midnight = quotes["seconds"] == quotes.groupby("day")["seconds"].transform("min")
         quotes.loc[midnight, "day"] -= pd.Timedelta(days=1)
         quotes.loc[midnight, "seconds"] = 86400
 
     closes, left_out = reduce_to_days(quotes)
-    if records.month_only and typical_step(closes) > 300:
+    if rows.month_only and typical_step(closes) > 300:
         raise BadInputError("As datas parecem ter dia e mês, mas não o ano. Salve-as com o ano.")
-    if records.skipped:
-        left_out.append(
-            f"Ignorei totais ou notas sem data, a partir da linha {records.skipped[0]}."
-        )
-    if records.short:
-        left_out.append(f"Há linhas com colunas a menos; confira a linha {records.short[0]}.")
-    frequency = frequency_of(closes, records.month_only)
+    if rows.skipped:
+        left_out.append(f"Ignorei totais ou notas sem data, a partir da linha {rows.skipped[0]}.")
+    if rows.short:
+        left_out.append(f"Há linhas com colunas a menos; confira a linha {rows.short[0]}.")
+    frequency = frequency_of(closes, rows.month_only)
     from_yahoo = bool(re.search("adj close|stock splits|= x", layout.table.heading))
-    warnings = doubts(closes, asset, frequency, from_yahoo) + notes + left_out
+    warnings = warnings_about(closes, asset, frequency, from_yahoo) + notes + left_out
     return ImportedSeries(name, asset, frequency, closes, warnings)
 
 
@@ -94,15 +94,15 @@ def _check_name(name: str) -> None:
         )
 
 
-def _pair(asset: str) -> str:
+def _asset(asset: str) -> Asset:
     text = asset.strip().upper()
     if text in INSTRUMENT_UNITS:
-        return text
+        return Asset(text)
     pair = re.fullmatch(r"([A-Z\d]{2,10})[/-]([A-Z]{3,4})", text)
     pair = pair or re.fullmatch(r"([A-Z]{3})([A-Z]{3})", text)
     if not pair or pair[1] == pair[2]:
         raise BadInputError(f"Não entendi o ativo {shown(asset)}. Escreva um par, como USD/BRL.")
-    return f"{pair[1]}/{pair[2]}"
+    return Asset(f"{pair[1]}/{pair[2]}")
 
 
 def _table(path: Path, wanted: str | None) -> Table:
@@ -129,21 +129,21 @@ def _table(path: Path, wanted: str | None) -> Table:
     return tables[0]
 
 
-def _days(records: Records, order: Order, faults: Faults) -> pd.DatetimeIndex:
-    days = {readings: readings.under(order) for readings in records.spellings}
+def _days(rows: QuoteRows, order: Order, faults: Faults) -> pd.DatetimeIndex:
+    days = {readings: readings.under(order) for readings in rows.spellings}
     first = {"dmy": "o dia", "mdy": "o mês", "ymd": "o ano"}[order]
-    for readings, (line, cell) in records.spellings.items():
+    for readings, (line, cell) in rows.spellings.items():
         if not days[readings]:
             faults.add(line, f"{shown(cell)} não é uma data com {first} primeiro (--date-order)")
-    _check_half_converted(records, [found for found in days.values() if found])
+    _check_half_converted(rows, [found for found in days.values() if found])
     epoch = date(1970, 1, 1)
     numbers = {readings: ((found or epoch) - epoch).days for readings, found in days.items()}
-    return pd.DatetimeIndex(np.array([numbers[r] for r in records.dates]).astype("datetime64[D]"))
+    return pd.DatetimeIndex(np.array([numbers[r] for r in rows.dates]).astype("datetime64[D]"))
 
 
-def _check_half_converted(records: Records, days: list[date]) -> None:
+def _check_half_converted(rows: QuoteRows, days: list[date]) -> None:
     """A spreadsheet in another language swaps day and month where it can, and leaves the rest."""
-    converted = [r.ymd for r in records.spellings if r.ymd and r.ymd == r.dmy == r.mdy]
+    converted = [r.ymd for r in rows.spellings if r.ymd and r.ymd == r.dmy == r.mdy]
     swappable = [found for found in converted if found.day != found.month]
     mixed = swappable and len(converted) < len(days) and all(d.day <= 12 for d in swappable)
     if mixed and len({b > a for a, b in pairwise(days)}) > 1:
@@ -154,22 +154,21 @@ def _check_half_converted(records: Records, days: list[date]) -> None:
 
 
 def _decimal_mark(
-    layout: Layout, records: Records, quotes: pd.DataFrame, asset: str, notes: list[str]
+    layout: Layout, rows: QuoteRows, quotes: pd.DataFrame, asset: Asset, notes: list[str]
 ) -> Mark:
     """Told by the closes themselves, else by the other columns, else by the reference rate."""
-    marks = likely_marks(records.values)
-    if len(marks) == 1:
-        return marks[0]
-    readings = ((n, {read_number(v, mark) for mark in MARKS}) for n, v in enumerate(records.values))
+    if likely := likely_mark(rows.values):
+        return likely
+    readings = ((n, {read_number(v, mark) for mark in MARKS}) for n, v in enumerate(rows.values))
     doubtful = next((n for n, values in readings if len(values - {None}) > 1), None)
     if doubtful is None:
         return "."
     table = layout.table
-    marks = marks_of_neighbours(table.column(n) for n in range(table.width) if n != layout.date)
-    if len(marks) == 1:
-        return marks[0]
+    columns = (table.column(n) for n in range(table.width) if n != layout.date)
+    if agreed := mark_of_neighbours(columns):
+        return agreed
     for mark in MARKS:
-        values = np.array([read_number(cell, mark) for cell in records.values], dtype=float)
+        values = np.array([read_number(cell, mark) for cell in rows.values], dtype=float)
         ratios = ratios_to_reference(pd.Series(values, pd.DatetimeIndex(quotes["day"])), asset)
         # The two readings lie a thousand times apart, so at most one comes this near.
         if len(ratios) and 1 / 15 < ratios.median() < 15:
@@ -179,18 +178,18 @@ def _decimal_mark(
             )
             return mark
     raise BadInputError(
-        f"Não dá para saber se o sinal em {shown(records.values[doubtful])}, na linha "
-        f"{records.lines[doubtful]}, separa decimais ou milhares. Diga qual é a marca decimal "
+        f"Não dá para saber se o sinal em {shown(rows.values[doubtful])}, na linha "
+        f"{rows.lines[doubtful]}, separa decimais ou milhares. Diga qual é a marca decimal "
         'com --decimal "," ou --decimal ".".'
     )
 
 
-def _values(records: Records, mark: Mark, faults: Faults) -> list[float]:
+def _values(rows: QuoteRows, mark: Mark, faults: Faults) -> list[float]:
     values = []
-    for line, cell in zip(records.lines, records.values, strict=True):
+    for line, cell in zip(rows.lines, rows.values, strict=True):
         value = read_number(cell, mark)
         if value is None or (value and not _SMALLEST < abs(value) < _LARGEST):
-            other = value is None and any(read_number(cell, m) is not None for m in MARKS)
+            other = value is None and is_number(cell)
             hint = f', pois a marca decimal é "{mark}" (--decimal)' if other else ""
             faults.add(line, f"não entendi o valor {shown(cell)}{hint}")
         values.append(value or 0.0)
@@ -200,9 +199,9 @@ def _values(records: Records, mark: Mark, faults: Faults) -> list[float]:
 def _is_midnight_snapshot(layout: Layout) -> bool:
     """CoinGecko stamps a day's close with the midnight that ends it."""
     table = layout.table
-    name = table.name(layout.close) if table.header else ""
+    name = table.name(layout.close)
     stamp = table.dated[0].cell(layout.date).upper()
-    if table.header and table.name(layout.date) == "snapped at":
+    if table.name(layout.date) == "snapped at":
         return True
     if name == "price" and "market cap total volume" in table.heading:
         return True

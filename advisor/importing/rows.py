@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from itertools import chain, islice
 from pathlib import Path
@@ -132,7 +133,7 @@ def _split_single_column(sheet: Sheet) -> Sheet:
 
 
 def _workbook(content: bytes) -> list[Sheet]:
-    try:
+    with _refusing_damage():
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = archive.infolist()
             _check_size(sum(part.file_size for part in parts))
@@ -145,14 +146,10 @@ def _workbook(content: bytes) -> list[Sheet]:
             values = tab.iter_rows(max_col=MAX_COLUMNS, values_only=True)
             sheets.append(_sheet(tab.title, _workbook_rows(values)))
         return sheets
-    except BadInputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its parsers raise.
-        raise _damaged() from error
 
 
 def _workbook_rows(values: Iterable[tuple[object, ...]]) -> Iterator[Row]:
-    try:
+    with _refusing_damage():
         for line, cells in enumerate(values, 1):
             _check_rows(line)
             filled = len(cells) - cells.count(None)
@@ -163,10 +160,6 @@ def _workbook_rows(values: Iterable[tuple[object, ...]]) -> Iterator[Row]:
                 filled -= value is not None
                 texts.append(_cell_text(value))
             yield Row(line, texts)
-    except BadInputError:
-        raise
-    except Exception as error:
-        raise _damaged() from error
 
 
 def _cell_text(value: object) -> str:
@@ -177,7 +170,13 @@ def _cell_text(value: object) -> str:
     return "" if value is None else _clean(str(value))
 
 
-def _damaged() -> BadInputError:
-    return BadInputError(
-        "O arquivo não é uma planilha .xlsx válida. Se for um .zip, extraia o CSV."
-    )
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except BadInputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise.
+        raise BadInputError(
+            "O arquivo não é uma planilha .xlsx válida. Se for um .zip, extraia o CSV."
+        ) from error

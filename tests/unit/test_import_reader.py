@@ -289,6 +289,11 @@ def test_warnings(read, change, warning):
     assert [bool(re.search(warning or "", text)) for text in found] == [True] * bool(warning)
 
 
+def test_an_index_has_no_reference_rate_to_be_far_from(read):
+    series = read("Data;Fechamento\n2024-11-05;130660,75", "ibov")
+    assert (series.asset, list(series.closes), series.warnings) == ("IBOV", [130660.75], [])
+
+
 def test_a_line_with_a_cell_lost_is_pointed_out(read):
     content = table("Date,Open,Close,Volume", "{d},5.7,{v},1") + "\n2024-11-14,5.7,5.8"
     assert read(content).warnings == ["Há linhas com colunas a menos; confira a linha 5."]

@@ -20,7 +20,7 @@ _SUMMARY = words(
 
 
 @dataclass
-class Records:
+class QuoteRows:
     """Parallel lists, which take far less memory than an object per row."""
 
     lines: list[int] = field(default_factory=list)
@@ -37,8 +37,8 @@ class Records:
     """Lines with fewer cells than the others: cut off, or with a cell lost."""
 
 
-def collect(layout: Layout, faults: Faults) -> Records:
-    table, records = layout.table, Records()
+def collect(layout: Layout, faults: Faults) -> QuoteRows:
+    table, rows = layout.table, QuoteRows()
     start = table.header.line if table.header else 0
     width = _width(layout)
     usual = _usual_width(table) if width else 0
@@ -56,7 +56,7 @@ def collect(layout: Layout, faults: Faults) -> Records:
             faults.add(row.line, "há colunas a mais; um número com vírgula precisa de aspas")
             continue
         if len(row.cells) < usual and any(row.cells[layout.date + 1 :]):
-            records.short.append(row.line)
+            rows.short.append(row.line)
         if is_missing(value):
             continue
         seconds = _moment(clock) if (clock := row.cell(layout.time)) else stamp.seconds
@@ -69,16 +69,16 @@ def collect(layout: Layout, faults: Faults) -> Records:
                 f"O arquivo mistura ativos: {shown(asset)} e, na linha {row.line}, {shown(named)}. "
                 "Deixe um só por arquivo."
             )
-        records.lines.append(row.line)
-        records.dates.append(stamp.readings)
-        records.seconds.append(seconds)
-        records.values.append(value)
-        records.closing.append(layout.bulletin is None or _is_closing(row.cell(layout.bulletin)))
-        records.spellings.setdefault(stamp.readings, (row.line, cell))
-        records.month_only &= stamp.month_only
+        rows.lines.append(row.line)
+        rows.dates.append(stamp.readings)
+        rows.seconds.append(seconds)
+        rows.values.append(value)
+        rows.closing.append(layout.bulletin is None or _is_closing(row.cell(layout.bulletin)))
+        rows.spellings.setdefault(stamp.readings, (row.line, cell))
+        rows.month_only &= stamp.month_only
     for row in undated:
-        _judge_undated(row, layout, records, faults)
-    return records
+        _judge_undated(row, layout, rows, faults)
+    return rows
 
 
 def _usual_width(table: Table) -> int:
@@ -108,17 +108,17 @@ def _is_closing(bulletin: str) -> bool:
     return name.startswith("fechamento") and "interbanc" not in name
 
 
-def _judge_undated(row: Row, layout: Layout, records: Records, faults: Faults) -> None:
+def _judge_undated(row: Row, layout: Layout, rows: QuoteRows, faults: Faults) -> None:
     """Titles, footers and repeated headers pass; what may be a lost quote does not."""
     cell, value = row.cells
     header = layout.table.header
-    first, last = (records.lines[0], records.lines[-1]) if records.lines else (0, 0)
+    first, last = (rows.lines[0], rows.lines[-1]) if rows.lines else (0, 0)
     among_quotes = first < row.line < last
     if is_number(value):
         # Above a file with no header, a title may hold a number too: "Série;10813".
         title = not header and not any(map(str.isdigit, cell)) and cell and row.line < first
         if title or (not among_quotes and _SUMMARY.search(fold(cell[:100]))):
-            records.skipped.append(row.line)
+            rows.skipped.append(row.line)
         else:
             faults.add(row.line, f"não entendi a data {shown(cell)}" if cell else "falta a data")
     elif _UNSPLIT_ROW.match(cell) or (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from advisor.importing.cells import Row
 from advisor.importing.dates import read_stamp
-from advisor.importing.numbers import likely_marks, read_number
+from advisor.importing.numbers import likely_mark, read_number
 
 Values = NDArray[np.float64]
 
@@ -47,7 +47,7 @@ def close_by_shape(rows: list[Row], date: int, columns: list[int], timed: bool) 
 
 def _values(rows: list[Row], column: int) -> Values:
     cells = [row.cell(column) for row in rows]
-    mark = likely_marks(cells)[0]
+    mark = likely_mark(cells) or "."
     return np.array([read_number(cell, mark) for cell in cells], dtype=float)
 
 
