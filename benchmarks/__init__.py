@@ -1,1 +1,1 @@
-"""Measurements of the product against labelled data."""
+"""Measurements of speed, and of recovery from faults."""

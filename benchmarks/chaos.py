@@ -17,7 +17,7 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
 from advisor.binaries.shared_server import free_ports
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.settings import Settings
 from advisor.store import tallies
 from advisor.store.database import open_database
@@ -43,7 +43,7 @@ def subject(number: int) -> tuple[str, int]:
 
 def truth(number: int) -> float:
     """Straight from the ECB's table."""
-    (currency, year), table = subject(number), ecb.bundled_history()
+    (currency, year), table = subject(number), ecb_history.bundled_history()
     rates = (table["BRL"] / (1 if currency == "EUR" else table[currency])).dropna()
     return (rates.loc[str(year)].iloc[-1] / rates.loc[str(year - 1)].iloc[-1] - 1) * 100
 

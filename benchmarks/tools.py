@@ -10,7 +10,7 @@ from currency_converter import CURRENCY_FILE
 
 from advisor.domain.plan import Step
 from advisor.domain.run import StepCall
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.market.market import open_market
 from advisor.market.sources.ecb import Ecb
 from advisor.settings import Settings
@@ -26,7 +26,7 @@ def best_ms(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    history = ecb.bundled_history()
+    history = ecb_history.bundled_history()
     long = history[history["BRL"].notna()]
     short = long.iloc[-(len(long) // 10) :]
     as_of = long.index[-1].date()
@@ -46,7 +46,7 @@ def main() -> None:
                 for market in markets
             )
             print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
-    reading = best_ms(partial(ecb.read_history, CURRENCY_FILE))
+    reading = best_ms(partial(ecb_history.read_history, CURRENCY_FILE))
     print(
         f"\nwhole-history backtest {times['backtest']:.1f} ms / reading the ECB file "
         f"{reading:.1f} ms = {times['backtest'] / reading:.2f} (target: under 1)"

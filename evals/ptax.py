@@ -3,8 +3,8 @@
 import time
 from datetime import date
 
-from advisor.market import ecb
-from advisor.market.feeds import DAWN
+from advisor.market import ecb_history
+from advisor.market.loading import DAWN
 from advisor.market.sources.ptax import CURRENCIES
 from advisor.store.quotes import QuoteTables, Range
 from advisor.store.records import Store
@@ -14,6 +14,6 @@ def cache_ecb_as_ptax(store: Store) -> None:
     """Both sides get the ECB's rate, from which the question sets' values were computed."""
     tables, everything = QuoteTables(store.engine), Range(DAWN, date(2100, 1, 1))
     for code in CURRENCIES:
-        rates = ecb.cross_rate(ecb.bundled_history(), f"{code}/BRL")
+        rates = ecb_history.cross_rate(ecb_history.bundled_history(), f"{code}/BRL")
         rows = rates.to_frame("close").assign(buy=rates, repeated=0, unfinished=0)
         tables.write(f"ptax:{code}", rows, everything, {everything: None}, time.time())

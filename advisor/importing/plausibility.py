@@ -10,7 +10,7 @@ from advisor.analytics.series import Series, at
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.importing.daily_closes import typical_step
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.market.checks import Frequency, holes, jumps
 from advisor.portuguese.printing import day
 from advisor.settings import today
@@ -45,7 +45,7 @@ def warnings_about(
 def ratios_to_reference(closes: Series, asset: Asset, frequency: Frequency = "daily") -> Series:
     """Each close over the ECB's rate, on the dates for which there is one."""
     try:
-        rates = ecb.cross_rate(ecb.bundled_history(), asset)
+        rates = ecb_history.cross_rate(ecb_history.bundled_history(), asset)
     except NoDataError:
         return closes.iloc[:0]
     days = pd.DatetimeIndex(closes.index)

@@ -8,7 +8,7 @@ from advisor.domain.query import Query
 from advisor.domain.run import Request
 from advisor.errors import BadInputError, NoDataError
 from advisor.market.cache import QuoteCache
-from advisor.market.feeds import (
+from advisor.market.loading import (
     Need,
     UnreachableError,
     beyond_reach,

@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 from datetime import date
 from importlib.util import find_spec
 
-from advisor.binaries.daemon import in_daemon_thread
+from advisor.daemon import in_daemon_thread
 from advisor.errors import AdvisorError
 from advisor.news.embedding_model import EmbeddingModel
 from advisor.news.vector_index import Nearby, VectorIndex

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 from typer.testing import CliRunner
 
-from advisor.market.ecb import bundled_history
+from advisor.market.ecb_history import bundled_history
 from advisor.roles.model_marks import marks_schema
 from advisor.roles.plan_schema import plan_schema
 from cli.main import app

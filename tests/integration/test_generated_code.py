@@ -14,7 +14,7 @@ from advisor.domain.program import Program
 from advisor.domain.run import Brief, StepCall
 from advisor.errors import UnusableReplyError
 from advisor.llm.replies import read_program
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.sandbox.execution import Execution
 from advisor.settings import Settings
 from advisor.toolkit.code_checks import check_values, check_words
@@ -58,7 +58,7 @@ async def test_a_question_that_no_tool_covers_is_answered_after_one_repair(serve
     assert "256 linhas" in first and "close, change" in first
     assert "KeyError" in repair and "df['retorno']" in repair
 
-    history = ecb.bundled_history()
+    history = ecb_history.bundled_history()
     changes = (history["BRL"] / history["USD"]).dropna().pct_change().loc["2024"] * 100
     monday, *tabled = analysis.answer.facts
     assert monday.value == pytest.approx(changes[changes.index.dayofweek == 0].mean())

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from advisor.analytics import backtest, indicators, risk, series
 from advisor.errors import NoDataError
-from advisor.market import ecb
+from advisor.market import ecb_history
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "data" / "indicators"
 STRATEGIES = [
@@ -106,7 +106,7 @@ def test_a_backtest_never_uses_a_price_before_it_is_known(prices, day, strategy,
 @given(st.permutations(["USD", "BRL", "EUR", "JPY", "GBP", "MXN"]))
 def test_inverting_a_pair_negates_its_log_returns(codes):
     one, other = (
-        series.log_returns(ecb.cross_rate(ecb.bundled_history(), "/".join(pair)))
+        series.log_returns(ecb_history.cross_rate(ecb_history.bundled_history(), "/".join(pair)))
         for pair in (codes[:2], codes[1::-1])
     )
     assert one.abs().max() > 0

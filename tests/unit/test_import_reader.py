@@ -11,7 +11,7 @@ import pytest
 from advisor.errors import BadInputError
 from advisor.importing import rows
 from advisor.importing.reader import Hints, read_prices
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.market.checks import holes, jumps
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "data" / "prices"
@@ -53,7 +53,7 @@ def table(header, line):
 
 
 def reference(pair="USD/BRL"):
-    return ecb.cross_rate(ecb.bundled_history(), pair)["2024-03-01":"2024-04-30"]
+    return ecb_history.cross_rate(ecb_history.bundled_history(), pair)["2024-03-01":"2024-04-30"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import vl_convert
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.market.market import open_market
 from advisor.market.sources.ecb import Ecb
 from advisor.settings import Settings
@@ -50,7 +50,7 @@ def test_zero_and_empty_text_still_mean_absent():
 @settings(max_examples=8)
 @given(asset=st.sampled_from(ASSETS), as_of=days)
 def test_data_after_as_of_changes_no_answer_and_the_gates_accept_it(store, tool, asset, as_of):
-    history = ecb.bundled_history()
+    history = ecb_history.bundled_history()
     altered = history.copy()
     altered.loc[pd.Timestamp(as_of) + pd.Timedelta(days=1) :] **= 1.5
     plan = plan_of((tool, tool_calls(asset, as_of)[tool]))
@@ -126,7 +126,7 @@ def test_record_since_finds_the_last_quote_as_extreme(store):
 
 
 def test_an_old_quote_is_never_todays(store):
-    history = ecb.bundled_history().loc[:"2024-06-18"]
+    history = ecb_history.bundled_history().loc[:"2024-06-18"]
     asked = Asked(store, "dólar hoje", market=with_history(store, history))
     assert asked.status == "partial"
     assert "a última disponível antes dessa data é de 18/06/2024" in asked.text

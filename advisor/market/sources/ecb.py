@@ -9,7 +9,7 @@ import pandas as pd
 
 from advisor.analytics.series import Series, between
 from advisor.domain.asset import Asset
-from advisor.market import ecb
+from advisor.market import ecb_history
 from advisor.market.sources.base import TIMEOUT, HttpSource, SourceDownError
 
 # One file holds every pair, so several pairs asked together share a download.
@@ -35,18 +35,20 @@ class Ecb(HttpSource):
 
     @property
     def _history(self) -> pd.DataFrame:
-        return ecb.bundled_history() if self._given is None else self._given
+        return ecb_history.bundled_history() if self._given is None else self._given
 
     def symbol(self, asset: Asset) -> str | None:
         return asset if asset.base in self._history and asset.quote in self._history else None
 
     def bundled(self, symbol: str) -> Series:
-        return ecb.cross_rate(self._history, symbol)
+        return ecb_history.cross_rate(self._history, symbol)
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
         if not self._download or time.monotonic() - self._download[0] > REUSE_SECONDS:
             reply = self._get()
             if reply.status_code == 404:
                 raise SourceDownError("arquivo não encontrado, HTTP 404")
-            self._download = time.monotonic(), ecb.read_history(BytesIO(reply.content))
-        return between(ecb.cross_rate(self._download[1], symbol), first, last).to_frame("close")
+            self._download = time.monotonic(), ecb_history.read_history(BytesIO(reply.content))
+        return between(ecb_history.cross_rate(self._download[1], symbol), first, last).to_frame(
+            "close"
+        )

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from advisor.binaries.daemon import in_daemon_thread
+from advisor.daemon import in_daemon_thread
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.market.sources.base import PriceSource, SourceDownError, by_day
