@@ -8,20 +8,16 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Literal
 
-from temporalio.client import (
-    Client,
-    WorkflowExecutionStatus,
-    WorkflowFailureError,
-    WorkflowQueryFailedError,
-)
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowQueryFailedError
+from temporalio.service import RPCError
 
 from advisor.domain.analysis import Analysis, Event
 from advisor.domain.run import BUILTIN, MAX_FEEDBACK_MESSAGES, Request
-from advisor.errors import BusyError, ConflictError, NotFoundError
+from advisor.errors import ConflictError, NotFoundError
 from advisor.market.market import Market
 from advisor.settings import Settings
 from advisor.store.records import Store
+from api.admission import LOST, START_GRACE, admit
 from api.relay import Relay
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
@@ -29,15 +25,11 @@ from workflows.analysis import AnalysisWorkflow
 logger = logging.getLogger(__name__)
 
 Signal = Literal["pause", "resume", "cancel", "feedback"]
-# A record is written a moment before its workflow starts.
-START_GRACE = timedelta(seconds=30)
 RECOVERY_LIMIT = timedelta(hours=1)
 # A run closed from outside loses its events, so its ending is numbered past any that were seen.
 ABRUPT_END = 1_000_000
 LIVE_TIMEOUT = timedelta(seconds=1)
-RETRY_SECONDS = 0.5
 TERMINATED = "A execução foi encerrada no Temporal."
-LOST = "A execução terminou no Temporal sem guardar um resultado."
 
 
 class Runs:
@@ -50,13 +42,11 @@ class Runs:
 
     async def start(self, request: Request) -> Analysis:
         """A request whose id is known starts nothing new."""
-        is_new, analysis = await asyncio.to_thread(self._admit, request)
+        is_new, analysis = await asyncio.to_thread(self._record, request)
         if analysis.has_ended:
             return analysis
         try:
-            await workflows.unless_down(
-                self._client, workflows.start(self._client, request, self._task_queue)
-            )
+            await workflows.start(self._client, request, self._task_queue)
         except RPCError:
             if is_new:
                 await asyncio.to_thread(self._store.discard, request.id)
@@ -64,16 +54,12 @@ class Runs:
         logger.info("Analysis %s accepted", request.id)
         return analysis
 
-    def _admit(self, request: Request) -> tuple[bool, Analysis]:
+    def _record(self, request: Request) -> tuple[bool, Analysis]:
         if request.source and not request.rerun:
             self._market.check_source(request.source)
-        limit = self._settings.max_runs_in_flight
-        is_new = self._store.create(request)
-        if is_new and self._store.in_flight() > limit:
-            self._store.discard(request.id)
-            raise BusyError(f"Já há {limit} análises em andamento, que é o limite.")
-        first = None if is_new else self._store.request(request.id)
-        if first and not first.asks_the_same_as(request):
+        if is_new := self._store.create(request):
+            admit(self._store, self._settings, request.id, "análises")
+        elif (first := self._store.request(request.id)) and not first.asks_the_same_as(request):
             raise ConflictError("Essa Idempotency-Key já foi usada com outro pedido.")
         return is_new, self._store.existing(request.id)
 
@@ -98,19 +84,13 @@ class Runs:
 
     async def _with_status(self, analysis: Analysis) -> Analysis:
         """Asks Temporal, and closes the record of a run that it no longer runs."""
-        try:
-            run = await workflows.unless_down(
-                self._client, self._handle(analysis.id).describe(rpc_timeout=workflows.RPC_TIMEOUT)
-            )
-        except RPCError as error:
-            if error.status != RPCStatusCode.NOT_FOUND:
-                raise
+        run = await workflows.describe(self._client, analysis.id)
+        if not run:
             await self._recover(analysis)
-            return await self.stored(analysis.id)
-        if run.status == WorkflowExecutionStatus.RUNNING:
+        elif run.status == WorkflowExecutionStatus.RUNNING:
             return analysis.model_copy(update={"status": await run.memo_value("status", "queued")})
         # These change nothing if the workflow stored its own ending.
-        if run.status == WorkflowExecutionStatus.TERMINATED:
+        elif run.status == WorkflowExecutionStatus.TERMINATED:
             await asyncio.to_thread(self._store.abort, analysis.id, TERMINATED, "cancelled")
         else:
             await asyncio.to_thread(self._store.abort, analysis.id, LOST)
@@ -125,38 +105,25 @@ class Runs:
         elif age > START_GRACE and (
             request := await asyncio.to_thread(self._store.request, analysis.id)
         ):
-            await workflows.unless_down(
-                self._client, workflows.start(self._client, request, self._task_queue)
-            )
+            await workflows.start(self._client, request, self._task_queue)
 
-    async def finished(self, analysis_id: str) -> Analysis:
+    async def finished(self, analysis: Analysis) -> Analysis:
         """Waits for the end, through an outage of Temporal too."""
-        analysis = await self.stored(analysis_id)
         while not analysis.has_ended:
-            try:
-                with suppress(WorkflowFailureError):
-                    await self._handle(analysis_id).result()
-            except RPCError:
-                await asyncio.sleep(RETRY_SECONDS)
-            analysis = await self.current(await self.stored(analysis_id))
+            await workflows.wait_for_close(self._handle(analysis.id))
+            analysis = await self.current(await self.stored(analysis.id))
         return analysis
 
     async def analyse(self, request: Request) -> Analysis:
-        return await self.finished((await self.start(request)).id)
+        return await self.finished(await self.start(request))
 
     async def signal(self, analysis_id: str, name: Signal, *args: str) -> None:
-        ended = ConflictError(f"A análise {analysis_id} já terminou.")
-        if (await self.stored(analysis_id)).has_ended:
-            raise ended
-        try:
-            await workflows.unless_down(
-                self._client,
-                self._handle(analysis_id).signal(
-                    name, args=args, rpc_timeout=workflows.RPC_TIMEOUT
-                ),
-            )
-        except RPCError as error:
-            raise (ended if error.status == RPCStatusCode.NOT_FOUND else error) from None
+        if not (await self.stored(analysis_id)).has_ended:
+            handle = self._handle(analysis_id)
+            with workflows.if_present():
+                sending = handle.signal(name, args=args, rpc_timeout=workflows.RPC_TIMEOUT)
+                return await workflows.unless_down(self._client, sending)
+        raise ConflictError(f"A análise {analysis_id} já terminou.")
 
     async def comment(self, analysis_id: str, message: str) -> None:
         """The store counts them, since a signal cannot be refused."""
@@ -193,18 +160,11 @@ class Runs:
                     yield number, event
 
     async def _upstream(self, analysis_id: str) -> AsyncIterator[tuple[int, Event]]:
-        seen = 0
-        if not (await self.stored(analysis_id)).has_ended:
-            ending = asyncio.create_task(self.finished(analysis_id))
-            try:
-                async for event in workflows.follow(
-                    partial(self._events_so_far, analysis_id), ending
-                ):
-                    seen += 1
-                    yield seen, event
-                await ending
-            finally:
-                ending.cancel()
+        analysis, seen = await self.stored(analysis_id), 0
+        if not analysis.has_ended:
+            so_far = partial(self._events_so_far, analysis_id)
+            async for seen, event in workflows.follow(so_far, self.finished(analysis)):
+                yield seen, event
         stored = await asyncio.to_thread(self._store.events, analysis_id)
         for number, event in enumerate(stored, 1 if len(stored) > 1 else ABRUPT_END):
             if number > seen:
@@ -218,9 +178,9 @@ class Runs:
 
     async def sweep(self) -> None:
         """Close the records of runs that were terminated or lost while nobody looked."""
-        for analysis_id in await asyncio.to_thread(self._store.open_ids):
+        for analysis in await asyncio.to_thread(self._store.open_analyses):
             with suppress(NotFoundError):
-                await self.current(await self.stored(analysis_id))
+                await self.current(analysis)
 
     def _handle(self, analysis_id: str) -> workflows.Handle:
         return self._client.get_workflow_handle_for(AnalysisWorkflow.run, analysis_id)

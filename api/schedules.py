@@ -15,6 +15,7 @@ from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
 from advisor.settings import Settings
 from advisor.store.records import Store
 from advisor.store.schedules import ScheduleTables
+from workflows.client import check_health
 from workflows.timetable import ABSENT, State, Timetable
 
 NEXT_RUNS = 5
@@ -25,13 +26,13 @@ _IN_TEMPORAL = {"name", "cron", "timezone"}
 class Schedules:
     def __init__(self, client: Client, settings: Settings, store: Store, market: Market) -> None:
         self._settings, self._market = settings, market
-        self._store = store
+        self._client, self._store = client, store
         self._tables = ScheduleTables(store.engine)
         self._timetable = Timetable(client, settings.task_queue)
 
     async def create(self, definition: Definition) -> Schedule:
         await asyncio.to_thread(self._vet, definition, set(Definition.model_fields))
-        await self._timetable.check()
+        await check_health(self._client)
         stored = await asyncio.to_thread(self._tables.add, definition, self._settings.max_schedules)
         try:
             await self._timetable.put(stored.id, definition)
@@ -46,7 +47,7 @@ class Schedules:
     async def newest(self, limit: int | None = None, after: str | None = None) -> list[Schedule]:
         found = await asyncio.to_thread(self._tables.newest, limit, after)
         if found:
-            await self._timetable.check()
+            await check_health(self._client)
         return await asyncio.gather(*map(self._shown, found))
 
     async def edit(self, id: str, changes: dict[str, Any]) -> Schedule:
@@ -54,7 +55,7 @@ class Schedules:
         new = Definition.model_validate(old.model_dump() | changes)
         changed = {field for field in changes if getattr(new, field) != getattr(old, field)}
         await asyncio.to_thread(self._vet, new, changed)
-        await self._timetable.check()
+        await check_health(self._client)
         if changed & _IN_TEMPORAL:
             await self._timetable.put(id, new, paused=True)
         await asyncio.to_thread(self._tables.edit, id, new.model_dump(mode="json", include=changed))
@@ -78,7 +79,7 @@ class Schedules:
     async def remove(self, id: str) -> None:
         # First, since after a restore Temporal may have one that the database lacks.
         if id.startswith("sc_"):
-            await self._timetable.check()
+            await check_health(self._client)
             await self._timetable.remove(id)
         await self._stored(id)
         await asyncio.to_thread(self._tables.remove, id)
@@ -101,7 +102,7 @@ class Schedules:
 
     async def _stored(self, id: str) -> StoredSchedule:
         stored = await asyncio.to_thread(self._tables.get, id)
-        await self._timetable.check()
+        await check_health(self._client)
         return stored
 
     def _settled(self, id: str) -> StoredSchedule:

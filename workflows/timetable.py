@@ -1,7 +1,5 @@
 """The Temporal Schedules of one task queue."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -27,7 +25,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from advisor.domain.schedule import Definition
 from advisor.errors import BadInputError, ConflictError
 from advisor.schedules.cron import read_cron
-from workflows.client import HEALTH_TIMEOUT, RPC_TIMEOUT, as_summary
+from workflows.client import RPC_TIMEOUT, as_summary, if_present
 from workflows.firing import LATE_LIMIT, FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
 
@@ -48,10 +46,6 @@ class Timetable:
     def handle(self, id: str) -> ScheduleHandle:
         # Homes that share a server differ in their queues.
         return self._client.get_schedule_handle(f"{self._task_queue}:{id}")
-
-    async def check(self) -> None:
-        """Tells an outage at once, where the other calls would wait out their timeout."""
-        await self._client.service_client.check_health(timeout=HEALTH_TIMEOUT)
 
     async def put(self, id: str, definition: Definition, *, paused: bool = False) -> None:
         """One that exists stays paused or running, as it was."""
@@ -103,7 +97,7 @@ class Timetable:
 
     async def state(self, id: str) -> State | None:
         """None if Temporal has no such schedule."""
-        with _if_present():
+        with if_present():
             found = await self.handle(id).describe(rpc_timeout=RPC_TIMEOUT)
             # After an outage, Temporal goes on listing the times that it missed until one fires.
             times = [time for time in found.info.next_action_times if time > datetime.now(UTC)]
@@ -111,21 +105,21 @@ class Timetable:
         return None
 
     async def pause(self, id: str, definition: Definition) -> None:
-        with _if_present():
+        with if_present():
             await self.handle(id).pause(note=definition.name, rpc_timeout=RPC_TIMEOUT)
 
     async def resume(self, id: str, definition: Definition) -> None:
-        with _if_present():
+        with if_present():
             return await self.handle(id).unpause(note=definition.name, rpc_timeout=RPC_TIMEOUT)
         return await self.put(id, definition)
 
     async def trigger(self, id: str) -> None:
-        with _if_present():
+        with if_present():
             return await self.handle(id).trigger(rpc_timeout=RPC_TIMEOUT)
         raise ConflictError(ABSENT)
 
     async def remove(self, id: str) -> None:
-        with _if_present():
+        with if_present():
             await self.handle(id).delete(rpc_timeout=RPC_TIMEOUT)
 
     async def _put(self, id: str, schedule: Schedule, *, run_if_new: bool = False) -> None:
@@ -140,15 +134,6 @@ class Timetable:
             )
         except ScheduleAlreadyRunningError:
             await handle.update(updated, rpc_timeout=RPC_TIMEOUT)
-
-
-@contextmanager
-def _if_present() -> Iterator[None]:
-    try:
-        yield
-    except RPCError as error:
-        if error.status != RPCStatusCode.NOT_FOUND:
-            raise
 
 
 def _ranges(values: list[int]) -> list[ScheduleRange]:

@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from advisor.domain.article import Article
 from advisor.portuguese.text import fold
 from advisor.settings import SAO_PAULO
-from advisor.store.database import insert
 from advisor.store.schema import article_count, article_terms, articles, news_requests, term_counts
+from advisor.store.tables import Tables, add_to_totals, insert
 
 
 def digest(text: str) -> str:
@@ -26,15 +26,12 @@ def article_id(article: Article) -> str:
     return digest(f"{' '.join(title)}|{' '.join(source)}|{article.day}")
 
 
-class Articles:
+class Articles(Tables):
     """Numbers have no gaps and are committed in order, so one count tells what an index lacks."""
-
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
 
     def add(self, batch: list[tuple[Article, dict[str, float]]]) -> int:
         """Store articles with the weights of their terms. Returns how many were new."""
-        with self._engine.begin() as connection:
+        with self.engine.begin() as connection:
             # Writing the count first makes writers take turns, on either database.
             turn = article_count.update().values(total=article_count.c.total)
             total: int = connection.execute(turn.returning(article_count.c.total)).scalar_one()
@@ -55,45 +52,40 @@ class Articles:
                 connection.execute(article_count.update().values(total=total + len(rows)))
             if postings:
                 connection.execute(article_terms.insert(), postings)
-                self._count_terms(connection, Counter(posting["term"] for posting in postings))
+                counts = Counter(posting["term"] for posting in postings)
+                totals = [{"term": term, "total": count} for term, count in counts.items()]
+                add_to_totals(connection, term_counts, totals)
         return len(rows)
 
-    def _count_terms(self, connection: sa.Connection, counts: Counter[str]) -> None:
-        row = insert(self._engine, term_counts)
-        upsert = row.on_conflict_do_update(
-            index_elements=["term"], set_={"total": term_counts.c.total + row.excluded.total}
-        )
-        connection.execute(upsert, [{"term": t, "total": n} for t, n in counts.items()])
-
     def identity(self) -> str:
-        return str(self._rows(sa.select(article_count.c.id))[0].id)
+        return str(self._value(sa.select(article_count.c.id)))
 
     def total(self) -> int:
-        return int(self._rows(sa.select(article_count.c.total))[0].total)
+        return int(self._value(sa.select(article_count.c.total)))
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Article]:
         query = sa.select(articles.c.number, articles.c.article)
-        rows = self._rows(query.where(articles.c.number.in_(numbers)))
+        rows = self._run(query.where(articles.c.number.in_(numbers)))
         return {row.number: _article(row.article) for row in rows}
 
     def count_between(self, first: date, last: date) -> int:
         query = sa.select(sa.func.count()).where(articles.c.day.between(first, last))
-        return int(self._rows(query)[0][0])
+        return int(self._value(query))
 
     def numbers_between(self, first: date, last: date) -> list[int]:
         query = sa.select(articles.c.number).where(articles.c.day.between(first, last))
-        return [row[0] for row in self._rows(query)]
+        return [row[0] for row in self._run(query)]
 
     def any_after(self, number: int, first: date, last: date) -> bool:
         later = sa.exists().where(articles.c.number > number, articles.c.day.between(first, last))
-        return bool(self._rows(sa.select(later))[0][0])
+        return bool(self._value(sa.select(later)))
 
     def only_between(self, numbers: Collection[int], first: date, last: date) -> set[int]:
         query = sa.select(articles.c.number, articles.c.day).where(articles.c.number.in_(numbers))
-        return {row.number for row in self._rows(query) if first <= row.day <= last}
+        return {row.number for row in self._run(query) if first <= row.day <= last}
 
     def term_totals(self, terms: Collection[str]) -> dict[str, int]:
-        rows = self._rows(term_counts.select().where(term_counts.c.term.in_(terms)))
+        rows = self._run(term_counts.select().where(term_counts.c.term.in_(terms)))
         return {row.term: row.total for row in rows}
 
     def latest_with(self, term: str, first: date, last: date, limit: int) -> dict[int, float]:
@@ -105,22 +97,17 @@ class Articles:
             .order_by(index.day.desc(), index.number.desc())
             .limit(limit)
         )
-        return {row[0]: row[1] for row in self._rows(query)}
+        return {row[0]: row[1] for row in self._run(query)}
 
     def was_asked(self, address: str, now: float) -> bool:
         asked = news_requests.c
         query = sa.select(asked.id).where(asked.id == digest(address), asked.expires > now)
-        return bool(self._rows(query))
+        return bool(self._run(query))
 
     def note_asked(self, address: str, now: float, seconds: float) -> None:
-        row = insert(self._engine, news_requests).values(id=digest(address), expires=now + seconds)
-        with self._engine.begin() as connection:
-            connection.execute(news_requests.delete().where(news_requests.c.expires <= now))
-            connection.execute(row.on_conflict_do_nothing())
-
-    def _rows(self, query: sa.Executable) -> list[Any]:
-        with self._engine.connect() as connection:
-            return list(connection.execute(query).all())
+        row = insert(self.engine, news_requests).values(id=digest(address), expires=now + seconds)
+        expired = news_requests.delete().where(news_requests.c.expires <= now)
+        self._run(expired, row.on_conflict_do_nothing())
 
 
 def _stored(connection: sa.Connection, marks: set[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""The records of stored workflows."""
+"""The stored assistants."""
 
 import secrets
 from datetime import UTC, datetime
@@ -8,14 +8,11 @@ import sqlalchemy as sa
 
 from advisor.domain.assistant import Assistant
 from advisor.errors import NotFoundError
-from advisor.store.database import in_utc
 from advisor.store.schema import assistants
+from advisor.store.tables import Tables
 
 
-class Assistants:
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
-
+class Assistants(Tables):
     def create(self, fields: dict[str, Any]) -> Assistant:
         id, now = f"wf_{secrets.token_hex(6)}", datetime.now(UTC)
         row = assistants.insert().values(**fields, id=id, created_at=now, updated_at=now)
@@ -25,27 +22,17 @@ class Assistants:
         return self._one(assistants.select().where(assistants.c.id == id), id)
 
     def all(self) -> list[Assistant]:
-        with self._engine.connect() as connection:
-            rows = connection.execute(assistants.select().order_by(assistants.c.created_at.desc()))
-            return [_assistant(row) for row in rows.mappings()]
+        rows = self._run(assistants.select().order_by(assistants.c.created_at.desc()))
+        return [Assistant(**row._mapping) for row in rows]
 
     def update(self, id: str, fields: dict[str, Any]) -> Assistant:
-        change = assistants.update().where(assistants.c.id == id)
-        return self._one(
-            change.values(**fields, updated_at=datetime.now(UTC)).returning(assistants), id
-        )
+        change = assistants.update().values(**fields, updated_at=datetime.now(UTC))
+        return self._one(change.where(assistants.c.id == id).returning(assistants), id)
 
     def delete(self, id: str) -> None:
         self._one(assistants.delete().where(assistants.c.id == id).returning(assistants), id)
 
     def _one(self, statement: sa.Executable, id: str) -> Assistant:
-        with self._engine.begin() as connection:
-            row = connection.execute(statement).mappings().first()
-        if not row:
+        if not (rows := self._run(statement)):
             raise NotFoundError(f"Não existe o workflow {id}.")
-        return _assistant(row)
-
-
-def _assistant(row: sa.RowMapping) -> Assistant:
-    times = {name: in_utc(row[name]) for name in ("created_at", "updated_at")}
-    return Assistant.model_validate({**row, **times})
+        return Assistant(**rows[0]._mapping)

@@ -1,11 +1,9 @@
 """Opens the database and brings its schema up to date."""
 
-from datetime import UTC, datetime
 from importlib.resources import files
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
 from advisor.errors import AdvisorError, BadInputError, UnavailableError
@@ -51,16 +49,6 @@ def cause_of(error: SQLAlchemyError) -> str:
     original = getattr(error, "orig", None) or error
     kind = "_".join(getattr(original, "sqlite_errorname", "").split("_")[:2])
     return _SQLITE_CAUSES.get(kind) or str(original).partition("\n")[0]
-
-
-def insert(engine: sa.Engine, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that offers ON CONFLICT, on either database."""
-    return sqlite.insert(table) if engine.name == "sqlite" else postgresql.insert(table)
-
-
-def in_utc(moment: datetime) -> datetime:
-    """SQLite drops the zone of what was stored in UTC."""
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _engine(address: str) -> sa.Engine:

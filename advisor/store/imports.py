@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from advisor.analytics.series import Series, at
 from advisor.errors import ConflictError, NotFoundError
-from advisor.store.database import insert
 from advisor.store.packing import pack, unpack
 from advisor.store.schema import imports
+from advisor.store.tables import Tables, insert
 
 
 class ImportSummary(BaseModel):
@@ -54,26 +54,19 @@ def unknown_import(name: str) -> NotFoundError:
     return NotFoundError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
 
 
-class Imports:
+class Imports(Tables):
     """Names are matched without regard to case. A series is one row, so it is whole or absent."""
 
-    def __init__(self, engine: sa.Engine) -> None:
-        self.engine = engine
-
     def get(self, name: str) -> ImportedSeries | None:
-        with self.engine.connect() as connection:
-            row = connection.execute(imports.select().where(imports.c.id == name.lower())).first()
-        return _series(row) if row else None
+        rows = self._run(imports.select().where(imports.c.id == name.lower()))
+        return _series(rows[0]) if rows else None
 
     def all(self) -> list[ImportedSeries]:
-        with self.engine.connect() as connection:
-            return [_series(row) for row in connection.execute(imports.select().order_by("id"))]
+        return [_series(row) for row in self._run(imports.select().order_by("id"))]
 
     def assets(self) -> dict[str, str]:
         """Each file's asset, by the file's name."""
-        with self.engine.connect() as connection:
-            query = imports.select().with_only_columns(*imports.c["name", "asset"])
-            return {row.name: row.asset for row in connection.execute(query)}
+        return dict(self._run(sa.select(imports.c.name, imports.c.asset)))
 
     def save(self, series: ImportedSeries, replace: bool = False) -> None:
         """A name in use is refused, unless `replace` is set or it holds these very quotes."""
@@ -93,19 +86,16 @@ class Imports:
             )
             .returning(imports.c.id)
         )
-        with self.engine.begin() as connection:
-            saved = connection.execute(upsert).first()
-        if not saved:
+        if not self._run(upsert):
             raise ConflictError(
                 f"Já existe uma série chamada {series.name}, com outros dados. "
                 "Escolha outro nome ou use --replace."
             )
 
     def remove(self, name: str) -> None:
-        with self.engine.begin() as connection:
-            deleted = connection.execute(imports.delete().where(imports.c.id == name.lower()))
-            if not deleted.rowcount:
-                raise unknown_import(name)
+        delete = imports.delete().where(imports.c.id == name.lower())
+        if not self._run(delete.returning(imports.c.id)):
+            raise unknown_import(name)
 
 
 def _series(row: sa.Row[Any]) -> ImportedSeries:

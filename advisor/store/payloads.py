@@ -7,9 +7,9 @@ from functools import cache
 
 import sqlalchemy as sa
 
-from advisor.store.database import insert
 from advisor.store.records import IS_OPEN, artifact_id
 from advisor.store.schema import analyses, payloads
+from advisor.store.tables import insert
 
 KEPT_FOR = timedelta(days=7)
 

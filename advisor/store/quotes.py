@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 import sqlalchemy as sa
 
-from advisor.store.database import insert
 from advisor.store.schema import fetched_ranges, quotes, source_pauses
+from advisor.store.tables import Tables, insert
 
 COLUMNS = ["close", "open", "high", "low", "buy", "repeated", "unfinished"]
 
@@ -17,11 +17,8 @@ class Range(NamedTuple):
     last: date
 
 
-class QuoteTables:
+class QuoteTables(Tables):
     """A series is named `source:symbol`. Times are seconds since the epoch."""
-
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
 
     def read(self, series: str, first: date, last: date) -> pd.DataFrame:
         query = (
@@ -29,8 +26,7 @@ class QuoteTables:
             .where(quotes.c.series == series, quotes.c.day.between(first, last))
             .order_by(quotes.c.day)
         )
-        with self._engine.connect() as connection:
-            rows = connection.execute(query).all()
+        rows = self._run(query)
         days = pd.DatetimeIndex([row[0] for row in rows])
         return pd.DataFrame([row[1:] for row in rows], days, COLUMNS, dtype=float)
 
@@ -41,8 +37,7 @@ class QuoteTables:
             .where(ranges.series == series, ranges.expires.is_(None) | (ranges.expires > now))
             .order_by(ranges.first_day)
         )
-        with self._engine.connect() as connection:
-            return [Range(*row) for row in connection.execute(query)]
+        return [Range(*row) for row in self._run(query)]
 
     def write(
         self,
@@ -54,38 +49,30 @@ class QuoteTables:
     ) -> None:
         """Replace the quotes of the `asked` days, and note until when each of `ranges` holds."""
         table = rows.reindex(columns=COLUMNS).astype(object)
-        records = table.where(table.notna(), None).to_dict("records")
-        days = pd.DatetimeIndex(rows.index).date
+        cells = table.where(table.notna(), None).to_numpy()
+        records = [
+            {"series": series, "day": day, **dict(zip(COLUMNS, values, strict=True))}
+            for day, values in zip(pd.DatetimeIndex(rows.index).date, cells, strict=True)
+        ]
         of_series, noted = quotes.c.series == series, fetched_ranges.c
-        with self._engine.begin() as connection:
+        with self.engine.begin() as connection:
             connection.execute(quotes.delete().where(of_series, quotes.c.day.between(*asked)))
             if records:
-                connection.execute(
-                    insert(self._engine, quotes).on_conflict_do_nothing(),
-                    [
-                        {"series": series, "day": day, **{str(k): v for k, v in record.items()}}
-                        for day, record in zip(days, records, strict=True)
-                    ],
-                )
+                connection.execute(insert(self.engine, quotes).on_conflict_do_nothing(), records)
             connection.execute(
                 fetched_ranges.delete().where(noted.series == series, noted.expires <= now)
             )
             for span, expires in ranges.items():
-                connection.execute(
-                    fetched_ranges.insert().values(
-                        series=series, first_day=span.first, last_day=span.last, expires=expires
-                    )
-                )
+                note = {"first_day": span.first, "last_day": span.last, "expires": expires}
+                connection.execute(fetched_ranges.insert().values(series=series, **note))
 
     def pause(self, source: str, cause: str, until: float) -> None:
         values = {"cause": cause, "until": until}
-        upsert = insert(self._engine, source_pauses).values(source=source, **values)
-        with self._engine.begin() as connection:
-            connection.execute(upsert.on_conflict_do_update(index_elements=["source"], set_=values))
+        upsert = insert(self.engine, source_pauses).values(source=source, **values)
+        self._run(upsert.on_conflict_do_update(index_elements=["source"], set_=values))
 
     def pause_cause(self, source: str, now: float) -> str | None:
         pauses = source_pauses.c
-        with self._engine.connect() as connection:
-            query = sa.select(pauses.cause).where(pauses.source == source, pauses.until > now)
-            cause: str | None = connection.scalar(query)
+        query = sa.select(pauses.cause).where(pauses.source == source, pauses.until > now)
+        cause: str | None = self._value(query)
         return cause

@@ -1,5 +1,9 @@
+"""The analyses, and the artifacts that they point to."""
+
 import hashlib
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,10 +13,13 @@ from advisor.domain.analysis import Analysis, Event, FinalStatus
 from advisor.domain.run import Request
 from advisor.errors import NotFoundError
 from advisor.portuguese.text import fold
+from advisor.settings import Settings
 from advisor.store import tallies
-from advisor.store.database import in_utc, insert
+from advisor.store.assistants import Assistants
+from advisor.store.database import open_database
 from advisor.store.schema import analyses, artifacts, turns
-from advisor.store.threads import Threads, add_turn, end_turn
+from advisor.store.tables import Tables, insert
+from advisor.store.threads import IS_ASSISTANTS, IS_OPEN_TURN, Threads, add_turn, end_turn
 
 logger = logging.getLogger(__name__)
 
@@ -21,24 +28,24 @@ IS_OPEN = analyses.c.status == "queued"
 _WHOLE = sa.select(analyses.c.analysis, analyses.c.created_at, analyses.c.rating)
 
 
-class Store:
+class Store(Tables):
     """Every write is idempotent, since an activity may run twice."""
 
     def __init__(self, engine: sa.Engine) -> None:
-        self.engine = engine
-        self.threads = Threads(engine)
+        super().__init__(engine)
+        self.threads, self.assistants = Threads(engine), Assistants(engine)
 
     def create(self, request: Request) -> bool:
         """Whether it is new."""
         with self.engine.begin() as connection:
             return _create(connection, request)
 
-    def discard(self, analysis_id: str) -> None:
-        """Forget an analysis that was never accepted."""
-        with self.engine.begin() as connection:
-            delete = analyses.delete().where(analyses.c.id == analysis_id, IS_OPEN)
-            if connection.execute(delete).rowcount:
-                connection.execute(turns.delete().where(turns.c.run_id == analysis_id))
+    def discard(self, run_id: str) -> None:
+        """Forget an analysis, or an assistant's turn, that was never accepted."""
+        self._run(
+            analyses.delete().where(analyses.c.id == run_id, IS_OPEN),
+            turns.delete().where(turns.c.run_id == run_id, IS_OPEN_TURN),
+        )
 
     def close(self, request: Request, analysis: Analysis, events: list[Event]) -> None:
         """Record how an analysis ended. The first ending stands."""
@@ -78,9 +85,8 @@ class Store:
     def count_comment(self, analysis_id: str, step: int = 1) -> int:
         """How many comments the analysis has been sent, with this one."""
         update = analyses.update().where(analyses.c.id == analysis_id)
-        with self.engine.begin() as connection:
-            counted = update.values(comments=analyses.c.comments + step)
-            return int(connection.execute(counted.returning(analyses.c.comments)).scalar_one())
+        counted = update.values(comments=analyses.c.comments + step)
+        return int(self._value(counted.returning(analyses.c.comments)))
 
     def analysis(self, analysis_id: str) -> Analysis | None:
         return next(iter(self._analyses(_WHOLE.where(analyses.c.id == analysis_id))), None)
@@ -112,20 +118,22 @@ class Store:
             query = query.where(field == value) if value else query
         return self._analyses(query)
 
-    def open_ids(self) -> list[str]:
-        with self.engine.connect() as connection:
-            return list(connection.scalars(sa.select(analyses.c.id).where(IS_OPEN)))
+    def open_analyses(self) -> list[Analysis]:
+        return self._analyses(_WHOLE.where(IS_OPEN))
 
     def in_flight(self) -> int:
-        return len(self.open_ids()) + len(self.threads.open_agent_runs())
+        """Analyses and assistants' turns."""
+        count = sa.select(sa.func.count())
+        counts = count.where(IS_OPEN).union_all(count.where(IS_OPEN_TURN, IS_ASSISTANTS))
+        return sum(row[0] for row in self._run(counts))
 
     def request(self, analysis_id: str) -> Request | None:
-        found = self._field(analysis_id, analyses.c.request)
+        found = self._value(sa.select(analyses.c.request).filter_by(id=analysis_id))
         return Request.model_validate(found) if found else None
 
     def events(self, analysis_id: str) -> list[Event]:
         """Empty until the analysis has ended."""
-        found = self._field(analysis_id, analyses.c.events)
+        found = self._value(sa.select(analyses.c.events).filter_by(id=analysis_id))
         return [Event.model_validate(event) for event in found or []]
 
     def keep(self, contents: list[bytes]) -> None:
@@ -140,16 +148,20 @@ class Store:
             query = sa.select(artifacts.c.content).where(artifacts.c.id == id)
             return bytes(connection.execute(query).scalar_one())
 
-    def _field(self, analysis_id: str, column: sa.Column[Any] | sa.ColumnElement[Any]) -> Any:
-        with self.engine.connect() as connection:
-            return connection.scalar(sa.select(column).where(analyses.c.id == analysis_id))
-
     def _analyses(self, query: sa.Select[Any, Any, Any]) -> list[Analysis]:
-        with self.engine.connect() as connection:
-            return [
-                Analysis.model_validate(found | {"created_at": in_utc(created), "rating": rating})
-                for found, created, rating in connection.execute(query)
-            ]
+        return [
+            Analysis.model_validate(found | {"created_at": created_at, "rating": rating})
+            for found, created_at, rating in self._run(query)
+        ]
+
+
+@contextmanager
+def open_store(settings: Settings) -> Iterator[Store]:
+    engine = open_database(settings)
+    try:
+        yield Store(engine)
+    finally:
+        engine.dispose()
 
 
 def _create(connection: sa.Connection, request: Request) -> bool:

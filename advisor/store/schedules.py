@@ -8,27 +8,21 @@ import sqlalchemy as sa
 
 from advisor.domain.schedule import Definition, Firing, ScheduleRun, StoredSchedule
 from advisor.errors import BusyError, NotFoundError
-from advisor.store.database import in_utc, insert
 from advisor.store.schema import deliveries, schedules
+from advisor.store.tables import Tables, insert
 
 _WATCHED = ("condition", "source")
 
 
-class ScheduleTables:
-    def __init__(self, engine: sa.Engine) -> None:
-        self.engine = engine
-
+class ScheduleTables(Tables):
     def add(self, definition: Definition, limit: int) -> StoredSchedule:
         now = datetime.now(UTC)
         # Ids sort by age, so a page's cursor outlives its schedule.
         id = f"sc_{int(now.timestamp() * 1000):011x}{uuid.uuid4().hex[:9]}"
         values = {"definition": definition.model_dump(mode="json"), "revision": 0}
-        with self.engine.begin() as connection:
-            connection.execute(schedules.insert().values(id=id, created_at=now, **values))
+        self._run(schedules.insert().values(id=id, created_at=now, **values))
         # Counted after the commit, so that two callers cannot both take the last place.
-        with self.engine.connect() as connection:
-            count = connection.execute(sa.select(sa.func.count(schedules.c.id))).scalar_one()
-        if count > limit:
+        if self._value(sa.select(sa.func.count(schedules.c.id))) > limit:
             self.remove(id)
             raise BusyError(f"O limite é de {limit} agendamentos (MAX_SCHEDULES). Remova algum.")
         return self.get(id)
@@ -43,9 +37,8 @@ class ScheduleTables:
 
     def newest(self, limit: int | None, after: str | None = None) -> list[StoredSchedule]:
         query = schedules.select().order_by(schedules.c.id.desc()).limit(limit)
-        with self.engine.connect() as connection:
-            rows = connection.execute(query.where(schedules.c.id < after) if after else query)
-            return [_schedule(row) for row in rows]
+        rows = self._run(query.where(schedules.c.id < after) if after else query)
+        return [_schedule(row) for row in rows]
 
     def edit(self, id: str, changes: dict[str, Any]) -> None:
         """A new condition or source arms the alert again."""
@@ -61,8 +54,7 @@ class ScheduleTables:
             connection.execute(update.values(definition=new))
 
     def remove(self, id: str) -> None:
-        with self.engine.begin() as connection:
-            connection.execute(schedules.delete().where(schedules.c.id == id))
+        self._run(schedules.delete().where(schedules.c.id == id))
 
     def record_reading(self, firing: Firing) -> bool:
         """Whether this is the firing that found the condition turned true."""
@@ -78,38 +70,32 @@ class ScheduleTables:
             .where(column.id == slot.schedule_id, column.revision == firing.revision)
             .values(met_by=met_by, condition_state=reading.model_dump(mode="json"))
         )
-        with self.engine.begin() as connection:
-            return bool(connection.scalar(update.returning(column.met_by)) == slot.analysis_id)
+        return bool(self._value(update.returning(column.met_by)) == slot.analysis_id)
 
     def record_run(self, id: str, run: ScheduleRun) -> None:
         columns = ("last_run", "last_analysis") if run.analysis_id else ("last_run",)
         values = dict.fromkeys(columns, run.model_dump(mode="json"))
-        with self.engine.begin() as connection:
-            connection.execute(schedules.update().where(schedules.c.id == id).values(values))
+        self._run(schedules.update().where(schedules.c.id == id).values(values))
 
     def was_delivered(self, analysis_id: str, channel: str) -> bool:
         query = deliveries.select().filter_by(analysis_id=analysis_id, channel=channel)
-        with self.engine.connect() as connection:
-            return connection.execute(query).first() is not None
+        return bool(self._run(query))
 
     def note_delivered(self, analysis_id: str, channel: str) -> None:
         row = insert(self.engine, deliveries).values(analysis_id=analysis_id, channel=channel)
-        with self.engine.begin() as connection:
-            connection.execute(row.on_conflict_do_nothing())
+        self._run(row.on_conflict_do_nothing())
 
-    def _row(self, id: str) -> sa.Row[Any]:
-        with self.engine.connect() as connection:
-            row = connection.execute(schedules.select().where(schedules.c.id == id)).first()
-        if not row:
+    def _row(self, id: str) -> Any:
+        if not (rows := self._run(schedules.select().where(schedules.c.id == id))):
             raise NotFoundError(f"Não existe o agendamento {id}.")
-        return row
+        return rows[0]
 
 
 def _schedule(row: sa.Row[Any]) -> StoredSchedule:
     return StoredSchedule(
         **row.definition,
         id=row.id,
-        created_at=in_utc(row.created_at),
+        created_at=row.created_at,
         condition_state=row.condition_state,
         last_run=row.last_run,
         last_analysis=row.last_analysis,

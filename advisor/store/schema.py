@@ -1,6 +1,19 @@
 """The tables as they are today. Every change here needs a migration."""
 
+from datetime import UTC, datetime
+
 import sqlalchemy as sa
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time that is read back in UTC. SQLite drops the zone of what was stored."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
 
 metadata = sa.MetaData()
 
@@ -8,7 +21,7 @@ analyses = sa.Table(
     "analyses",
     metadata,
     sa.Column("id", sa.String, primary_key=True),
-    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False, index=True),
+    sa.Column("created_at", Moment, nullable=False, index=True),
     sa.Column("status", sa.String, nullable=False),
     sa.Column("request", sa.JSON, nullable=False),
     sa.Column("analysis", sa.JSON, nullable=False),
@@ -37,7 +50,7 @@ turns = sa.Table(
     sa.Column("thread_id", sa.String, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("run_id", sa.String, nullable=False, unique=True),
-    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("created_at", Moment, nullable=False),
     sa.Column("is_open", sa.Boolean, nullable=False),
     sa.Column("message", sa.String, nullable=False),
     sa.Column("reading", sa.String),
@@ -68,7 +81,7 @@ payloads = sa.Table(
     metadata,
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
-    sa.Column("used_at", sa.DateTime(timezone=True), nullable=False, index=True),
+    sa.Column("used_at", Moment, nullable=False, index=True),
 )
 
 # Series from the user's own files. The id is the name in lower case.
@@ -166,7 +179,7 @@ schedules = sa.Table(
     "schedules",
     metadata,
     sa.Column("id", sa.String, primary_key=True),
-    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("created_at", Moment, nullable=False),
     sa.Column("definition", sa.JSON, nullable=False),
     sa.Column("revision", sa.Integer, nullable=False),
     # The analysis of the firing that found the condition true. Null: the alert is armed.
@@ -192,8 +205,8 @@ assistants = sa.Table(
     sa.Column("description", sa.String),
     sa.Column("flow_data", sa.JSON, nullable=False),
     sa.Column("is_active", sa.Boolean, nullable=False),
-    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-    sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("created_at", Moment, nullable=False),
+    sa.Column("updated_at", Moment, nullable=False),
 )
 
 # What /feedback was told about a run.

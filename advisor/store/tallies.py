@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 import sqlalchemy as sa
 
 from advisor.domain.analysis import Analysis, Usage
-from advisor.store.database import insert
 from advisor.store.schema import tallies
+from advisor.store.tables import add_to_totals
 
 DURATION_BOUNDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, float("inf"))
 
@@ -45,9 +45,7 @@ def add(connection: sa.Connection, amounts: Amounts) -> None:
         for (name, label), amount in sorted(amounts.items())
         if amount
     ]
-    row = insert(connection.engine, tallies)
-    more = {"total": tallies.c.total + row.excluded.total}
-    connection.execute(row.on_conflict_do_update(index_elements=["name", "label"], set_=more), rows)
+    add_to_totals(connection, tallies, rows)
 
 
 def read(engine: sa.Engine) -> dict[str, dict[str, float]]:

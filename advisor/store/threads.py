@@ -10,12 +10,14 @@ from advisor.domain.assistant import TurnEnding
 from advisor.domain.query import Query
 from advisor.domain.thread import Turn
 from advisor.store import tallies
-from advisor.store.database import insert
 from advisor.store.schema import scores, threads, turns
+from advisor.store.tables import Tables, insert
 
 PAGE = 64
-# Starts the run id of a stored workflow's turn; the other turns are analyses.
-AGENT_RUN = "run_"
+# Starts the run id of an assistant's turn; the other turns are analyses.
+ASSISTANT_RUN = "run_"
+IS_OPEN_TURN = turns.c.is_open == sa.true()
+IS_ASSISTANTS = turns.c.run_id.startswith(ASSISTANT_RUN, autoescape=True)
 
 
 def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: str) -> None:
@@ -43,57 +45,41 @@ def end_turn(
     connection: sa.Connection, run_id: str, reply: str | None, details: dict[str, Any]
 ) -> bool:
     """The first ending stands. Returns whether this is it."""
-    update = turns.update().where(turns.c.run_id == run_id, turns.c.is_open == sa.true())
+    update = turns.update().where(turns.c.run_id == run_id, IS_OPEN_TURN)
     # PostgreSQL stores no NUL.
     values = {"is_open": False, "reply": reply and reply.replace("\0", ""), "details": details}
     return connection.execute(update.values(values)).rowcount > 0
 
 
-class Threads:
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
-
+class Threads(Tables):
     def add(self, thread_id: str, run_id: str, message: str) -> None:
-        with self._engine.begin() as connection:
+        with self.engine.begin() as connection:
             add_turn(connection, thread_id, run_id, message)
 
-    def discard(self, run_id: str) -> None:
-        with self._engine.begin() as connection:
-            connection.execute(turns.delete().where(turns.c.run_id == run_id))
-
     def end(self, ending: TurnEnding) -> bool:
-        with self._engine.begin() as connection:
+        with self.engine.begin() as connection:
             is_first = end_turn(connection, ending.turn_id, ending.reply, ending.details)
             if is_first and ending.usage.model_calls:
                 tallies.add(connection, tallies.of_usage(ending.usage))
         return is_first
 
     def score(self, run_id: str, key: str, score: float) -> None:
-        row = insert(self._engine, scores).values(run_id=run_id, key=key, score=score)
-        with self._engine.begin() as connection:
-            connection.execute(
-                row.on_conflict_do_update(index_elements=["run_id", "key"], set_={"score": score})
-            )
+        row = insert(self.engine, scores).values(run_id=run_id, key=key, score=score)
+        self._run(
+            row.on_conflict_do_update(index_elements=scores.primary_key, set_={"score": score})
+        )
 
-    def open_agent_runs(self, created_before: datetime | None = None) -> list[str]:
-        query = turns.select().where(turns.c.is_open == sa.true())
-        if created_before:
-            query = query.where(turns.c.created_at < created_before)
-        with self._engine.connect() as connection:
-            ids = connection.scalars(query.with_only_columns(turns.c.run_id))
-            return [id for id in ids if id.startswith(AGENT_RUN)]
+    def open_assistant_runs(self, created_before: datetime) -> list[str]:
+        query = sa.select(turns.c.run_id).where(IS_OPEN_TURN, IS_ASSISTANTS)
+        return [row.run_id for row in self._run(query.where(turns.c.created_at < created_before))]
 
     def turn(self, run_id: str) -> Turn | None:
         return next(iter(self._read(turns.select().where(turns.c.run_id == run_id))), None)
 
     def is_due(self, turn: Turn) -> bool:
         """Whether every earlier turn has ended."""
-        earlier = turns.select().where(
-            turns.c.is_open == sa.true(),
-            turns.c.thread_id == turn.thread_id,
-            turns.c.number < turn.number,
-        )
-        return not self._read(earlier.limit(1))
+        is_earlier = (turns.c.thread_id == turn.thread_id) & (turns.c.number < turn.number)
+        return not self._value(sa.select(sa.exists().where(IS_OPEN_TURN, is_earlier)))
 
     def before(self, turn: Turn) -> Iterator[Turn]:
         """Newest first, and read only as far as they are consumed."""
@@ -108,9 +94,7 @@ class Threads:
 
     def note_query(self, run_id: str, query: Query) -> None:
         update = turns.update().where(turns.c.run_id == run_id)
-        with self._engine.begin() as connection:
-            connection.execute(update.values(query=query.model_dump(mode="json")))
+        self._run(update.values(query=query.model_dump(mode="json")))
 
     def _read(self, query: sa.Select[Any]) -> list[Turn]:
-        with self._engine.connect() as connection:
-            return [Turn.model_validate(row) for row in connection.execute(query).mappings()]
+        return [Turn(**row._mapping) for row in self._run(query)]

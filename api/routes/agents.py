@@ -13,7 +13,7 @@ from advisor.assistants.stages import known_model
 from advisor.domain.run import BUILTIN
 from advisor.domain.thread import Turn
 from advisor.errors import BadInputError, NotFoundError, UnavailableError
-from advisor.store.threads import AGENT_RUN
+from advisor.store.threads import ASSISTANT_RUN
 from api import toolkit
 from api.errors import EXPECTED, explained
 from api.fields import Id, Name
@@ -165,12 +165,12 @@ async def _start(agent: str, asked: UserInput, service: Service, *, streams: boo
 
 
 async def _answered(run_id: str, service: Service) -> Turn:
-    if run_id.startswith(AGENT_RUN):
+    if run_id.startswith(ASSISTANT_RUN):
         turn = await service.turns.finished(run_id)
         if not turn.reply:
             raise UnavailableError(turn.details["error"])
         return turn
-    analysis = await service.runs.finished(run_id)
+    analysis = await service.runs.finished(await service.runs.stored(run_id))
     found = await asyncio.to_thread(service.store.threads.turn, run_id)
     if not (analysis.answer and found):
         raise UnavailableError(analysis.reply)

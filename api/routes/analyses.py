@@ -95,9 +95,10 @@ async def list_analyses(
 
 @router.get("/{id}")
 async def read_analysis(id: Id, service: Served, http: Request, wait: Wait = False) -> Analysis:
+    analysis = await service.runs.stored(id)
     if wait:
-        return await while_connected(http, service.runs.finished(id))
-    return await service.runs.current(await service.runs.stored(id), in_detail=True)
+        return await while_connected(http, service.runs.finished(analysis))
+    return await service.runs.current(analysis, in_detail=True)
 
 
 @router.get(
@@ -145,12 +146,13 @@ async def send_feedback(id: Id, feedback: Feedback, service: Served) -> Accepted
 
 
 @router.post("/{id}/rating")
-async def rate_analysis(id: Id, rating: Rating, service: Served) -> Analysis:
+def rate_analysis(id: Id, rating: Rating, service: Served) -> Analysis:
     """A later rating replaces an earlier one."""
-    if not (await service.runs.stored(id)).has_ended:
+    analysis = service.store.existing(id)
+    if not analysis.has_ended:
         raise ConflictError("A análise ainda não terminou.")
-    await asyncio.to_thread(service.store.rate, id, rating.stars)
-    return await service.runs.stored(id)
+    service.store.rate(id, rating.stars)
+    return analysis.model_copy(update={"rating": rating.stars})
 
 
 @router.post("/{id}/rerun", status_code=202, responses={200: {"model": Analysis}})
@@ -168,4 +170,4 @@ async def _reply(
     if not wait:
         return analysis
     response.status_code = 200
-    return await while_connected(http, service.runs.finished(analysis.id))
+    return await while_connected(http, service.runs.finished(analysis))

@@ -1,4 +1,4 @@
-"""Stored workflows: create, read, update and delete."""
+"""Assistants, which the wire calls "workflows": create, read, update and delete."""
 
 import json
 from typing import Any
@@ -9,7 +9,6 @@ from pydantic import Field
 from advisor.assistants.stages import stages_of
 from advisor.domain.assistant import Assistant, Camel, Graph, Prose, Word
 from advisor.errors import BadInputError
-from advisor.store.assistants import Assistants
 from api.fields import Id
 from api.service import Served, Service
 
@@ -37,17 +36,17 @@ class AssistantChanges(Camel):
 @router.post("", status_code=201)
 def create_workflow(new: NewAssistant, service: Served) -> Assistant:
     """Refuses an unknown model or node type, and edges that are not one path."""
-    return Assistants(service.store.engine).create(_checked(dict(new), service))
+    return service.store.assistants.create(_checked(dict(new), service))
 
 
 @router.get("")
 def list_workflows(service: Served) -> list[Assistant]:
-    return Assistants(service.store.engine).all()
+    return service.store.assistants.all()
 
 
 @router.get("/{id}")
 def read_workflow(id: Id, service: Served) -> Assistant:
-    return Assistants(service.store.engine).get(id)
+    return service.store.assistants.get(id)
 
 
 @router.patch("/{id}")
@@ -58,13 +57,13 @@ def update_workflow(id: Id, changes: AssistantChanges, service: Served) -> Assis
         for name, value in changes
         if name in changes.model_fields_set and (value is not None or name == "description")
     }
-    return Assistants(service.store.engine).update(id, _checked(fields, service))
+    return service.store.assistants.update(id, _checked(fields, service))
 
 
 @router.delete("/{id}", status_code=204)
 def delete_workflow(id: Id, service: Served) -> None:
     """Its threads stay."""
-    Assistants(service.store.engine).delete(id)
+    service.store.assistants.delete(id)
 
 
 def _checked(fields: dict[str, Any], service: Service) -> dict[str, Any]:

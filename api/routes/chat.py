@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ValidationError
 
 from advisor.errors import NotFoundError
-from advisor.store.threads import AGENT_RUN
+from advisor.store.threads import ASSISTANT_RUN
 from api.errors import EXPECTED, explained, invalid
 from api.fields import Id, Question
 from api.service import Served, Service
@@ -56,10 +56,9 @@ class _Session:
             await self._fail(NotFoundError("Esse last_event_id não é desta conversa."))
             return
         for turn in await asyncio.to_thread(threads.since, self._thread_id, last.number):
-            if not turn.run_id.startswith(AGENT_RUN):
-                self._pending.put_nowait(
-                    (turn.run_id, int(seen) if turn.number == last.number else 0)
-                )
+            if not turn.run_id.startswith(ASSISTANT_RUN):
+                after = int(seen) if turn.number == last.number else 0
+                self._pending.put_nowait((turn.run_id, after))
 
     async def take(self, frame: str | bytes) -> None:
         try:

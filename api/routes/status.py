@@ -22,7 +22,7 @@ from advisor.domain.verdict import Gates
 from advisor.store import tallies
 from advisor.store.records import Store
 from api.service import Served
-from workflows.client import HEALTH_TIMEOUT
+from workflows.client import check_health
 
 router = APIRouter(tags=["status"])
 
@@ -46,7 +46,7 @@ class Health(BaseModel):
 @router.get("/health")
 async def health(service: Served) -> Health:
     """503 unless Temporal and the database answer."""
-    await service.client.service_client.check_health(timeout=HEALTH_TIMEOUT)
+    await check_health(service.client)
     await asyncio.to_thread(service.store.analysis, "")
     return Health()
 
