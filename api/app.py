@@ -9,11 +9,22 @@ from starlette.routing import Route
 from api.access import Access
 from api.errors import RESPONSES, handle_errors
 from api.mcp_server import mcp_server
-from api.routes import agents, analyses, assistants, chat, data, page, reports, schedules, status
+from api.routes import (
+    analyses,
+    assistants,
+    chat,
+    invocations,
+    monitoring,
+    page,
+    prices_and_news,
+    reports,
+    schedules,
+)
 from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
 _BEARER = Depends(HTTPBearer(auto_error=False, description="AUTH_SECRET, if the server has one."))
+_PUBLIC = (analyses, schedules, prices_and_news, reports, assistants, invocations, monitoring)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -32,18 +43,8 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    routers = [
-        analyses.router,
-        schedules.router,
-        schedules.channels_router,
-        data.router,
-        reports.router,
-        assistants.router,
-        agents.router,
-        status.router,
-    ]
-    for router in routers:
-        app.include_router(router, responses=RESPONSES, dependencies=[_BEARER])
+    for routes in _PUBLIC:
+        app.include_router(routes.router, responses=RESPONSES, dependencies=[_BEARER])
     app.include_router(chat.router)
     app.include_router(page.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))

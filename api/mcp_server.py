@@ -21,7 +21,7 @@ from advisor.settings import Settings
 from advisor.tools import TOOLS
 from api.errors import EXPECTED, explained, invalid
 from api.fields import Body, Name, Question
-from api.lookups import look_up
+from api.tool_calls import call_alone
 
 ANALYSE = "analyse"
 ANALYSE_DESCRIPTION = (
@@ -46,30 +46,30 @@ def mcp_server(
     settings: Settings, executor: Executor, analyse: Callable[[Request], Awaitable[Analysis]]
 ) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=_listing())
+        return types.ListToolsResult(tools=await asyncio.to_thread(_listing))
 
     async def call_tool(
         _: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        given = call.arguments or {}
         try:
-            return await run(call.name, call.arguments or {})
+            if call.name != ANALYSE:
+                return await asyncio.to_thread(call_data_tool, call.name, given)
+            analysis = await analyse(settings.request(**dict(_Asked.model_validate(given))))
         except ValidationError as error:
             return _failure(invalid(error.errors()))
         except EXPECTED as error:
             return _failure(explained(error)[1])
+        if not analysis.answer:
+            return _failure(analysis.reply)
+        return _result(analysis.answer, analysis_id=analysis.id, status=analysis.status)
 
-    async def run(name: str, given: dict[str, Any]) -> types.CallToolResult:
-        if name == ANALYSE:
-            asked = _Asked.model_validate(given)
-            analysis = await analyse(settings.request(**dict(asked)))
-            if not analysis.answer:
-                return _failure(analysis.reply)
-            return _result(analysis.answer, analysis_id=analysis.id, status=analysis.status)
+    def call_data_tool(name: str, given: dict[str, Any]) -> types.CallToolResult:
         if name not in DATA_TOOLS:
             raise BadInputError(f"Não existe a ferramenta {name[:40]}.")
         args = _arguments(name).model_validate(given).model_dump()
         request = settings.request(TOOLS[name].title, args.pop("as_of"), args.pop("source"))
-        return _result((await asyncio.to_thread(look_up, executor, request, name, args))[1])
+        return _result(call_alone(executor, request, name, args)[1])
 
     return Server(
         "forex-advisor",

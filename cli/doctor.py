@@ -18,7 +18,7 @@ from advisor.roles.plan_schema import plan_schema
 from advisor.sandbox.connect import open_sandbox
 from advisor.schedules.channels import check_channels
 from advisor.settings import Settings, load_settings, today
-from advisor.store.database import open_database
+from advisor.store.records import open_store
 from advisor.wiring import open_services
 from cli.temporal_client import temporal_client
 
@@ -75,9 +75,8 @@ async def _home(settings: Settings) -> str:
 
 
 async def _store(settings: Settings) -> str:
-    engine = open_database(settings)
-    engine.dispose()
-    return f"{engine.name}, com o esquema em dia"
+    with open_store(settings) as store:
+        return f"{store.engine.name}, com o esquema em dia"
 
 
 async def _temporal(settings: Settings) -> str:

@@ -1,23 +1,26 @@
 """How every command fails: one plain sentence and an exit code, with no traceback."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from advisor.errors import AdvisorError, BadInputError
 from advisor.home import file_cause
 
 
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if not (message := _message(error)):
+class PlainErrors(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (typer.Exit, typer.TyperException, BrokenPipeError):
+            # Typer's own to handle: help, bad usage, and a reader that has left.
             raise
-        typer.echo(message, err=True)
-        raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
+        except Exception as error:
+            if not (message := _message(error)):
+                raise
+            typer.echo(message, err=True)
+            raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
 
 
 def _message(error: Exception) -> str | None:

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from advisor.settings import SAO_PAULO, Settings
-from advisor.store.database import open_database
-from advisor.store.records import Store
+from advisor.settings import SAO_PAULO, load_settings
+from advisor.store.records import open_store
 from cli.printing import one_line, present
 
 
-def list_analyses(settings: Settings, limit: int, search: str, *, as_json: bool) -> None:
-    found = Store(open_database(settings)).newest(limit, search=search)
+def list_analyses(limit: int, search: str, *, as_json: bool) -> None:
+    with open_store(load_settings()) as store:
+        found = store.newest(limit, search=search)
     if as_json:
         fields = {"id", "created_at", "status", "question", "as_of", "thread_id", "schedule_id"}
         print(json.dumps([analysis.model_dump(mode="json", include=fields) for analysis in found]))
@@ -24,6 +24,6 @@ def list_analyses(settings: Settings, limit: int, search: str, *, as_json: bool)
         print("Nenhuma análise encontrada.")
 
 
-def show_analysis(settings: Settings, id: str, *, as_json: bool, out: Path | None) -> None:
-    store = Store(open_database(settings))
-    present(store.existing(id), store, as_json=as_json, out=out)
+def show_analysis(id: str, *, as_json: bool, out: Path | None) -> None:
+    with open_store(load_settings()) as store:
+        present(store.existing(id), store, as_json=as_json, out=out)

@@ -8,50 +8,49 @@ from typing import Annotated
 
 import typer
 
-from cli import news, prices, schedule
-from cli.errors import plain_errors
-from cli.options import AsJson, AsOf, Out
+from cli import news, prices, schedules
+from cli.errors import PlainErrors
+from cli.options import AsJson, AsOf, Out, Question, Source
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=PlainErrors,
+    help="Pesquisa de câmbio em que todo número é calculado e rastreável.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
 app.add_typer(prices.app, name="prices")
 app.add_typer(news.app, name="news")
-app.add_typer(schedule.app, name="schedule")
-
-
-@app.callback()
-def main() -> None:
-    """Pesquisa de câmbio em que todo número é calculado e rastreável."""
+app.add_typer(schedules.app, name="schedule")
 
 
 @app.command()
 def ask(
-    question: Annotated[str, typer.Argument(help="A pergunta, entre aspas.")],
+    question: Question,
     as_of: AsOf = None,
-    source: Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")] = None,
+    source: Source = None,
     offline: Annotated[bool, typer.Option("--offline", help="Não consulta o mercado.")] = False,
     as_json: AsJson = False,
     out: Out = None,
 ) -> None:
     """Responde a uma pergunta sobre câmbio."""
-    with plain_errors():
-        from advisor.settings import load_settings
+    from advisor.settings import load_settings
 
-        settings = load_settings()
-        settings.live_data &= not offline
-        request = settings.request(question, as_of and as_of.date(), source)
-        if out:
-            out.mkdir(parents=True, exist_ok=True)
+    settings = load_settings()
+    settings.live_data &= not offline
+    request = settings.request(question, as_of and as_of.date(), source)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
 
-        from cli.temporal_server import head_start
+    from cli.temporal_server import head_start
 
-        with head_start(settings):
-            with _loading():
-                from cli.ask import answer
+    with head_start(settings):
+        with _loading():
+            from cli.ask import answer
 
-            analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
+        analysis = asyncio.run(answer(settings, request, as_json=as_json, out=out))
     raise typer.Exit(EXIT_CODES[analysis.status])
 
 
@@ -62,11 +61,9 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Lista as análises, da mais recente à mais antiga."""
-    with plain_errors():
-        from advisor.settings import load_settings
-        from cli.history import list_analyses
+    from cli.history import list_analyses
 
-        list_analyses(load_settings(), limit, search, as_json=as_json)
+    list_analyses(limit, search, as_json=as_json)
 
 
 @app.command()
@@ -76,21 +73,17 @@ def show(
     out: Out = None,
 ) -> None:
     """Mostra uma análise guardada."""
-    with plain_errors():
-        from advisor.settings import load_settings
-        from cli.history import show_analysis
+    from cli.history import show_analysis
 
-        show_analysis(load_settings(), id, as_json=as_json, out=out)
+    show_analysis(id, as_json=as_json, out=out)
 
 
 @app.command()
 def mcp() -> None:
     """Atende por MCP na entrada e na saída padrão."""
-    with plain_errors():
-        from advisor.settings import load_settings
-        from cli.mcp import serve_stdio
+    from cli.mcp import serve_stdio
 
-        asyncio.run(serve_stdio(load_settings()))
+    asyncio.run(serve_stdio())
 
 
 @app.command()
@@ -100,23 +93,19 @@ def serve(
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Só a API.")] = False,
 ) -> None:
     """Sobe a API, um worker e, se preciso, o Temporal."""
-    with plain_errors():
-        with _loading():
-            from advisor.settings import load_settings
-            from cli.serve import serve
+    with _loading():
+        from cli.serve import serve
 
-        asyncio.run(serve(load_settings(), host, port, with_worker=not no_worker))
+    asyncio.run(serve(host, port, with_worker=not no_worker))
 
 
 @app.command()
 def worker() -> None:
     """Sobe só um worker."""
-    with plain_errors():
-        with _loading():
-            from advisor.settings import load_settings
-            from cli.serve import work
+    with _loading():
+        from cli.serve import work
 
-        asyncio.run(work(load_settings()))
+    asyncio.run(work())
 
 
 @app.command()

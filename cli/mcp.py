@@ -2,14 +2,15 @@
 
 from mcp.server.stdio import stdio_server
 
-from advisor.settings import Settings
+from advisor.settings import load_settings
 from advisor.wiring import open_services
 from api.mcp_server import mcp_server
 from cli.logs import start_logging
 from cli.runner import open_runner
 
 
-async def serve_stdio(settings: Settings) -> None:
+async def serve_stdio() -> None:
+    settings = load_settings()
     start_logging(settings.advisor_home / "advisor.log")
     with open_services(settings) as services:
         async with open_runner(services) as runner, stdio_server() as (reader, writer):

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from advisor.errors import AdvisorError, BadInputError
-from cli.errors import plain_errors
 from cli.options import DAY_FORMATS, AsJson, AsOf
 
 if TYPE_CHECKING:
@@ -122,17 +121,11 @@ def index() -> None:
 def _newsroom() -> Iterator["Newsroom"]:
     from advisor.news.newsroom import open_newsroom
     from advisor.settings import load_settings
-    from advisor.store.database import open_database
-    from advisor.store.records import Store
+    from advisor.store.records import open_store
 
-    with plain_errors():
-        settings = load_settings()
-        engine = open_database(settings)
-        try:
-            with open_newsroom(settings, Store(engine)) as newsroom:
-                yield newsroom
-        finally:
-            engine.dispose()
+    settings = load_settings()
+    with open_store(settings) as store, open_newsroom(settings, store) as newsroom:
+        yield newsroom
 
 
 def _embed(newsroom: "Newsroom") -> None:

@@ -8,6 +8,8 @@ import typer
 
 DAY_FORMATS = ["%Y-%m-%d", "%d/%m/%Y"]
 
+Question = Annotated[str, typer.Argument(help="A pergunta, entre aspas.")]
+Source = Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Imprime em JSON.")]
 AsOf = Annotated[
     datetime | None, typer.Option(formats=DAY_FORMATS, help="Ignora tudo após esta data.")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cli.errors import plain_errors
 from cli.options import AsJson
 
 if TYPE_CHECKING:
@@ -56,12 +55,8 @@ def import_file(
 @app.command()
 def show(name: Name) -> None:
     """Imprime uma série em CSV, da data mais antiga à mais recente."""
-    from advisor.store.imports import unknown_import
-
     with _imports() as imports:
-        series = imports.get(name)
-        if series is None:
-            raise unknown_import(name)
+        series = imports.existing(name)
     days = series.closes.index.to_numpy().astype("datetime64[D]")
     rows = (f"{day},{close}" for day, close in zip(days, series.closes, strict=True))
     typer.echo("\n".join(["date,close", *rows]))
@@ -73,11 +68,8 @@ def list_all(as_json: AsJson = False) -> None:
     with _imports() as imports:
         found = imports.all()
     if as_json:
-        typer.echo(
-            json.dumps(
-                [series.summary.model_dump(mode="json") for series in found], ensure_ascii=False
-            )
-        )
+        summaries = [series.summary.model_dump(mode="json") for series in found]
+        typer.echo(json.dumps(summaries, ensure_ascii=False))
     else:
         typer.echo("\n".join(map(_described, found)) or "Nenhuma série importada.")
 
@@ -93,15 +85,11 @@ def remove(name: Name) -> None:
 @contextmanager
 def _imports() -> Iterator["Imports"]:
     from advisor.settings import load_settings
-    from advisor.store.database import open_database
     from advisor.store.imports import Imports
+    from advisor.store.records import open_store
 
-    with plain_errors():
-        engine = open_database(load_settings())
-        try:
-            yield Imports(engine)
-        finally:
-            engine.dispose()
+    with open_store(load_settings()) as store:
+        yield Imports(store.engine)
 
 
 def _described(series: "ImportedSeries") -> str:

@@ -63,7 +63,7 @@ async def open_runner(services: Services) -> AsyncIterator[Runner]:
     # A queue of its own, since another worker on this home may have other settings.
     task_queue = f"ask-{uuid.uuid4().hex}"
     async with (
-        temporal_client(services.settings) as (client, web_ui),
+        temporal_client(settings) as (client, web_ui),
         build_worker(client, task_queue, activities),
     ):
         await close_abandoned_runs(client, settings.advisor_home, store)
@@ -75,8 +75,8 @@ async def close_abandoned_runs(client: Client, home: Path, store: Store) -> None
     """No worker will ever poll a dead command's queue, so its runs end as failed."""
     for claim in _claims(home).glob("*"):
         # A claim with no record yet is being taken this instant.
-        if store.analysis(claim.name) and not is_held(claim):
-            store.abort(claim.name, ABANDONED)
+        if await asyncio.to_thread(store.analysis, claim.name) and not is_held(claim):
+            await asyncio.to_thread(store.abort, claim.name, ABANDONED)
             with suppress(RPCError):
                 await client.get_workflow_handle(claim.name).terminate(reason=ABANDONED)
             claim.unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from advisor.errors import AdvisorError, BadInputError
-from advisor.settings import Settings
+from advisor.settings import Settings, load_settings
 from advisor.wiring import open_services
 from api.access import MAX_BODY, is_loopback
 from api.app import create_app
@@ -23,7 +23,7 @@ from cli.logs import start_logging
 from cli.runner import close_abandoned_runs
 from cli.temporal_client import temporal_client
 from worker import build_activities, build_worker, service_activities
-from workflows.client import HEALTH_TIMEOUT
+from workflows.client import check_health
 from workflows.timetable import Timetable
 
 logger = logging.getLogger(__name__)
@@ -33,40 +33,27 @@ SWEEP_SECONDS = 10
 CLOSING_SECONDS = 2
 
 
-async def serve(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+async def serve(host: str, port: int, *, with_worker: bool) -> None:
+    settings = load_settings()
     if not (settings.auth_secret or is_loopback(host)):
         raise BadInputError(f"Para atender em {host}, fora desta máquina, defina AUTH_SECRET.")
     with _listener(host, port) as listener:
         async with _running(settings, with_worker=with_worker) as (service, stopping):
-            server = _Server(
-                uvicorn.Config(
-                    create_app(service),
-                    log_config=None,
-                    access_log=False,
-                    server_header=False,
-                    ws_max_size=MAX_BODY,
-                    timeout_graceful_shutdown=CLOSING_SECONDS,
-                )
-            )
+            server = _Server(service)
             serving = asyncio.create_task(server.serve([listener]))
             serving.add_done_callback(lambda _: stopping.set())
             address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-            _announce(
-                {
-                    "API": address,
-                    "Página": f"{address}/",
-                    "Documentação": f"{address}/docs",
-                    "Temporal": service.web_ui,
-                }
-            )
+            pages = {"API": address, "Página": f"{address}/", "Documentação": f"{address}/docs"}
+            _announce(pages, service)
             await _sweep_until(stopping, service)
             server.should_exit = True
             await serving
 
 
-async def work(settings: Settings) -> None:
+async def work() -> None:
+    settings = load_settings()
     async with _running(settings, with_worker=True) as (service, stopping):
-        _announce({"Worker na fila": settings.task_queue, "Temporal": service.web_ui})
+        _announce({"Worker na fila": settings.task_queue}, service)
         await _sweep_until(stopping, service)
 
 
@@ -89,15 +76,9 @@ async def _running(
         activities = build_activities(services) if with_worker else None
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
-            await stack.enter_async_context(
-                build_worker(
-                    client,
-                    settings.task_queue,
-                    activities,
-                    service_activities(services),
-                    settings.worker_drain_seconds,
-                )
-            )
+            others, drain = service_activities(services), settings.worker_drain_seconds
+            worker = build_worker(client, settings.task_queue, activities, others, drain)
+            await stack.enter_async_context(worker)
             services.newsroom.embed_in_background()
             stack.callback(asyncio.create_task(_schedule_news(client, settings)).cancel)
         yield Service(client, services, web_ui), stopping
@@ -114,26 +95,26 @@ async def _schedule_news(client: Client, settings: Settings) -> None:
 
 
 async def _sweep_until(stopping: asyncio.Event, service: Service) -> None:
-    async def sweep() -> None:
-        while True:
-            try:
-                await service.client.service_client.check_health(timeout=HEALTH_TIMEOUT)
-                # For a container's health check.
-                (service.settings.advisor_home / "run" / "alive").touch()
-                await close_abandoned_runs(
-                    service.client, service.settings.advisor_home, service.store
-                )
-                await service.runs.sweep()
-                await service.turns.sweep()
-            except (*EXPECTED, OSError) as error:
-                logger.warning("Could not look for lost runs: %s", type(error).__name__)
-            except Exception:
-                logger.exception("Could not look for lost runs")
-            await asyncio.sleep(SWEEP_SECONDS)
-
-    sweeping = asyncio.create_task(sweep())
+    sweeping = asyncio.create_task(_sweep(service))
     await stopping.wait()
     sweeping.cancel()
+
+
+async def _sweep(service: Service) -> None:
+    home = service.settings.advisor_home
+    while True:
+        try:
+            await check_health(service.client)
+            # For a container's health check.
+            (home / "run" / "alive").touch()
+            await close_abandoned_runs(service.client, home, service.store)
+            await service.runs.sweep()
+            await service.turns.sweep()
+        except (*EXPECTED, OSError) as error:
+            logger.warning("Could not look for lost runs: %s", type(error).__name__)
+        except Exception:
+            logger.exception("Could not look for lost runs")
+        await asyncio.sleep(SWEEP_SECONDS)
 
 
 def _listener(host: str, port: int) -> socket.socket:
@@ -152,11 +133,23 @@ def _listener(host: str, port: int) -> socket.socket:
         raise AdvisorError(f"Não foi possível atender em {host}:{port}: {error}") from error
 
 
-def _announce(addresses: dict[str, str | None]) -> None:
-    print("\n".join(f"{name}: {where}" for name, where in addresses.items() if where), flush=True)
+def _announce(places: dict[str, str], service: Service) -> None:
+    lines = places | {"Temporal": service.web_ui}
+    print("\n".join(f"{name}: {where}" for name, where in lines.items() if where), flush=True)
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, service: Service) -> None:
+        config = uvicorn.Config(
+            create_app(service),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=MAX_BODY,
+            timeout_graceful_shutdown=CLOSING_SECONDS,
+        )
+        super().__init__(config)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Left to the command, which has a worker and servers to stop after this one."""

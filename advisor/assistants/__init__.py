@@ -1,1 +1,1 @@
-"""Stored agents: their validation, prompts and memory. The API calls one a "workflow"."""
+"""Assistants: their validation, prompts and memory. The wire calls one a "workflow"."""

@@ -10,19 +10,13 @@ from advisor.llm.model import Message
 CHARACTERS_PER_TOKEN = 4
 
 
-def counted(messages: Iterable[Message]) -> Iterator[tuple[Message, int]]:
-    """Each message, with the tokens up to and including it."""
-    characters = 0
-    for message in messages:
-        characters += len(message.content)
-        yield message, characters // CHARACTERS_PER_TOKEN
-
-
 def trim(newest_first: Iterable[Message], memory: Memory) -> list[Message]:
     """The newest messages that fit, oldest first, and the newest even if it alone doesn't."""
     kept: list[Message] = []
-    for message, tokens in islice(counted(newest_first), memory.message_limit):
-        if kept and memory.token_limit and tokens > memory.token_limit:
+    characters = 0
+    for message in islice(newest_first, memory.message_limit):
+        characters += len(message.content)
+        if kept and memory.token_limit and characters // CHARACTERS_PER_TOKEN > memory.token_limit:
             break
         kept.append(message)
     return kept[::-1]

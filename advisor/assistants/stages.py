@@ -1,4 +1,4 @@
-"""Checks a stored workflow, and lays its nodes out in the order that they run."""
+"""Checks an assistant's graph, and lays its nodes out in the order that they run."""
 
 from pydantic import ValidationError
 

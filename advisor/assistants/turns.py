@@ -3,7 +3,7 @@
 from itertools import chain
 
 from advisor.assistants.memory import messages_of, trim
-from advisor.assistants.template import expand
+from advisor.assistants.prompt_variables import expand
 from advisor.domain.assistant import StageCall
 from advisor.domain.run import BUILTIN, Request
 from advisor.llm.model import Chat, Message

@@ -1,3 +1,5 @@
+"""An analysis as Markdown, and the wording that its other forms share."""
+
 from collections.abc import Iterable, Sequence
 
 from advisor.domain.analysis import Analysis
@@ -25,9 +27,8 @@ def with_commentary_between(answer: Answer, opening: str, closing: str) -> str:
 
 def attributed(answer: Answer) -> str:
     """Its Markdown, with a model's words in italics and a line that says so."""
-    return with_commentary_between(answer, "*", "*") + f"\n\n({COMMENTARY})" * bool(
-        answer.commentary
-    )
+    text = with_commentary_between(answer, "*", "*")
+    return f"{text}\n\n({COMMENTARY})" if answer.commentary else text
 
 
 def unsaid_limitations(answer: Answer) -> list[str]:

@@ -19,6 +19,8 @@ from advisor.reports.plain import plain_text
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Value = str | float | date | None
+# By heading; in pairs where headings may repeat.
+Widths = dict[str, int] | list[tuple[str, int]]
 
 
 def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
@@ -52,17 +54,12 @@ def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
         for series in quotes
         for moment, close in zip(series.closes.index, series.closes.tolist(), strict=True)
     )
-    _sheet(
-        book, "Cotações", {"Data": 12, "Cotação": 14, "Ativo": 11, "Fonte": 55, "Série": 35}, rows
-    )
+    columns = {"Data": 12, "Cotação": 14, "Ativo": 11, "Fonte": 55, "Série": 35}
+    _sheet(book, "Cotações", columns, rows)
     for place, table in enumerate(answer.tables, 1):
         cells = ([_value(cell, answer) for cell in row] for row in table.rows)
-        _sheet(
-            book,
-            f"Tabela {place}",
-            [(name, 26) for name in table.columns],
-            [*cells, [], [table.title]],
-        )
+        widths = [(name, 26) for name in table.columns]
+        _sheet(book, f"Tabela {place}", widths, [*cells, [], [table.title]])
     if articles := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
         _sheet(book, "Notícias", {"Data": 12, "Veículo": 24, "Manchete": 90, "Link": 50}, articles)
     file = BytesIO()
@@ -76,12 +73,7 @@ def _value(cell: Cell, answer: Answer) -> Value:
     return next((fact.value for fact in answer.facts if fact.id == cell.fact_id), cell.text)
 
 
-def _sheet(
-    book: Workbook,
-    title: str,
-    widths: dict[str, int] | list[tuple[str, int]],
-    rows: Iterable[Sequence[Value]],
-) -> None:
+def _sheet(book: Workbook, title: str, widths: Widths, rows: Iterable[Sequence[Value]]) -> None:
     sheet = book.create_sheet(title)
     columns = list(widths.items()) if isinstance(widths, dict) else widths
     for place, (_, width) in enumerate(columns, 1):

@@ -50,16 +50,17 @@ class ImportedSeries:
         )
 
 
-def unknown_import(name: str) -> NotFoundError:
-    return NotFoundError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
-
-
 class Imports(Tables):
     """Names are matched without regard to case. A series is one row, so it is whole or absent."""
 
     def get(self, name: str) -> ImportedSeries | None:
         rows = self._run(imports.select().where(imports.c.id == name.lower()))
         return _series(rows[0]) if rows else None
+
+    def existing(self, name: str) -> ImportedSeries:
+        if not (series := self.get(name)):
+            raise NotFoundError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
+        return series
 
     def all(self) -> list[ImportedSeries]:
         return [_series(row) for row in self._run(imports.select().order_by("id"))]
@@ -93,9 +94,8 @@ class Imports(Tables):
             )
 
     def remove(self, name: str) -> None:
-        delete = imports.delete().where(imports.c.id == name.lower())
-        if not self._run(delete.returning(imports.c.id)):
-            raise unknown_import(name)
+        self.existing(name)
+        self._run(imports.delete().where(imports.c.id == name.lower()))
 
 
 def _series(row: sa.Row[Any]) -> ImportedSeries:

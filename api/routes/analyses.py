@@ -10,13 +10,14 @@ from sse_starlette import EventSourceResponse
 
 from advisor.domain.analysis import Analysis
 from advisor.errors import ConflictError
-from api.fields import NAME, TEXT, Body, Id, Name, Question
+from api.fields import TEXT, Body, Id, Limit, Name, QueryName, Question
 from api.relay import while_connected
 from api.service import Served, Service
 
 router = APIRouter(prefix="/api/v1/analyses", tags=["analyses"])
 
 Wait = Annotated[bool, Query(description="Reply 200 with the finished analysis.")]
+Words = Annotated[str, Query(max_length=200, pattern=TEXT, description="Words of the question.")]
 
 
 class NewAnalysis(Body):
@@ -72,13 +73,11 @@ async def start_analysis(
 @router.get("")
 async def list_analyses(
     service: Served,
-    limit: Annotated[int, Query(ge=1, le=100)] = 20,
-    cursor: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
-    q: Annotated[
-        str, Query(max_length=200, pattern=TEXT, description="Words of the question.")
-    ] = "",
-    schedule_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
-    thread_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
+    limit: Limit = 20,
+    cursor: QueryName = None,
+    q: Words = "",
+    schedule_id: QueryName = None,
+    thread_id: QueryName = None,
 ) -> Page:
     """Newest first. A run in flight is `queued`, `executing` or `paused`; read it for more."""
     found = await asyncio.to_thread(

@@ -9,7 +9,7 @@ from pydantic import Field
 from advisor.assistants.stages import stages_of
 from advisor.domain.assistant import Assistant, Camel, Graph, Prose, Word
 from advisor.errors import BadInputError
-from api.fields import Id
+from api.fields import Id, edits
 from api.service import Served, Service
 
 router = APIRouter(prefix="/workflows", tags=["stored workflows"])
@@ -52,12 +52,7 @@ def read_workflow(id: Id, service: Served) -> Assistant:
 @router.patch("/{id}")
 def update_workflow(id: Id, changes: AssistantChanges, service: Served) -> Assistant:
     """The next turn uses the new record."""
-    fields = {
-        name: value
-        for name, value in changes
-        if name in changes.model_fields_set and (value is not None or name == "description")
-    }
-    return service.store.assistants.update(id, _checked(fields, service))
+    return service.store.assistants.update(id, _checked(edits(changes, "description"), service))
 
 
 @router.delete("/{id}", status_code=204)

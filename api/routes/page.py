@@ -1,5 +1,6 @@
 """The web page, and what it alone calls. These routes are no part of the public API."""
 
+import asyncio
 import subprocess
 import sys
 import time
@@ -92,7 +93,8 @@ def thread(id: Id, service: Served) -> list[dict[str, Any]]:
 @router.get("/ui/turns/{id}")
 async def finished_turn(id: Id, service: Served) -> dict[str, Any]:
     turn = await service.turns.finished(id)
-    return {**turn.details, "html": to_html(Answer(markdown=turn.reply or ""))}
+    shown = await asyncio.to_thread(to_html, Answer(markdown=turn.reply or ""))
+    return {**turn.details, "html": shown}
 
 
 @router.get("/ui/analyses/{id}")

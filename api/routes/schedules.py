@@ -1,16 +1,11 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from advisor.domain.schedule import Channels, Condition, Definition, Line, Schedule
-from api.fields import NAME, Body, Id, Question
+from api.fields import Body, Id, Limit, QueryName, Question, edits
 from api.service import Served
 
-router = APIRouter(prefix="/api/v1/schedules", tags=["schedules"])
-channels_router = APIRouter(prefix="/api/v1/channels", tags=["schedules"])
-
-_REMOVABLE = ("source", "condition")
+router = APIRouter(prefix="/api/v1", tags=["schedules"])
 
 
 class NewSchedule(Definition):
@@ -38,63 +33,59 @@ class ChannelNames(BaseModel):
     items: list[str] = Field(examples=[["tesouraria", "ti"]])
 
 
-@router.post("", status_code=201)
+@router.post("/schedules", status_code=201)
 async def create_schedule(asked: NewSchedule, service: Served, response: Response) -> Schedule:
     """With a condition it is an alert. Past `MAX_SCHEDULES`, 429."""
     schedule = await service.schedules.create(asked)
-    response.headers["Location"] = f"{router.prefix}/{schedule.id}"
+    response.headers["Location"] = f"{router.prefix}/schedules/{schedule.id}"
     return schedule
 
 
-@router.get("")
+@router.get("/schedules")
 async def list_schedules(
-    service: Served,
-    limit: Annotated[int, Query(ge=1, le=100)] = 20,
-    cursor: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
+    service: Served, limit: Limit = 20, cursor: QueryName = None
 ) -> SchedulePage:
     """Newest first."""
     found = await service.schedules.newest(limit + 1, cursor)
     return SchedulePage(items=found[:limit], next=found[limit - 1].id if found[limit:] else None)
 
 
-@router.get("/{id}")
+@router.get("/schedules/{id}")
 async def read_schedule(id: Id, service: Served) -> Schedule:
     """Its analyses are at `GET /api/v1/analyses?schedule_id=`."""
     return await service.schedules.read(id)
 
 
-@router.patch("/{id}")
+@router.patch("/schedules/{id}")
 async def edit_schedule(id: Id, changes: ScheduleChanges, service: Served) -> Schedule:
     """Another condition or source arms an alert again."""
-    given = changes.model_dump(include=changes.model_fields_set)
-    kept = {name: value for name, value in given.items() if value is not None or name in _REMOVABLE}
-    return await service.schedules.edit(id, kept)
+    return await service.schedules.edit(id, edits(changes, "source", "condition"))
 
 
-@router.delete("/{id}", status_code=204)
+@router.delete("/schedules/{id}", status_code=204)
 async def remove_schedule(id: Id, service: Served) -> None:
     """Its analyses stay."""
     await service.schedules.remove(id)
 
 
-@router.post("/{id}/pause")
+@router.post("/schedules/{id}/pause")
 async def pause_schedule(id: Id, service: Served) -> Schedule:
     return await service.schedules.pause(id)
 
 
-@router.post("/{id}/resume")
+@router.post("/schedules/{id}/resume")
 async def resume_schedule(id: Id, service: Served) -> Schedule:
     """Times that passed during the pause are not made up."""
     return await service.schedules.resume(id)
 
 
-@router.post("/{id}/trigger", status_code=202)
+@router.post("/schedules/{id}/trigger", status_code=202)
 async def trigger_schedule(id: Id, service: Served) -> Schedule:
     """Fire now, even if paused. An alert still runs only if its condition has turned true."""
     return await service.schedules.trigger(id)
 
 
-@channels_router.get("")
+@router.get("/channels")
 async def list_channels(service: Served) -> ChannelNames:
     """The names that the operator gave in `NOTIFY_CHANNELS`."""
     return ChannelNames(items=list(service.settings.notify_channels))

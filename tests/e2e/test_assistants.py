@@ -10,15 +10,9 @@ from functools import partial
 import pytest
 
 from tests.support.serving import PATIENCE, eventually
-from tests.support.standins.models import DRAFT, QUESTION, WRITTEN, StandIn, Streamed, error
+from tests.support.standins.models import DRAFT, QUESTION, WRITTEN, Streamed, error
 
 STORED = "/workflow-agent"
-
-
-@pytest.fixture(scope="module")
-def vendor():
-    with StandIn() as vendor:
-        yield vendor
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from cli.news import app
+from cli.main import app
 from tests.support.standins.news import NewsService, feed
 
 ITEM = {
@@ -19,7 +19,7 @@ ITEM = {
 def run(tmp_path):
     def run(*arguments, **more):
         env = {"ADVISOR_HOME": str(tmp_path / "home"), "EMBEDDING_MODEL": "off", **more}
-        return CliRunner().invoke(app, list(map(str, arguments)), env=env)
+        return CliRunner().invoke(app, ["news", *map(str, arguments)], env=env)
 
     return run
 

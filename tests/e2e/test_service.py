@@ -23,17 +23,11 @@ from advisor.tools import TOOLS
 from api.relay import while_connected
 from cli.main import app
 from tests.support.serving import ANALYSES, PATIENCE, PROGRAM, eventually
-from tests.support.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP, StandIn
+from tests.support.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP
 from workflows.client import SUSPECT_SECONDS, unless_down
 
 PHASES = ["planning", "executing", "step_complete", "step_complete", "verifying", "complete"]
 SIMPLE = "Qual a cotação do dólar hoje?"
-
-
-@pytest.fixture(scope="module")
-def vendor():
-    with StandIn() as vendor:
-        yield vendor
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Stored workflows without a server: memory, templates and validation."""
+"""Assistants without a server: memory, templates and validation."""
 
 import json
 from datetime import UTC, datetime
@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from advisor.assistants.memory import counted, trim
+from advisor.assistants.memory import trim
+from advisor.assistants.prompt_variables import expand
 from advisor.assistants.stages import stages_of
-from advisor.assistants.template import expand
 from advisor.domain.assistant import Graph, Memory
 from advisor.errors import BadInputError, ModelUnavailableError
 from advisor.llm.connect import open_model
@@ -25,16 +25,12 @@ def sized(*lengths):
     return [Message("user", chr(97 + n) * length) for n, length in enumerate(lengths)]
 
 
-@pytest.mark.parametrize(("lengths", "tokens"), [((), []), ((11,), [2]), ((8, 10, 6), [2, 4, 6])])
-def test_counting_tokens(lengths, tokens):
-    assert [count for _, count in counted(sized(*lengths))] == tokens
-
-
 @pytest.mark.parametrize(
     ("lengths", "limits", "kept"),
     [
         pytest.param((), {"token_limit": 10}, 0, id="empty"),
         pytest.param((20, 20), {"token_limit": 10}, 2, id="at the limit"),
+        pytest.param((21, 22), {"token_limit": 10}, 2, id="part of a token is not counted"),
         pytest.param((4, 20, 20, 20), {"token_limit": 11}, 2, id="over it"),
         pytest.param((400_000, 8), {"token_limit": None}, 2, id="no limit"),
         pytest.param((4, 400), {"token_limit": 10}, 1, id="newest alone too long"),

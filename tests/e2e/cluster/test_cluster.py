@@ -10,15 +10,9 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from tests.support.postgres import PASSWORD
 from tests.support.serving import ANALYSES, PATIENCE, eventually
-from tests.support.standins.models import DRAFT, QUESTION, StandIn
+from tests.support.standins.models import DRAFT, QUESTION
 
 MODEL = Settings.model_fields["embedding_model"].default
-
-
-@pytest.fixture(scope="module")
-def vendor():
-    with StandIn() as vendor:
-        yield vendor
 
 
 @pytest.fixture(scope="module")

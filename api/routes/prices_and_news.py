@@ -18,9 +18,9 @@ from advisor.news.importing import read_news
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.settings import today
 from advisor.store.imports import Imports, ImportSummary
-from api.fields import NAME, TEXT, Body, Id, Name
-from api.lookups import look_up
+from api.fields import TEXT, Body, Id, Limit, Name, QueryName
 from api.service import Served
+from api.tool_calls import call_alone
 
 router = APIRouter(prefix="/api/v1", tags=["data"])
 
@@ -71,10 +71,7 @@ class NewsImport(BaseModel):
 
 @router.get("/forex/{pair}/technical")
 def technical_summary(
-    pair: Id,
-    service: Served,
-    as_of: AsOf = None,
-    source: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
+    pair: Id, service: Served, as_of: AsOf = None, source: QueryName = None
 ) -> Technical:
     """`pair` is six letters, as in `usdbrl`."""
     codes = re.fullmatch(r"([A-Z]{3})[-_]?([A-Z]{3})", pair.upper())
@@ -82,7 +79,7 @@ def technical_summary(
         raise BadInputError("Informe um par de duas moedas, como usdbrl.")
     args = {"asset": f"{codes[1]}/{codes[2]}"}
     request = service.settings.request("Resumo técnico", as_of, source)
-    findings, answer = look_up(service.executor, request, "technical_summary", args)
+    findings, answer = call_alone(service.executor, request, "technical_summary", args)
     values = {fact.id.partition(".")[2]: fact.value for fact in findings.facts}
     found, quote = Indicators(current_price=values["quote"], **values), findings.facts[0]
     assert quote.end
@@ -149,7 +146,7 @@ def search_news(
     service: Served,
     as_of: AsOf = None,
     since: date | None = None,
-    limit: Annotated[int, Query(ge=1, le=100)] = 5,
+    limit: Limit = 5,
 ) -> list[Article]:
     """The best stored articles. Contacts no news service."""
     return service.newsroom.search(q, since, as_of or today(), limit=limit).articles

@@ -1,4 +1,4 @@
-"""Both agents, through the routes of agent-service-toolkit."""
+"""Messages to the advisor or to an assistant, through the routes of agent-service-toolkit."""
 
 import asyncio
 import uuid
@@ -14,19 +14,19 @@ from advisor.domain.run import BUILTIN
 from advisor.domain.thread import Turn
 from advisor.errors import BadInputError, NotFoundError, UnavailableError
 from advisor.store.threads import ASSISTANT_RUN
-from api import toolkit
+from api import chat_messages as wire
+from api.chat_messages import AgentConfig, ChatMessage, StreamInput, UserInput
 from api.errors import EXPECTED, explained
 from api.fields import Id, Name
 from api.relay import while_connected
 from api.service import Served, Service
-from api.toolkit import AgentConfig, ChatMessage, StreamInput, UserInput
 
 router = APIRouter(tags=["agents"])
 
-ADVISOR, STORED = "forex-advisor", "workflow-agent"
+ADVISOR, ASSISTANT = "forex-advisor", "workflow-agent"
 AGENTS = {
     ADVISOR: "Análise de câmbio em que todo número é calculado e verificado.",
-    STORED: "O workflow guardado que agent_config.workflow_id indicar.",
+    ASSISTANT: "O workflow guardado que agent_config.workflow_id indicar.",
 }
 STARS = "human-feedback-stars"
 _STREAM = {"description": "`data:` lines", "content": {"text/event-stream": {}}}
@@ -82,7 +82,7 @@ async def invoke_default(asked: UserInput, service: Served, http: Request) -> Ch
 async def invoke(agent: Id, asked: UserInput, service: Served, http: Request) -> ChatMessage:
     """`response_metadata` has the `thread_id`, and whether the reply is `verified`."""
     run_id = await _start(agent, asked, service, streams=False)
-    return toolkit.reply_of(await while_connected(http, _answered(run_id, service)))
+    return wire.reply_of(await while_connected(http, _answered(run_id, service)))
 
 
 @router.post("/stream", response_class=Response, responses={200: _STREAM})
@@ -100,13 +100,13 @@ async def stream(agent: Id, asked: StreamInput, service: Served) -> Response:
         try:
             async for line in (_of_analysis if agent == ADVISOR else _of_turn)(run_id, service):
                 yield line
-            reply = toolkit.reply_of(await _answered(run_id, service))
+            reply = wire.reply_of(await _answered(run_id, service))
             if agent == ADVISOR and asked.stream_tokens:
-                yield toolkit.line("token", reply.content)
-            yield toolkit.line("message", reply)
+                yield wire.line("token", reply.content)
+            yield wire.line("message", reply)
         except EXPECTED as error:
-            yield toolkit.line("error", explained(error)[1])
-        yield toolkit.DONE
+            yield wire.line("error", explained(error)[1])
+        yield wire.DONE
 
     unbuffered = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingResponse(lines(), media_type="text/event-stream", headers=unbuffered)
@@ -120,9 +120,9 @@ def history_default(asked: HistoryInput, service: Served) -> History:
 @router.post("/{agent}/history")
 def history(agent: Id, asked: HistoryInput, service: Served) -> History:
     """The whole thread, whichever agents answered on it."""
-    _check(agent)
+    _check_agent(agent)
     turns = service.store.threads.since(asked.thread_id)
-    return History(messages=[message for turn in turns for message in toolkit.messages_of(turn)])
+    return History(messages=[message for turn in turns for message in wire.messages_of(turn)])
 
 
 @router.post("/feedback")
@@ -139,15 +139,15 @@ def give_score(given: Score, service: Served) -> Recorded:
     return Recorded()
 
 
-def _check(agent: str) -> None:
+def _check_agent(agent: str) -> None:
     if agent not in AGENTS:
         raise NotFoundError(f"Não existe o agente {agent}. Há: {', '.join(AGENTS)}.")
 
 
 async def _start(agent: str, asked: UserInput, service: Service, *, streams: bool) -> str:
-    _check(agent)
+    _check_agent(agent)
     config, thread_id = asked.agent_config or AgentConfig(), asked.thread_id or str(uuid.uuid4())
-    if agent == STORED:
+    if agent == ASSISTANT:
         if not config.workflow_id:
             raise BadInputError("Falta agent_config.workflow_id.")
         if not asked.message.strip():
@@ -156,7 +156,7 @@ async def _start(agent: str, asked: UserInput, service: Service, *, streams: boo
             config.workflow_id, thread_id, asked.message, asked.model, streams=streams
         )
     if config.workflow_id:
-        raise BadInputError(f"workflow_id só vale nas rotas /{STORED}/…")
+        raise BadInputError(f"workflow_id só vale nas rotas /{ASSISTANT}/…")
     request = service.settings.request(asked.message, config.as_of, config.source, thread_id)
     if asked.model:
         model = await asyncio.to_thread(known_model, asked.model, service.settings)
@@ -179,18 +179,18 @@ async def _answered(run_id: str, service: Service) -> Turn:
 
 async def _of_analysis(analysis_id: str, service: Service) -> AsyncIterator[str]:
     async for _, event in service.runs.events(analysis_id):
-        yield toolkit.progress(event, analysis_id)
+        yield wire.progress(event, analysis_id)
 
 
 async def _of_turn(run_id: str, service: Service) -> AsyncIterator[str]:
     async for frame in service.turns.frames(run_id):
         match frame.kind:
             case "token":
-                yield toolkit.line("token", frame.text)
+                yield wire.line("token", frame.text)
             case "reset":
-                yield toolkit.custom("reset", run_id, {"reset": True})
+                yield wire.custom("reset", run_id, {"reset": True})
             case "stage":
-                yield toolkit.custom("node", run_id, {"node": frame.text})
+                yield wire.custom("node", run_id, {"node": frame.text})
             case "analysis":
                 async for line in _of_analysis(frame.text, service):
                     yield line

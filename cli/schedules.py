@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import typer
 
 from advisor.errors import BadInputError
-from cli.errors import plain_errors
-from cli.options import AsJson
+from cli.options import AsJson, Question, Source
 
 if TYPE_CHECKING:
     from advisor.domain.schedule import Definition, Schedule
@@ -37,11 +37,11 @@ Id = Annotated[str, typer.Argument(help="O id que schedule list mostra.")]
 
 @app.command()
 def add(
-    question: Annotated[str, typer.Argument(help="A pergunta, entre aspas.")],
+    question: Question,
     cron: Annotated[str, typer.Option(help='Cinco campos, como "0 9 * * 1-5".')],
     name: Annotated[str | None, typer.Option(help="Por padrão, o começo da pergunta.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Por padrão, America/Sao_Paulo.")] = None,
-    source: Annotated[str | None, typer.Option(help="Usa só esta fonte de cotações.")] = None,
+    source: Source = None,
     channel: Annotated[
         list[str] | None, typer.Option(help="Um nome de NOTIFY_CHANNELS; pode repetir.")
     ] = None,
@@ -62,16 +62,15 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Agenda uma pergunta, ou um alerta."""
-    with plain_errors():
-        definition = _definition(
-            name=name or " ".join(question.split())[:60],
-            question=question,
-            cron=cron,
-            timezone=timezone,
-            source=source,
-            channels=channel,
-            condition=_condition(when, asset, quotes),
-        )
+    definition = _definition(
+        name=name or " ".join(question.split())[:60],
+        question=question,
+        cron=cron,
+        timezone=timezone,
+        source=source,
+        channels=channel,
+        condition=_condition(when, asset, quotes),
+    )
     _print(_with_schedules(lambda schedules: schedules.create(definition)), as_json)
     typer.echo(NEEDS_A_WORKER, err=True)
 
@@ -120,20 +119,17 @@ def remove(id: Id) -> None:
 
 
 def _with_schedules(act: Callable[["Schedules"], Awaitable[T]]) -> T:
-
     from advisor.settings import load_settings
     from advisor.wiring import open_services
     from api.schedules import Schedules
     from cli.temporal_client import temporal_client
 
     async def connected() -> T:
-        with open_services(load_settings()) as services:
-            async with temporal_client(services.settings) as (client, _):
-                return await act(
-                    Schedules(client, services.settings, services.store, services.market)
-                )
+        async with temporal_client(settings) as (client, _):
+            return await act(Schedules(client, settings, services.store, services.market))
 
-    with plain_errors():
+    settings = load_settings()
+    with open_services(settings) as services:
         return asyncio.run(connected())
 
 
@@ -175,8 +171,6 @@ def _print(schedule: "Schedule", as_json: bool) -> None:
 
 
 def _lines(schedule: "Schedule") -> Iterator[str]:
-    from zoneinfo import ZoneInfo
-
     yield f"{schedule.id}: {schedule.name}"
     yield f"Pergunta: {schedule.question}"
     yield f"Quando: {schedule.cron} ({schedule.timezone})"

@@ -1,4 +1,4 @@
-"""The wire formats of agent-service-toolkit."""
+"""Messages and stream lines, in the formats of agent-service-toolkit."""
 
 import json
 from collections.abc import Iterator

@@ -10,7 +10,7 @@ from advisor.roles.executor import Executor
 from advisor.tools import TOOLS
 
 
-def look_up(
+def call_alone(
     executor: Executor, request: Request, name: str, args: dict[str, Any]
 ) -> tuple[Findings, Answer]:
     """What the tool found, and the same as an answer in its own words."""
