@@ -10,13 +10,14 @@ from sse_starlette import EventSourceResponse
 
 from advisor.domain.analysis import Analysis
 from advisor.errors import ConflictError
-from api.fields import NAME, TEXT, Body, Id, Name, Question
+from api.fields import TEXT, Body, Id, Limit, Name, QueryName, Question
 from api.relay import while_connected
 from api.service import Served, Service
 
 router = APIRouter(prefix="/api/v1/analyses", tags=["analyses"])
 
 Wait = Annotated[bool, Query(description="Reply 200 with the finished analysis.")]
+Words = Annotated[str, Query(max_length=200, pattern=TEXT, description="Words of the question.")]
 
 
 class NewAnalysis(Body):
@@ -72,13 +73,11 @@ async def start_analysis(
 @router.get("")
 async def list_analyses(
     service: Served,
-    limit: Annotated[int, Query(ge=1, le=100)] = 20,
-    cursor: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
-    q: Annotated[
-        str, Query(max_length=200, pattern=TEXT, description="Words of the question.")
-    ] = "",
-    schedule_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
-    thread_id: Annotated[str | None, Query(max_length=128, pattern=NAME)] = None,
+    limit: Limit = 20,
+    cursor: QueryName = None,
+    q: Words = "",
+    schedule_id: QueryName = None,
+    thread_id: QueryName = None,
 ) -> Page:
     """Newest first. A run in flight is `queued`, `executing` or `paused`; read it for more."""
     found = await asyncio.to_thread(
@@ -95,9 +94,10 @@ async def list_analyses(
 
 @router.get("/{id}")
 async def read_analysis(id: Id, service: Served, http: Request, wait: Wait = False) -> Analysis:
+    analysis = await service.runs.stored(id)
     if wait:
-        return await while_connected(http, service.runs.finished(id))
-    return await service.runs.current(await service.runs.stored(id), in_detail=True)
+        return await while_connected(http, service.runs.finished(analysis))
+    return await service.runs.current(analysis, in_detail=True)
 
 
 @router.get(
@@ -145,12 +145,13 @@ async def send_feedback(id: Id, feedback: Feedback, service: Served) -> Accepted
 
 
 @router.post("/{id}/rating")
-async def rate_analysis(id: Id, rating: Rating, service: Served) -> Analysis:
+def rate_analysis(id: Id, rating: Rating, service: Served) -> Analysis:
     """A later rating replaces an earlier one."""
-    if not (await service.runs.stored(id)).has_ended:
+    analysis = service.store.existing(id)
+    if not analysis.has_ended:
         raise ConflictError("A análise ainda não terminou.")
-    await asyncio.to_thread(service.store.rate, id, rating.stars)
-    return await service.runs.stored(id)
+    service.store.rate(id, rating.stars)
+    return analysis.model_copy(update={"rating": rating.stars})
 
 
 @router.post("/{id}/rerun", status_code=202, responses={200: {"model": Analysis}})
@@ -168,4 +169,4 @@ async def _reply(
     if not wait:
         return analysis
     response.status_code = 200
-    return await while_connected(http, service.runs.finished(analysis.id))
+    return await while_connected(http, service.runs.finished(analysis))
