@@ -8,7 +8,7 @@ from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.threads import add_turn, end_turn
 from benchmarks.rig import scratch_home
-from tests.e2e.test_assistants import Agent, node
+from tests.support.assistants import Agent, node
 from tests.support.serving import Command, Server, environment
 from tests.support.standins.models import StandIn, Streamed
 

@@ -44,8 +44,8 @@ class Message:
     margins: dict[str, float]
     """Of every request, the likeliest first."""
     corrections: dict[str, str]
-    is_familiar: bool
-    """The examples use each of its words."""
+    strange: list[Token]
+    """Its words that the examples don't use."""
 
     def says(self, *labels: str) -> bool:
         return any(label in self.requests or label in self.traits for label in labels)
@@ -86,8 +86,8 @@ def labelled(
         upward = _upward(tokens)
         traits += ["up" if upward > 0 else "down"] if abs(upward) > CLEAR_DIRECTION else []
     _give_roles(tokens, requests + traits)
-    is_familiar = all(token.value in learned.words for token in tokens if token.kind == "word")
-    return Message(text, tokens, requests, traits, asked, corrections, is_familiar)
+    strange = [t for t in tokens if t.kind == "word" and t.value not in learned.words]
+    return Message(text, tokens, requests, traits, asked, corrections, strange)
 
 
 def _requests(scores: dict[str, float]) -> list[str]:

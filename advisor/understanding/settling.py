@@ -37,7 +37,7 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     leans_on_doubt = earlier.certainty == "doubtful" and message.says("same", "continues")
     if doubt > DOUBTFUL or leans_on_doubt or not query.requests:
         query.certainty, query.candidates = "doubtful", list(rivals)[:6]
-    elif doubt < SURE and message.is_familiar:
+    elif doubt < SURE and not message.strange:
         query.certainty = "sure"
 
 

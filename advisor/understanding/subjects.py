@@ -16,6 +16,7 @@ from advisor.understanding.scanner import Token
 from advisor.understanding.timing import OVER_TIME
 
 _OF_A_CURRENCY = ("quote", "convert", "scenario", "same", "versus_past", *OVER_TIME)
+_ARTICLES = {"o", "a", "do", "da"}
 _COMMON = ["USD", "EUR", "GBP", "BRL"]
 
 
@@ -42,6 +43,10 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     # In "SMA 50 dólar" the scanner took the currency for the number's unit.
     subjects += [n.unit for n in query.numbers if n.role == "length" and n.unit in CODES]
     against = [token.value for token in named if token.role == "against"]
+    if message.says(*_OF_A_CURRENCY) and not (subjects or message.amounts or query.unread):
+        # The dollar must not stand in for "o kwacha".
+        strange = [t for t in message.strange if _ARTICLES.intersection(message.words_before(t))]
+        query.unread += [Unread(kind="unknown_asset", text=t.text) for t in strange]
     is_unknown = any(part.kind in ("unknown_asset", "which_currency") for part in query.unread)
     is_replaced = (subjects or is_unknown) and not message.says("adds")
     query.subjects = list(dict.fromkeys([*([] if is_replaced else earlier.subjects), *subjects]))

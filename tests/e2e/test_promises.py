@@ -17,9 +17,9 @@ from advisor.settings import Settings
 from advisor.wiring import open_services
 from cli.main import app
 from cli.reference import reference
-from tests.integration.test_replay import replay
 from tests.support.released_home import RELEASED, eventually, product_on, traces, unpacked
 from tests.support.released_interface import breaks, interface, samples
+from tests.support.replays import replay
 from tests.support.serving import ANALYSES, ROOT
 
 VERSIONS = sorted(folder.name for folder in RELEASED.glob("[0-9]*"))

@@ -1,19 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from advisor.settings import Settings
 from cli.tool_reference import reference
 from tests.support.answers import Asked
-
-ROOT = Path(__file__).parents[2]
-DOCS = ROOT / "docs"
-
-
-def examples():
-    section = (DOCS / "usage.md").read_text("utf-8").partition("| Kind | Example |\n|---|---|\n")[2]
-    return [row.split("|")[2].strip() for row in section.partition("\n\n")[0].splitlines()]
+from tests.support.manual import DOCS, ROOT, examples
 
 
 def test_the_tool_reference_is_current():

@@ -12,8 +12,8 @@ from advisor.reports import html, markdown
 from advisor.reports.origin import all_quotes, quotes_behind
 from advisor.reports.prose import to_html
 from advisor.reports.workbook import workbook
-from tests.integration.test_docs import examples
 from tests.support.answers import Asked, with_a_model
+from tests.support.manual import examples
 
 ELECTION = "Analise o impacto da eleição americana de 2024 no dólar"
 

@@ -22,7 +22,7 @@ from api.app import create_app
 from api.service import Service
 from cli.main import app
 from cli.temporal_client import temporal_client
-from tests.integration.test_replay import with_payloads
+from tests.support.replays import with_payloads
 from tests.support.scheduling import Desk, soon
 from tests.support.serving import ANALYSES, Server, environment, eventually
 from tests.support.standins.news import NewsService, feed

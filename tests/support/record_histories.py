@@ -18,7 +18,7 @@ from advisor.store.records import Store
 from advisor.wiring import open_services
 from api.turns import Turns
 from cli.temporal_client import temporal_client
-from tests.e2e.test_assistants import Agent
+from tests.support.assistants import Agent
 from tests.support.scheduling import Desk
 from tests.support.scripted import Script, ended, marks, plan, request, run_past_deadline, step
 from tests.support.standins.models import StandIn, Streamed

@@ -105,6 +105,7 @@ def test_the_election_alone_is_the_latest_and_the_answer_says_which(store, as_of
         ("média do dólar no último Copom", "declined", "Copom"),
         ("quanto o dólar subiu desde a lei marcial?", "declined", "Não sei a que datas"),
         ("quanto o dólar variou do balanço até hoje?", "declined", "Não sei a que datas"),
+        ("cotação do kwacha ontem", "declined", "Não tenho série de dados para “kwacha”"),
         ("500 rupias em reais", "declined", "De qual moeda"),
         ("variação do dólar na semana da feira", "declined", "Não sei a que datas"),
         ("100 dólares e 200 euros à taxa de 5,20", "declined", "qual data ou taxa"),
