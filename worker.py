@@ -7,8 +7,7 @@ from inspect import getmembers, iscoroutinefunction
 from typing import Any
 
 from temporalio.client import Client
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.analysis import AnalysisActivities
 from activities.schedules import ScheduleActivities
@@ -25,9 +24,6 @@ from workflows.news import NewsRefreshWorkflow
 from workflows.turn import TurnWorkflow
 
 WORKFLOWS: list[type] = [AnalysisWorkflow, FiringWorkflow, NewsRefreshWorkflow, TurnWorkflow]
-SANDBOX = SandboxedWorkflowRunner(
-    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
-)
 
 
 def build_activities(services: Services) -> AnalysisActivities:
@@ -71,7 +67,8 @@ def build_worker(
         task_queue=task_queue,
         workflows=WORKFLOWS if others else [AnalysisWorkflow],
         activities=activities_of(activities, *others),
-        workflow_runner=SANDBOX,
+        # The sandbox slows a quote by 15 to 25%. The replay tests run the workflows in it.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         # Most activities only wait for a model.
         max_concurrent_activities=500,
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),

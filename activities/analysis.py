@@ -7,7 +7,7 @@ from functools import partial
 from temporalio import activity
 
 from activities.heartbeats import in_thread, when_due, with_heartbeats
-from advisor.answers import delivery
+from advisor.answers.closing import deliver
 from advisor.domain.plan import Plan, StepResult
 from advisor.domain.program import Program
 from advisor.domain.run import (
@@ -21,8 +21,8 @@ from advisor.domain.run import (
     StepCall,
 )
 from advisor.domain.thread import Context
+from advisor.executor import Executor
 from advisor.roles import planning, review
-from advisor.roles.executor import Executor
 from advisor.roles.interface import Roles
 from advisor.store.records import Store
 from advisor.understanding.conversation import context_if_due, with_query
@@ -85,4 +85,4 @@ class AnalysisActivities:
 
     @activity.defn
     async def finish(self, closing: Closing) -> Outcome:
-        return await in_thread(None, delivery.deliver, closing, self._store)
+        return await in_thread(None, deliver, closing, self._store)

@@ -8,8 +8,8 @@ from activities import EXPLAINED
 from activities.heartbeats import in_thread
 from advisor.domain.schedule import Dispatch, Firing, Reading, RunRecord, Slot
 from advisor.errors import UnavailableError
+from advisor.executor import Executor
 from advisor.news.newsroom import Newsroom
-from advisor.roles.executor import Executor
 from advisor.schedules import channels, conditions
 from advisor.schedules.notices import notice_of
 from advisor.settings import SAO_PAULO, Settings, today

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Self
 
+from advisor.executor import Executor
 from advisor.market.market import Market, open_market
 from advisor.news.newsroom import Newsroom, open_newsroom
-from advisor.roles.executor import Executor
 from advisor.sandbox.connect import sandbox_if_any
 from advisor.settings import Settings
 from advisor.store.database import open_database

@@ -15,8 +15,8 @@ from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Answer
 from advisor.domain.run import Request
 from advisor.errors import BadInputError
+from advisor.executor import Executor
 from advisor.reports.markdown import answer_text
-from advisor.roles.executor import Executor
 from advisor.settings import Settings
 from advisor.tools import TOOLS
 from api.errors import EXPECTED, explained, invalid

@@ -13,7 +13,7 @@ from temporalio.service import RPCError
 
 from advisor.domain.analysis import Analysis, Event
 from advisor.domain.run import BUILTIN, MAX_FEEDBACK_MESSAGES, Request
-from advisor.errors import ConflictError, NotFoundError
+from advisor.errors import BadInputError, ConflictError, NotFoundError
 from advisor.market.market import Market
 from advisor.settings import Settings
 from advisor.store.records import Store
@@ -125,10 +125,12 @@ class Runs:
                 return await workflows.unless_down(self._client, sending)
         raise ConflictError(f"A análise {analysis_id} já terminou.")
 
-    async def comment(self, analysis_id: str, message: str) -> None:
-        """The store counts them, since a signal cannot be refused."""
+    async def send_feedback(self, analysis_id: str, message: str) -> None:
+        """The store counts the messages, since a signal cannot be refused."""
+        if not message.strip():
+            raise BadInputError("O comentário está vazio.")
         await self.stored(analysis_id)
-        count = partial(self._store.count_comment, analysis_id)
+        count = partial(self._store.count_feedback, analysis_id)
         try:
             if await asyncio.to_thread(count) > MAX_FEEDBACK_MESSAGES:
                 raise ConflictError(f"Uma análise aceita até {MAX_FEEDBACK_MESSAGES} comentários.")
@@ -171,10 +173,9 @@ class Runs:
                 yield number, event
 
     async def _events_so_far(self, analysis_id: str, after: int) -> list[Event]:
-        progress = await self._handle(analysis_id).query(
-            AnalysisWorkflow.progress, after, rpc_timeout=workflows.QUERY_TIMEOUT
+        return await self._handle(analysis_id).query(
+            AnalysisWorkflow.events, after, rpc_timeout=workflows.QUERY_TIMEOUT
         )
-        return progress.events
 
     async def sweep(self) -> None:
         """Close the records of runs that were terminated or lost while nobody looked."""

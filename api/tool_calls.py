@@ -6,7 +6,7 @@ from advisor.answers.composition import compose
 from advisor.domain.answer import Answer
 from advisor.domain.plan import Findings, Step
 from advisor.domain.run import Brief, Request, StepCall
-from advisor.roles.executor import Executor
+from advisor.executor import Executor
 from advisor.tools import TOOLS
 
 

@@ -14,7 +14,7 @@ from temporalio import activity, workflow
 from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from advisor.answers.delivery import deliver
+from advisor.answers.closing import deliver
 from advisor.domain.run import Brief, Closing, Request, StepCall
 from advisor.llm.connect import open_model
 from advisor.roles.model import ModelRoles

@@ -16,7 +16,7 @@ import httpx2
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
-from advisor.binaries.shared_server import free_ports
+from advisor.local_programs.shared_server import free_ports
 from advisor.market import ecb_history
 from advisor.settings import Settings
 from advisor.store import tallies

@@ -16,7 +16,7 @@ import httpx2
 import psutil
 import sqlalchemy as sa
 
-from advisor.binaries.shared_server import free_ports
+from advisor.local_programs.shared_server import free_ports
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.schema import analyses

@@ -11,8 +11,8 @@ from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError
 
-from advisor.binaries.shared_server import HOST
 from advisor.errors import BadInputError, UnavailableError
+from advisor.local_programs.shared_server import HOST
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.payloads import Payloads

@@ -8,10 +8,10 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from advisor.binaries.download import find_program
-from advisor.binaries.shared_server import HOST, Launch, Ports, free_ports, shared_server
 from advisor.errors import AdvisorError
 from advisor.home import check_home, check_room
+from advisor.local_programs.download import find_program
+from advisor.local_programs.shared_server import HOST, Launch, Ports, free_ports, shared_server
 from advisor.settings import Settings
 
 PACKAGE = "temporalio-cli >=1.7,<2"

@@ -6,7 +6,7 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.analysis import AnalysisActivities
-from advisor.domain.analysis import Phase
+from advisor.domain.analysis import Event, Phase
 from advisor.domain.fact import Fact
 from advisor.domain.plan import StepResult, reusable_results
 from advisor.domain.run import (
@@ -35,7 +35,7 @@ Move = Literal["replan", "amend", "rewrite"]
 class AnalysisWorkflow:
     """Plan, execute, write and verify, until a draft is approved or a limit is reached.
 
-    Signals: `pause`, `resume`, `feedback(message)`, `cancel`. Query: `progress(after)`.
+    Signals: `pause`, `resume`, `feedback(message)`, `cancel`. Queries: `progress`, `events`.
     """
 
     @workflow.init
@@ -194,6 +194,11 @@ class AnalysisWorkflow:
     def progress(self, after: int) -> Progress:
         """The analysis so far, without any draft, and the events past the first `after`."""
         return self._journal.progress(after)
+
+    @workflow.query
+    def events(self, after: int) -> list[Event]:
+        """For watchers, who poll often and need none of the results."""
+        return self._journal.events[after:]
 
     def _set_paused(self, paused: bool) -> None:
         if paused != self._control.paused and not self._control.closing:

@@ -1,14 +1,20 @@
 """Large payloads travel by reference, so that no plan can reach Temporal's limits."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 from temporalio.api.common.v1 import Payload
 from temporalio.converter import PayloadCodec
 
+from advisor.store.database import OUTAGES
 from advisor.store.payloads import Payloads
 
 MAX_INLINE_BYTES = 128_000
+OUTAGE_SECONDS = 60
+T = TypeVar("T")
+R = TypeVar("R")
 _ENCODING = b"forex-advisor/stored"
 
 
@@ -26,9 +32,18 @@ class LargePayloads(PayloadCodec):
         ]
 
     async def _kept(self, payload: Payload) -> Payload:
-        id = await asyncio.to_thread(self._stored.keep, payload.SerializeToString())
+        id = await _patiently(self._stored.keep, payload.SerializeToString())
         return Payload(metadata={"encoding": _ENCODING}, data=id.encode())
 
     async def _fetched(self, reference: Payload) -> Payload:
-        content = await asyncio.to_thread(self._stored.content, reference.data.decode())
+        content = await _patiently(self._stored.content, reference.data.decode())
         return Payload.FromString(content)
+
+
+async def _patiently(work: Callable[[T], R], given: T) -> R:
+    """Failing at once would spend an activity's few attempts during a database's restart."""
+    for _ in range(OUTAGE_SECONDS):
+        with suppress(*OUTAGES):
+            return await asyncio.to_thread(work, given)
+        await asyncio.sleep(1)
+    return await asyncio.to_thread(work, given)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import httpx2
 
-from advisor.binaries.shared_server import HOST, Launch, free_ports, shared_server
 from advisor.errors import AdvisorError
+from advisor.local_programs.shared_server import HOST, Launch, free_ports, shared_server
 
 START_SECONDS = 30
 # A port found free may be taken before the server binds it.

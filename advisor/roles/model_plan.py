@@ -17,15 +17,9 @@ from advisor.tools import TOOLS
 from advisor.understanding.requests import MAX_CHOICES
 
 # Refused whatever the model planned, since it might answer a neighbouring question instead.
-ALWAYS_REFUSED = (
-    "advice",
-    "forecast",
-    "tourist_rate",
-    "time_of_day",
-    "tax_due",
-    "legal_rate",
-    "alert",
-)
+ALWAYS_REFUSED = MODEL_REFUSALS.keys() & {
+    *("advice", "forecast", "tourist_rate", "time_of_day", "tax_due", "legal_rate", "alert")
+}
 MAX_TEXT_LENGTH = 400
 
 

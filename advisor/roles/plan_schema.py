@@ -8,8 +8,9 @@ from advisor.llm.model import Schema
 from advisor.llm.schemas import STRING, array, choice, closed, inlined
 from advisor.toolkit.tool import Tool
 from advisor.tools import TOOLS
+from advisor.understanding.requests import SERVED
 
-MODEL_REFUSALS = {
+_REFUSALS = {
     "advice": "conselho de compra, venda, espera ou proteção",
     "forecast": "previsão",
     "tax_due": "imposto devido ou limite legal",
@@ -31,6 +32,7 @@ MODEL_REFUSALS = {
     "off_topic": "assunto alheio ao câmbio",
     "action": "fechar uma operação ou emitir um documento",
 }
+MODEL_REFUSALS = {kind: meaning for kind, meaning in _REFUSALS.items() if kind not in SERVED}
 _TYPES = {"integer": "inteiro", "number": "número", "boolean": "true|false", "object": "Período"}
 # Longer lists of options stand only in a tool's full description.
 MAX_OPTIONS = 7

@@ -1,9 +1,7 @@
 """Gets a plan from the planner, and checks it in code."""
 
 import asyncio
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from math import isclose
 
 from pydantic import ValidationError
 
@@ -14,7 +12,6 @@ from advisor.portuguese.figures import find_figures
 from advisor.portuguese.text import fold
 from advisor.roles.interface import Roles
 from advisor.roles.simple_mode import plan_without_a_model
-from advisor.toolkit.arguments import STATED, Arguments
 from advisor.tools import TOOLS
 
 
@@ -23,7 +20,7 @@ async def make_plan(roles: Roles, brief: Brief) -> Reply[Plan]:
     reply = Reply(value=simple, simple=True) if simple else await roles.plan(brief)
     if reply.value:
         try:
-            reply.value = checked(reply.value, brief)
+            reply.value = await asyncio.to_thread(checked, reply.value, brief)
         except UnusableReplyError as error:
             return Reply(problem=f"plano inválido: {error}", usage=reply.usage)
     return reply
@@ -66,24 +63,12 @@ def _checked_step(step: Step, stated: list[float]) -> Step:
             f"a etapa {step.id} usa a ferramenta {step.tool!r}; existem {', '.join(TOOLS)}."
         )
     try:
-        arguments = tool.arguments.model_validate(step.args)
+        arguments = tool.arguments.model_validate(step.args, context=stated)
     except ValidationError as error:
         found = bad_fields(error.errors())
         raise UnusableReplyError(
             f"argumentos da etapa {step.id} ({tool.name}): {found}."
         ) from error
-    for name, value in _stated_numbers(arguments):
-        if not any(isclose(abs(value), known) for known in stated):
-            raise UnusableReplyError(
-                f"na etapa {step.id}, {name}={value:g} não está na pergunta. "
-                "Valores e taxas só podem vir do usuário ou de um fato."
-            )
     return step.model_copy(
         update={"action": tool.action, "args": arguments.model_dump(mode="json")}
     )
-
-
-def _stated_numbers(arguments: Arguments) -> Iterator[tuple[str, float]]:
-    for name, field in type(arguments).model_fields.items():
-        if STATED in field.metadata and (value := getattr(arguments, name)) != field.default:
-            yield name, value

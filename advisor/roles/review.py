@@ -31,11 +31,11 @@ async def review_draft(roles: Roles, brief: Brief) -> Reply[Review]:
     def fit_for_clients(remarks: list[str]) -> list[str]:
         return [r for r in remarks if brief.model == BUILTIN or _reveals_nothing(r, answer, brief)]
 
-    issues = fit_for_clients(marks.issues)
+    issues = await asyncio.to_thread(fit_for_clients, marks.issues)
     public = Marks(
         dimensions={name: marks.dimensions[name] for name in settings.dimensions},
         issues=issues if issues == marks.issues else [*issues, WITHHELD],
-        suggestions=fit_for_clients(marks.suggestions),
+        suggestions=await asyncio.to_thread(fit_for_clients, marks.suggestions),
         answered=marks.answered,
     )
     verification = judge(public, settings.min_score)

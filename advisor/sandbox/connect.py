@@ -7,9 +7,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from advisor.binaries.download import find_program
 from advisor.domain.program import Program
 from advisor.errors import AdvisorError
+from advisor.local_programs.download import find_program
 from advisor.sandbox.base import Sandbox, SandboxUnavailableError
 from advisor.sandbox.bubblewrap import package_folders, visible_paths
 from advisor.sandbox.local import LocalSandbox

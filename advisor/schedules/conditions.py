@@ -12,10 +12,10 @@ from advisor.domain.plan import Step
 from advisor.domain.run import StepCall
 from advisor.domain.schedule import Condition, Firing, Reading
 from advisor.errors import BadInputError, NoDataError
+from advisor.executor import Executor
 from advisor.market.prices import Prices
 from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS, of_pair, price_unit
 from advisor.portuguese.printing import fact_dates, fact_text, quotes, sentence
-from advisor.roles.executor import Executor
 from advisor.toolkit.arguments import AnyAsset
 from advisor.toolkit.indicators import Indicators
 from advisor.toolkit.workbench import Workbench

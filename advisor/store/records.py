@@ -82,11 +82,11 @@ class Store(Tables):
                 moved = {("ratings", str(stars)): 1.0, ("ratings", str(before)): -bool(before)}
                 tallies.add(connection, moved)
 
-    def count_comment(self, analysis_id: str, step: int = 1) -> int:
-        """How many comments the analysis has been sent, with this one."""
+    def count_feedback(self, analysis_id: str, step: int = 1) -> int:
+        """How many feedback messages the analysis has been sent, with this one."""
         update = analyses.update().where(analyses.c.id == analysis_id)
-        counted = update.values(comments=analyses.c.comments + step)
-        return int(self._value(counted.returning(analyses.c.comments)))
+        counted = update.values(feedback=analyses.c.feedback + step)
+        return int(self._value(counted.returning(analyses.c.feedback)))
 
     def analysis(self, analysis_id: str) -> Analysis | None:
         return next(iter(self._analyses(_WHOLE.where(analyses.c.id == analysis_id))), None)

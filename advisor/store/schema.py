@@ -31,7 +31,8 @@ analyses = sa.Table(
     sa.Column("thread_id", sa.String),
     sa.Column("schedule_id", sa.String),
     sa.Column("rating", sa.Integer),
-    sa.Column("comments", sa.Integer, nullable=False, server_default="0"),
+    # How many messages it was sent while it ran.
+    sa.Column("feedback", sa.Integer, nullable=False, server_default="0"),
     sa.Index("ix_analyses_status", "status"),
     sa.Index("ix_analyses_thread", "thread_id", "created_at"),
     sa.Index("ix_analyses_schedule", "schedule_id", "created_at"),

@@ -2,15 +2,31 @@
 
 import re
 from datetime import date
+from math import isclose
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, model_validator
 
 from advisor.domain.asset import Asset
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 
-STATED = "stated"
-"""Marks a number that must stand in the user's own words. See roles/planning.py."""
+
+def _stated(value: float | None, info: ValidationInfo) -> float | None:
+    """A plan is validated with the user's numbers as its context."""
+    if value and info.context is not None and not any(isclose(abs(value), n) for n in info.context):
+        raise ValueError(
+            f"{value:g} não está na pergunta. Valores e taxas só podem vir do usuário ou de um fato"
+        )
+    return value
+
+
+STATED = AfterValidator(_stated)
+"""Marks a number that must stand in the user's own words."""
+# Release 0.1.0 wrote 0 for these when they were absent, and stored plans and MCP clients still do.
+_ONCE_ZERO = {
+    *("amount", "assumed_percent", "change_percent", "cost_percent", "iof_percent"),
+    *("last_quotes", "length", "spread_percent", "stated_rate", "target_rate"),
+}
 
 
 def _pair(text: str) -> Asset:
@@ -38,11 +54,11 @@ class Arguments(BaseModel, extra="forbid", allow_inf_nan=False):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        """Stored plans, MCP clients and models write 0 or "" for an optional that they lack."""
-        optional = [name for name, field in cls.model_fields.items() if field.default is None]
         if not isinstance(given, dict):
             return given
-        return {k: v for k, v in given.items() if not (k in optional and v in (0, ""))}
+        optional = {name for name, field in cls.model_fields.items() if field.default is None}
+        blank = {k for k, v in given.items() if v == "" or (k in _ONCE_ZERO and v == 0)}
+        return {k: v for k, v in given.items() if k not in blank & optional}
 
 
 class Period(Arguments):

@@ -62,6 +62,8 @@ class Tape:
         self._store, self._market, self._newsroom = store, market, newsroom
         self._replays = replayed is not None
         self._kept = _Recording.model_validate_json(store.artifact(replayed) if replayed else "{}")
+        self.fell_short = False
+        """A replay asked for days before those that were kept."""
         self.series: list[bytes] = []
         """The artifacts that the recording points to."""
 
@@ -105,7 +107,9 @@ class Tape:
         kept = [
             each for each in self._kept.entries if (each.kind, each.subject, each.until) == wanted
         ]
-        return min(kept, key=lambda each: abs((each.since or date.min) - since), default=asked)
+        found = min(kept, key=lambda each: abs((each.since or date.min) - since), default=asked)
+        self.fell_short |= (found.since or date.min) > since
+        return found
 
     def _recorded(self, prices: Prices) -> _KeptPrices:
         extras = {str(name): pack(column) for name, column in prices.extras.items()}

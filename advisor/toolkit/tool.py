@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from advisor.domain.plan import Action
 from advisor.toolkit.arguments import Arguments
@@ -37,6 +37,8 @@ class Tool(Generic[A]):
     """A live source or a model, so the common tests don't run its sample."""
     serves: dict[str, Offer] = field(default_factory=dict)
     """By the label that the reader's examples give each request."""
+    reads: tuple[Literal["period", "amount", "length"], ...] = ()
+    """What the reader looks for in those requests, and asks about if it cannot read it."""
     helps_with: tuple[str, ...] = ()
     """Other requests to which it may add a step."""
     plan: Callable[[Outline], None] | None = None

@@ -13,7 +13,7 @@ from advisor.portuguese.currencies import pair_name
 from advisor.portuguese.printing import day
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
-from advisor.toolkit.money import stated_cost
+from advisor.toolkit.money_facts import stated_cost
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import Window, open_windows
@@ -209,5 +209,6 @@ TOOL = Tool(
             "Backtest do cruzamento de médias de 20 e 50 {of_asset} {period}",
         )
     },
+    reads=("length",),
     plan=plan,
 )

@@ -13,9 +13,10 @@ from advisor.portuguese.periods import find_spans, in_year
 from advisor.portuguese.printing import listed, rate_decimals
 from advisor.portuguese.text import fold
 from advisor.sandbox.execution import Execution, ReportedFact
-from advisor.toolkit import code_checks, code_data
 from advisor.toolkit.arguments import AnyAsset, Arguments, Period
-from advisor.toolkit.code_constants import constants
+from advisor.toolkit.generated_code import checks as code_checks
+from advisor.toolkit.generated_code import data as code_data
+from advisor.toolkit.generated_code.constants import constants
 from advisor.toolkit.tool import Tool
 from advisor.toolkit.window import Window, open_windows
 from advisor.toolkit.wording import cite

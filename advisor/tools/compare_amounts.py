@@ -8,7 +8,7 @@ from advisor.domain.fact import PERCENT, Fact
 from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS
 from advisor.portuguese.printing import day, fact_dates, rate_decimals
 from advisor.toolkit.arguments import Arguments, Day
-from advisor.toolkit.money import StatedAmount, derived, market_rate, stated, worth
+from advisor.toolkit.money_facts import StatedAmount, derived, market_rate, stated, worth
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Tool
 from advisor.toolkit.wording import cite

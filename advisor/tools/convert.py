@@ -7,9 +7,16 @@ from advisor.domain.asset import Money
 from advisor.domain.fact import USER, Fact
 from advisor.errors import NoDataError
 from advisor.portuguese.printing import day, fact_dates, listed, rate_decimals
-from advisor.toolkit.amounts import cost_arguments, is_about, money_arguments, pairs_for
+from advisor.toolkit.amount_arguments import cost_arguments, is_about, money_arguments, pairs_for
 from advisor.toolkit.arguments import STATED, Arguments, Day, Pair
-from advisor.toolkit.money import StatedAmount, derived, market_rate, stated, stated_cost, worth
+from advisor.toolkit.money_facts import (
+    StatedAmount,
+    derived,
+    market_rate,
+    stated,
+    stated_cost,
+    worth,
+)
 from advisor.toolkit.outline import Outline, as_period
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import cite
@@ -17,7 +24,7 @@ from advisor.toolkit.workbench import Workbench
 from advisor.tools.quote import plan as plan_quote
 
 Cost = Annotated[
-    float | None, STATED, Field(ge=0, lt=100, description="Em %, só se o usuário deu.")
+    float | None, Field(ge=0, lt=100, description="Em %, só se o usuário deu."), STATED
 ]
 
 
@@ -175,5 +182,6 @@ TOOL = Tool(
     sample={"asset": "USD/BRL", "amount": 1000, "currency": "USD", "spread_percent": 5},
     position=80,
     serves={"convert": Offer("Só a conversão", "Quanto dá {amount} {on_day}?")},
+    reads=("amount",),
     plan=plan,
 )

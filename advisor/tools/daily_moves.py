@@ -94,5 +94,6 @@ TOOL = Tool(
             "Quais foram as maiores variações diárias {of_asset} {period}?",
         )
     },
+    reads=("period",),
     plan=plan,
 )

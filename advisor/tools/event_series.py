@@ -136,5 +136,6 @@ TOOL = Tool(
         )
     },
     helps_with=("event",),
+    reads=("length",),
     plan=plan,
 )

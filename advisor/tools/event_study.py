@@ -313,5 +313,6 @@ TOOL = Tool(
         "event": Offer("A reação ao último Copom", "Qual foi a reação {of_asset} ao último Copom?")
     },
     helps_with=("event_series",),
+    reads=("length",),
     plan=plan,
 )

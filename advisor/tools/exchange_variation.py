@@ -4,9 +4,9 @@ from advisor.domain.asset import Money
 from advisor.domain.query import Amount
 from advisor.portuguese.printing import between_days, day
 from advisor.toolkit import charts
-from advisor.toolkit.amounts import pairs_for
+from advisor.toolkit.amount_arguments import pairs_for
 from advisor.toolkit.arguments import Arguments, Pair, Period
-from advisor.toolkit.money import StatedAmount, derived, stated, worth
+from advisor.toolkit.money_facts import StatedAmount, derived, stated, worth
 from advisor.toolkit.outline import Outline, as_period, intervals
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import open_windows
@@ -115,5 +115,6 @@ TOOL = Tool(
             "A variação cambial do valor", "Qual a variação cambial de {amount} {period}?"
         )
     },
+    reads=("period", "amount"),
     plan=plan,
 )

@@ -103,5 +103,6 @@ TOOL = Tool(
     sample={"asset": "USD/BRL", "indicator": "macd"},
     position=190,
     serves={"technical": Offer("A análise técnica", "Análise técnica {of_asset}")},
+    reads=("length",),
     plan=plan,
 )

@@ -9,7 +9,7 @@ from advisor.portuguese.printing import fact_dates, rate_decimals, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
 from advisor.toolkit.measures import measure
-from advisor.toolkit.money import stated
+from advisor.toolkit.money_facts import stated
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.premise import YesOrNo, yes_or_no
 from advisor.toolkit.tool import Offer, Tool

@@ -163,5 +163,6 @@ TOOL = Tool(
         "overview": Offer("Um resumo do período", "Resumo {of_asset} {period}"),
     },
     helps_with=("reasons",),
+    reads=("period",),
     plan=plan,
 )

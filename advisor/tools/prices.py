@@ -55,5 +55,6 @@ TOOL = Tool(
     sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}},
     position=180,
     serves={"history": Offer("O gráfico", "Gráfico {of_asset} {period}")},
+    reads=("period",),
     plan=plan,
 )

@@ -8,9 +8,15 @@ from advisor.domain.fact import PERCENT, Fact
 from advisor.domain.query import Amount
 from advisor.portuguese.currencies import currency_name, of_pair
 from advisor.portuguese.printing import day
-from advisor.toolkit.amounts import SIGNS, cost_arguments, is_about, money_arguments, pairs_for
+from advisor.toolkit.amount_arguments import (
+    SIGNS,
+    cost_arguments,
+    is_about,
+    money_arguments,
+    pairs_for,
+)
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Day
-from advisor.toolkit.money import derived, market_rate, stated
+from advisor.toolkit.money_facts import derived, market_rate, stated
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import a_move, cite, more_or_less
@@ -155,5 +161,6 @@ TOOL = Tool(
             "O efeito de uma alta de 10%", "Se a cotação subir 10%, quanto fica {amount}?"
         )
     },
+    reads=("amount",),
     plan=plan,
 )

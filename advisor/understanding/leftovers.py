@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
-from advisor.understanding.timing import OVER_TIME
+from advisor.understanding.requests import OVER_TIME
 
 _UNREAD_ROLES = {
     "asset": "unknown_asset",

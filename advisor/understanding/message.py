@@ -7,7 +7,7 @@ from pathlib import Path
 
 from advisor.classifiers.classifier import load
 from advisor.understanding import features
-from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK
+from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK, WITH_LENGTHS
 from advisor.understanding.scanner import Token, respelled, scan
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -29,7 +29,7 @@ _MEASURES = {
     *("quote", "change", "mean", "max", "min", "volatility", "drawdown", "range", "history"),
     *("overview", "versus_past", "record_since", "daily_moves"),
 }
-_WITH_LENGTHS = {"technical", "backtest", "event", "event_series", "same"}
+_WITH_LENGTHS = {*WITH_LENGTHS, "same"}
 # These hold only of a message that asks nothing else.
 _ALONE = {*SMALL_TALK, "same", "off_topic"}
 

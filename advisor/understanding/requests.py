@@ -15,7 +15,11 @@ from advisor.tools import TOOLS
 SERVED = {request: offer for tool in TOOLS.values() for request, offer in tool.serves.items()}
 REFUSED = UNSERVED.difference(SERVED)
 SMALL_TALK = frozenset(TOOLS["about"].serves)
-ABOUT_AMOUNTS = ("convert", "compare_amounts", "gain_loss", "scenario")
+OVER_TIME, _WITH_AMOUNTS, WITH_LENGTHS = (
+    [request for tool in TOOLS.values() if part in tool.reads for request in tool.serves]
+    for part in ("period", "amount", "length")
+)
+ABOUT_AMOUNTS = (*_WITH_AMOUNTS, "compare_amounts")
 MAX_CHOICES = 4
 
 

@@ -12,8 +12,8 @@ from advisor.portuguese.printing import sentence
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
 from advisor.understanding.money import RATES, read_amounts
+from advisor.understanding.requests import OVER_TIME
 from advisor.understanding.scanner import Token
-from advisor.understanding.timing import OVER_TIME
 
 _OF_A_CURRENCY = ("quote", "convert", "scenario", "same", "versus_past", *OVER_TIME)
 _ARTICLES = {"o", "a", "do", "da"}

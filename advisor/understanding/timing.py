@@ -21,12 +21,9 @@ from advisor.portuguese.periods import (
 )
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
+from advisor.understanding.requests import OVER_TIME
 from advisor.understanding.scanner import Token
 
-OVER_TIME = (
-    *("change", "max", "min", "mean", "volatility"),
-    *("overview", "history", "daily_moves", "gain_loss"),
-)
 _UNITS = ("dia", "semana", "mes", "trimestre", "semestre", "ano")
 _ELLIPSIS = re.compile(
     r"\b[nd]?[oa]s? (?:primeiro|segundo|terceiro|quarto|[1-4]º|ultimos (?P<count>\d{1,3})"

@@ -140,7 +140,7 @@ async def cancel_analysis(id: Id, service: Served) -> Accepted:
 @router.post("/{id}/feedback", status_code=202)
 async def send_feedback(id: Id, feedback: Feedback, service: Served) -> Accepted:
     """The plan is amended with the message, and the next draft sees it."""
-    await service.runs.comment(id, feedback.message)
+    await service.runs.send_feedback(id, feedback.message)
     return Accepted(id=id)
 
 

@@ -158,6 +158,7 @@ def test_cancel_stops_a_model_call_in_flight(server, vendor, writer_waits):
 
 def test_a_comment_past_the_limit_is_refused(server, vendor, writer_waits):
     id = held_at_the_writer(server, vendor)
+    assert server.send(id, "feedback", message="  ").is_client_error
     replies = [server.send(id, "feedback", message="Inclua a máxima.") for _ in range(22)]
     assert [reply.status_code for reply in replies] == [202] * 20 + [409] * 2
     assert "até 20 comentários" in replies[-1].json()["error"]["message"]

@@ -17,8 +17,8 @@ from advisor.llm.replies import read_program
 from advisor.market import ecb_history
 from advisor.sandbox.execution import Execution
 from advisor.settings import Settings
-from advisor.toolkit.code_checks import check_values, check_words
-from advisor.toolkit.code_constants import constants
+from advisor.toolkit.generated_code.checks import check_values, check_words
+from advisor.toolkit.generated_code.constants import constants
 from advisor.wiring import open_services
 from tests.support.answers import plan_of
 from tests.support.standins.models import PLAN, StandIn

@@ -13,6 +13,7 @@ from temporalio.client import WorkflowFailureError
 from temporalio.worker import Worker
 
 from advisor.errors import ModelUnavailableError, NoDataError
+from tests.support.replays import SANDBOX
 from tests.support.scripted import (
     DRAFT,
     MODEL,
@@ -28,7 +29,7 @@ from tests.support.scripted import (
     steps_ended,
     until,
 )
-from worker import SANDBOX, activities_of
+from worker import activities_of
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from advisor.binaries.shared_server import free_ports
+from advisor.local_programs.shared_server import free_ports
 from tests.support.serving import eventually
 
 PASSWORD = "senha-do-banco"

@@ -7,8 +7,14 @@ import re
 from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from worker import SANDBOX, WORKFLOWS
+from worker import WORKFLOWS
+
+# It refuses clocks, randomness and I/O in workflow code.
+SANDBOX = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("activities", "advisor")
+)
 
 
 def with_payloads(text):

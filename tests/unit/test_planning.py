@@ -2,11 +2,13 @@ from dataclasses import replace
 from typing import Annotated
 
 import pytest
+from pydantic import ValidationError
 
 from advisor.domain.run import Brief
 from advisor.errors import UnusableReplyError
 from advisor.roles.planning import checked
 from advisor.toolkit.arguments import STATED, Arguments
+from advisor.toolkit.money_facts import StatedAmount
 from advisor.tools import TOOLS
 from tests.support.scripted import plan, request, step
 
@@ -72,6 +74,15 @@ def test_amount_must_come_from_the_user(monkeypatch):
 
     monkeypatch.setitem(TOOLS, "quote", replace(TOOLS["quote"], arguments=Amount))
     converting = altered(args={"amount": 1500})
-    with pytest.raises(UnusableReplyError, match="amount=1500 não está na pergunta"):
+    with pytest.raises(UnusableReplyError, match=r"amount: .*1500 não está na pergunta"):
         check(converting)
     assert check(converting, user_feedback=["Converta US$ 1.500."]) == converting
+
+
+def test_a_stated_number_is_checked_wherever_it_stands_in_the_arguments():
+    class Invoices(Arguments):
+        amounts: list[StatedAmount | None]
+
+    assert Invoices.model_validate({"amounts": [100, None]}, context=[100]).amounts == [100, None]
+    with pytest.raises(ValidationError, match="250 não está na pergunta"):
+        Invoices.model_validate({"amounts": [100, 250]}, context=[100])

@@ -1,11 +1,12 @@
 """A stored analysis reruns to its own figures, whatever has become of its tools."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from advisor.domain.run import StepCall
-from advisor.roles.executor import NOT_REPRODUCED
+from advisor.executor import NOT_REPRODUCED
 from advisor.settings import Settings
 from advisor.toolkit import workbench
 from advisor.tools import TOOLS, quote
@@ -46,3 +47,14 @@ def test_figures_that_cannot_be_computed_again_stand_and_say_so(rerun, monkeypat
     first, again = rerun()
     assert again.facts == first.facts
     assert again.limitations == [*first.limitations, NOT_REPRODUCED]
+
+
+def test_a_figure_that_needs_days_that_were_not_kept_is_not_made_up(rerun, monkeypatch):
+    def with_a_count(arguments, bench):
+        quote.quote(arguments, bench)
+        [year] = bench.load([arguments.asset], bench.as_of - timedelta(365), bench.as_of)
+        bench.count("year", "Cotações no ano", len(year.closes), year)
+
+    monkeypatch.setitem(TOOLS, "quote", replace(quote.TOOL, run=with_a_count))
+    first, again = rerun()
+    assert again.facts == first.facts and NOT_REPRODUCED in again.limitations

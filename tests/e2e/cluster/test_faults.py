@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from advisor.binaries.download import find_program
+from advisor.local_programs.download import find_program
 from tests.support.serving import PATIENCE, PROGRAM, Server, environment, eventually
 from tests.support.standins.models import DRAFT, QUESTION, StandIn
 

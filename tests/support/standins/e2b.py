@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from advisor.binaries.download import find_program
+from advisor.local_programs.download import find_program
 from advisor.sandbox.bubblewrap import PYTHON, confinement
 from advisor.sandbox.e2b import FOLDER
 

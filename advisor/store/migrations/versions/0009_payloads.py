@@ -1,4 +1,4 @@
-"""Large messages of workflows, and each analysis's count of comments."""
+"""Large messages of workflows, and each analysis's count of feedback messages."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,7 +8,7 @@ down_revision = "0008"
 
 
 def upgrade() -> None:
-    op.add_column("analyses", sa.Column("comments", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("analyses", sa.Column("feedback", sa.Integer, nullable=False, server_default="0"))
     op.create_table(
         "payloads",
         sa.Column("id", sa.String, primary_key=True),

@@ -1,23 +1,24 @@
 """Runs a plan's steps, and stores their charts and the data that they used."""
 
+import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from math import isclose
 from threading import Event
 
-from pydantic import ValidationError
-
 from advisor.domain.plan import Findings, StepResult
 from advisor.domain.run import CodeAttempt, StepCall
-from advisor.errors import AdvisorError, CodeFailedError, NoDataError
+from advisor.errors import CodeFailedError, NoDataError
 from advisor.market.market import Market
 from advisor.news.newsroom import Newsroom
 from advisor.sandbox.base import Sandbox
+from advisor.store.database import OUTAGES
 from advisor.store.records import Store, artifact_id
 from advisor.toolkit.tape import NOT_KEPT, Tape
 from advisor.toolkit.workbench import Workbench
 from advisor.tools import TOOLS, code
+
+logger = logging.getLogger(__name__)
 
 NOT_REPRODUCED = (
     "Não reproduzi os valores de uma etapa, cujo método pode ter mudado. Mostro os da análise "
@@ -60,10 +61,17 @@ class Executor:
         if not (first and first.result):
             raise NoDataError(first.stderr if first and first.stderr else NOT_KEPT)
         call = call.model_copy(update={"replayed": first.tape, "program": first.result.program})
-        if first.tape and call.step.tool in TOOLS:
-            with suppress(AdvisorError, ValidationError):
-                again = self._run(self.workbench(call))
-                if again.result and _reproduces(again.result, first.result):
+        if first.tape:
+            bench = self.workbench(call)
+            try:
+                again = self._run(bench)
+            except OUTAGES:
+                raise
+            except Exception as error:
+                # Today's tool may fail in any way on data that was kept for another method.
+                logger.warning("A rerun of %s failed: %s", call.step.tool, type(error).__name__)
+            else:
+                if _reproduces(bench, first.result):
                     return again
         first.result.limitations.append(NOT_REPRODUCED)
         return first
@@ -85,6 +93,8 @@ class Executor:
         )
 
 
-def _reproduces(again: Findings, first: Findings) -> bool:
-    values = {fact.id: fact.value for fact in again.facts}
-    return all(fact.id in values and isclose(values[fact.id], fact.value) for fact in first.facts)
+def _reproduces(bench: Workbench, first: Findings) -> bool:
+    now = bench.facts
+    if bench.articles != first.articles or (bench.tape.fell_short and len(now) > len(first.facts)):
+        return False
+    return all(fact.id in now and isclose(now[fact.id].value, fact.value) for fact in first.facts)

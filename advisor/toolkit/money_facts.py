@@ -12,7 +12,7 @@ from advisor.toolkit.arguments import STATED
 from advisor.toolkit.workbench import Workbench
 
 StatedAmount = Annotated[
-    float, STATED, Field(gt=0, le=1e15, description="O valor que o usuário deu.")
+    float, Field(gt=0, le=1e15, description="O valor que o usuário deu."), STATED
 ]
 
 
