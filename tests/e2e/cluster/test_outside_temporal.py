@@ -8,12 +8,14 @@ from contextlib import suppress
 import pytest
 from google.protobuf.duration_pb2 import Duration
 from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
+from temporalio.service import RPCError
 
 from advisor.errors import AdvisorError
 from advisor.settings import Settings
 from advisor.wiring import open_services
 from cli.runner import open_runner
 from cli.temporal_client import temporal_client
+from tests.support.released_home import eventually
 
 KEY = "chave-do-temporal"
 
@@ -66,7 +68,13 @@ async def test_a_namespace_tls_and_an_api_key(guarded, temporal, store, tmp_path
         )
     )
     async with open_runner(open_services(guarded, store)) as runner:
-        analysis = await runner.analyse(guarded.request("Quanto o dólar subiu em 2024?"))
+
+        async def analyse():
+            # The server's parts learn of a new namespace a few seconds apart.
+            with suppress(RPCError):
+                return await runner.analyse(guarded.request("Quanto o dólar subiu em 2024?"))
+
+        analysis = await eventually(analyse)
     assert (analysis.status, runner.client.namespace, runner.client.api_key) == (
         "complete",
         "mesa",
