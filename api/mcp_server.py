@@ -28,8 +28,8 @@ ANALYSE_DESCRIPTION = (
     "Responde a uma pergunta sobre câmbio, em português. Todo número é calculado de dados e "
     "verificado. Não recomenda nem prevê."
 )
-# Code needs the workflow's code writer.
-DATA_TOOLS = {name: tool for name, tool in TOOLS.items() if tool.action != "CODE"}
+# Those two need the workflow's code writer, or its earlier steps.
+DATA_TOOLS = {name: tool for name, tool in TOOLS.items() if name not in ("code", "calculate")}
 
 
 class _Scope(Body):

@@ -26,6 +26,10 @@ def import_file(
     replace: Annotated[
         bool, typer.Option("--replace", help="Substitui a série que já tem esse nome.")
     ] = False,
+    stands_for: Annotated[
+        Literal["ptax"] | None,
+        typer.Option("--as", help="Vale como PTAX nos dias que o serviço e o cache não dão."),
+    ] = None,
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None,
         typer.Option(help="O que vem primeiro nas datas: dia, mês ou ano."),
@@ -35,13 +39,18 @@ def import_file(
         str | None, typer.Option(help="A coluna do fechamento: nome ou número, a partir de 1.")
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="A aba da planilha.")] = None,
+    side: Annotated[
+        Literal["compra", "venda"] | None,
+        typer.Option(help="Com --as ptax, o lado da cotação, se o arquivo não o diz."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Importa as cotações de um arquivo."""
     from advisor.importing.reader import Hints, read_prices
 
     with _imports() as imports:
-        series = read_prices(file, name, asset, Hints(date_order, decimal, column, sheet))
+        hints = Hints(date_order, decimal, column, sheet, side)
+        series = read_prices(file, name, asset, hints, as_ptax=stands_for == "ptax")
         imports.save(series, replace)
     if as_json:
         typer.echo(series.summary.model_dump_json())
@@ -49,7 +58,7 @@ def import_file(
     typer.echo(_described(series))
     for warning in series.warnings:
         typer.echo(f"Aviso: {warning}", err=True)
-    typer.echo(f'Para usar: forex-advisor ask "…" --source {series.name}')
+    typer.echo(f'Para usar: forex-advisor ask "…" --source {stands_for or series.name}')
 
 
 @app.command()
@@ -72,6 +81,9 @@ def list_all(as_json: AsJson = False) -> None:
         typer.echo(json.dumps(summaries, ensure_ascii=False))
     else:
         typer.echo("\n".join(map(_described, found)) or "Nenhuma série importada.")
+        assets = [series.asset for series in found if series.ptax]
+        if len(assets) > len(set(assets)):
+            typer.echo("Se dois arquivos trazem a mesma PTAX, vale o primeiro desta lista.")
 
 
 @app.command()
@@ -103,4 +115,5 @@ def _described(series: "ImportedSeries") -> str:
     count = len(series.closes)
     units = ("mês", "meses") if series.frequency == "monthly" else ("dia", "dias")
     size = f"{number(count, 0)} {units[count > 1]}"
-    return f"{series.name}: {series.asset}, {size}, de {first} a {last}"
+    role = f"; vale como PTAX de {' e '.join(sorted(series.ptax))}" if series.ptax else ""
+    return f"{series.name}: {series.asset}, {size}, de {first} a {last}{role}"

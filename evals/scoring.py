@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from advisor.domain.answer import Answer
+from advisor.domain.fact import PERCENT, USER, Fact
 
 DATA = Path(__file__).parent / "data"
 
@@ -49,11 +50,21 @@ def _of_either_sign(value: float) -> dict[str, Any]:
 
 def missing_figures(question: Question, answer: Answer | None) -> list[str]:
     facts = answer.facts if answer else []
+    # Some sets multiply by the unrounded rate, and the product by the printed one.
+    amounts = sum(fact.value for fact in facts if fact.is_money and fact.source == USER)
+    rates = [fact for fact in facts if fact.is_money and fact.decimals > 2 and fact.value]
+
+    def slack(fact: Fact) -> float:
+        if not fact.is_money or fact.decimals > 2:
+            return 0.005 * (fact.unit == PERCENT and any(each.source == USER for each in facts))
+        steps = (10**-r.decimals * (1 if r.unit == fact.unit else 1 / r.value**2) for r in rates)
+        return 0.01 + amounts * max(steps, default=0)
+
     return [
         item["what"]
         for item in question.expect
         if not any(
-            abs(sign * fact.value - item["value"]) <= item["tol"]
+            abs(sign * fact.value - item["value"]) <= item["tol"] + slack(fact)
             and item.get("date") in (None, str(fact.end))
             for fact in facts
             for sign in item.get("signs", [1])

@@ -7,7 +7,8 @@ from importlib.resources import files
 from advisor.portuguese.printing import listed
 
 _LISTED = tomllib.loads(files(__package__).joinpath("refusals.toml").read_text("utf-8"))
-UNSERVED: frozenset[str] = frozenset(_LISTED["refused"])
+NARROW: frozenset[str] = frozenset(_LISTED["refused"])
+"""Requests that have a refusal of their own, for which no plainer answer may pass."""
 _DECLINED = _LISTED["refused"] | _LISTED["unread"]
 REFUSALS: dict[str, str] = {kind: entry["refusal"] for kind, entry in _DECLINED.items()}
 # The user's words are echoed only to name a thing, never at the length of a sentence.

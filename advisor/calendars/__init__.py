@@ -1,1 +1,1 @@
-"""Dated events, such as elections and the meetings of central banks."""
+"""What goes by date: events, business days, the IOF and the days that legal rules take."""

@@ -1,5 +1,6 @@
 """What has a price, and an amount of it."""
 
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pydantic import GetCoreSchemaHandler
@@ -27,10 +28,10 @@ class Asset(str):
 
 
 class Money(NamedTuple):
-    value: float
+    value: Decimal
     currency: str
 
-    def exchanged(self, pair: Asset, rate: float) -> "Money":
+    def exchanged(self, pair: Asset, rate: Decimal) -> "Money":
         """In the pair's other currency."""
         if self.currency not in (pair.base, pair.quote):
             raise ValueError(f"{pair} cannot convert {self.currency}")

@@ -98,5 +98,6 @@ class Query(BaseModel):
     def has_two_plain_amounts(self) -> bool:
         """In different currencies, on one day, and with no rate or cost."""
         currencies = {amount.currency for amount in self.amounts} - {None}
-        is_plain = not self.numbers and len(self.periods) < 2
+        has_costs = self.numbers or self.named("cost") or self.asks("card")
+        is_plain = not has_costs and len(self.periods) < 2
         return len(self.amounts) == len(currencies) == 2 and is_plain

@@ -15,12 +15,8 @@ Values = NDArray[np.float64]
 
 def close_by_shape(rows: list[Row], date: int, columns: list[int], timed: bool) -> int | None:
     """None where the numbers do not settle it."""
-    first = rows[0]
-    for column in columns:
-        # Banco Central's bulletin: type, currency, buy, sell, and then two parities.
-        before = f"{first.cell(column - 3)} {first.cell(column - 2)}" if column >= 3 else ""
-        if re.fullmatch("[AB] [A-Z]{3}", before, re.IGNORECASE):
-            return column
+    if sides := sides_by_shape(rows, columns):
+        return sides[1]
     values = {column: _values(rows, column) for column in columns}
     if timed and len(columns) >= 4 and _is_candle(*(values[n] for n in columns[:4])):
         return columns[3]  # A trading platform's bars: open, high, low, close.
@@ -34,15 +30,28 @@ def close_by_shape(rows: list[Row], date: int, columns: list[int], timed: bool) 
     match list(distinct):
         case [only]:
             return only
-        case [buy, sell]:
-            spread = distinct[sell] - distinct[buy]
-            return sell if np.all((spread >= 0) & (spread < 0.01 * distinct[buy])) else None
         case [a, b, c, d, *_]:
             step = -1 if _newest_first(rows, date) else 1
             for one, high, low, other in ((a, b, c, d), (a, c, d, b)):
                 if _is_candle(*(values[n] for n in (one, high, low, other))):
                     return _closing_end({n: values[n][::step] for n in (one, other)})
     return None
+
+
+def sides_by_shape(rows: list[Row], columns: list[int]) -> tuple[int, int] | None:
+    """The columns of the buying and the selling rate, if the file has that pair."""
+    first = rows[0]
+    for column in columns:
+        # Banco Central's bulletin: type, currency, buy, sell, and then two parities.
+        before = f"{first.cell(column - 3)} {first.cell(column - 2)}" if column >= 3 else ""
+        if re.fullmatch("[AB] [A-Z]{3}", before, re.IGNORECASE):
+            return column - 1, column
+    distinct = _distinct({column: _values(rows, column) for column in columns})
+    if len(distinct) != 2:
+        return None
+    buy, sell = distinct
+    spread = distinct[sell] - distinct[buy]
+    return (buy, sell) if np.all((spread >= 0) & (spread < 0.01 * distinct[buy])) else None
 
 
 def _values(rows: list[Row], column: int) -> Values:

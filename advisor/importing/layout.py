@@ -176,12 +176,12 @@ def _is_asset(table: Table, column: int) -> bool:
     return all(re.fullmatch(r"[A-Z]{3}[A-Z\d/]*", cell) for cell in table.column(column))
 
 
-def _close_column(table: Table, timed: bool) -> int:
-    def may_be_close(column: int) -> bool:
-        name = table.name(column)
-        return not _NOT_CLOSE.search(name) or name.startswith(("taxa de cambio", "close close"))
+def may_be_close(name: str) -> bool:
+    return not _NOT_CLOSE.search(name) or name.startswith(("taxa de cambio", "close close"))
 
-    candidates = [n for n in table.numbers if may_be_close(n)]
+
+def _close_column(table: Table, timed: bool) -> int:
+    candidates = [n for n in table.numbers if may_be_close(table.name(n))]
     # A column called Close is the close even if it is unreadable: that must be reported.
     broken = [n for n in table.other_columns if table.name(n) in ("close", "fechamento", "ultimo")]
     for pattern in _CLOSE:

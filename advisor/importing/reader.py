@@ -1,7 +1,7 @@
 """Reads a price file into a series, or says what stands in the way."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from advisor.analytics.series import at
 from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
 from advisor.importing.cells import Faults, shown
@@ -26,10 +27,14 @@ from advisor.importing.numbers import (
 from advisor.importing.plausibility import ratios_to_reference, warnings_about
 from advisor.importing.quote_rows import QuoteRows, collect
 from advisor.importing.rows import read_sheets
+from advisor.importing.sides import check_spread, side_columns
+from advisor.market.sources.ptax import CURRENCIES, Ptax, ptax_days
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
-from advisor.store.imports import ImportedSeries
+from advisor.portuguese.printing import listed
+from advisor.store.imports import ImportedSeries, Side
 
 RESERVED_NAMES = ("ptax", "ecb", "yahoo", "coingecko", "sgs")
+ONLY_PTAX_DAYS = "Como PTAX, só valem os dias úteis desde julho de 1994; os outros ficam de fora."
 
 # Beyond these lies no price, only overflow.
 _SMALLEST, _LARGEST = 1e-30, 1e30
@@ -43,13 +48,48 @@ class Hints:
     decimal: Mark | None = None
     column: str | None = None
     sheet: str | None = None
+    side: Side | None = None
 
 
-def read_prices(path: Path, name: str, asset: str, hints: Hints | None = None) -> ImportedSeries:
+def read_prices(
+    path: Path, name: str, asset: str, hints: Hints | None = None, *, as_ptax: bool = False
+) -> ImportedSeries:
     hints = hints or Hints()
     _check_name(name)
     asset = _asset(asset)
+    if as_ptax:
+        return _read_ptax(path, name, asset, hints)
+    if hints.side:
+        raise BadInputError("A opção --side só vale junto com --as ptax.")
+    return _read(find_layout(_table(path, hints.sheet), hints.column), name, asset, hints)
+
+
+def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
+    if not Ptax().symbol(asset):
+        raise BadInputError(
+            f"Não há PTAX de {asset}: ela é o preço em reais de {listed(CURRENCIES)}, como em "
+            "USD/BRL."
+        )
     layout = find_layout(_table(path, hints.sheet), hints.column)
+    series = _read(layout, name, asset, hints)
+    if series.frequency == "monthly":
+        raise BadInputError("O arquivo é mensal, e só um arquivo diário pode valer como PTAX.")
+    rates = {}
+    for side, column in side_columns(layout, hints.side).items():
+        if column == layout.close:
+            rates[side] = series.closes
+        else:
+            # A sheet's rows can be walked only once.
+            other = replace(layout, table=_table(path, hints.sheet), close=column)
+            rates[side] = _read(other, name, asset, hints).closes
+    if len(rates) == 2:
+        check_spread(rates["venda"], rates["compra"])
+    days = ptax_days(at(series.closes, 0).day, at(series.closes, -1).day)
+    unused = [] if series.closes.index.isin(days).all() else [ONLY_PTAX_DAYS]
+    return replace(series, ptax=rates, warnings=series.warnings + unused)
+
+
+def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
     faults = Faults()
     rows = collect(layout, faults)
     if not rows.lines:

@@ -65,6 +65,13 @@ class QuoteCache:
         rows = self._tables.read(series, first, missing[0].last)
         return Cached(rows[rows["unfinished"] == 0], failure)
 
+    def holdings(
+        self, source: PriceSource, symbol: str, wanted: Range
+    ) -> tuple[pd.DataFrame, list[Range]]:
+        """Every stored row, even past a range that was never fetched, and those ranges."""
+        series = f"{source.name}:{symbol}"
+        return self._tables.read(series, *wanted), self._missing(series, wanted)
+
     def _missing(self, series: str, wanted: Range) -> list[Range]:
         missing, first = [], wanted.first
         for known in self._tables.known_ranges(series, self._clock()):

@@ -15,7 +15,7 @@ from advisor.market.sources.base import PriceSource
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.periods import ONE_DAY
 from advisor.portuguese.printing import day
-from advisor.store.imports import ImportedSeries
+from advisor.store.imports import ImportedSeries, Side
 from advisor.store.quotes import Range
 
 # How far back a fetch reaches for the last quote before a period.
@@ -30,6 +30,11 @@ class Need:
     """None: the whole history."""
     until: date
     live: bool
+    side: Side = "venda"
+    """Of the PTAX."""
+    is_one_quote: bool = False
+    has_alternatives: bool = False
+    """No source was named, so another may serve instead."""
 
 
 class UnreachableError(NoDataError):
@@ -66,7 +71,14 @@ def from_source(source: PriceSource, asset: Asset, need: Need, cache: QuoteCache
         if failure or too_old:
             raise UnreachableError(failure or too_old)
         raise NoDataError(f"Não há cotação {of_pair(asset)} até {day(need.until)}{begins}.")
-    rows = _cut(pd.concat(frames), need)
+    prices = from_rows(source, asset, cut(pd.concat(frames), need))
+    notes = [f"A fonte {source.short_title} {too_old}."] if too_old else []
+    return replace(prices, notes=prices.notes + notes, stopped_by=failure)
+
+
+def from_rows(source: PriceSource, asset: Asset, rows: pd.DataFrame) -> Prices:
+    """`rows` are as the source quotes the asset, which may be the other way round."""
+    quoted = asset if source.symbol(asset) else asset.inverse
     notes = source.caveats(quoted) + _row_notes(rows)
     if source.has_prices:
         rows, found = _checked(rows, asset)
@@ -74,9 +86,7 @@ def from_source(source: PriceSource, asset: Asset, need: Need, cache: QuoteCache
     rows = rows if quoted == asset else _inverted(rows)
     extras = rows.filter(["open", "high", "low", "buy"]).dropna(axis="columns", how="all")
     prices = Prices(asset, source.name, source.title, source.url, rows["close"], source.credit)
-    if too_old:
-        notes.append(f"A fonte {source.short_title} {too_old}.")
-    return replace(prices, notes=notes, extras=extras, stopped_by=failure)
+    return replace(prices, notes=notes, extras=extras)
 
 
 def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date) -> Prices:
@@ -87,7 +97,7 @@ def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date)
         # A month's row is dated its 1st, but is known only when the month ends.
         until = min(until, (as_of + ONE_DAY).replace(day=1) - ONE_DAY)
         notes.append("A série é mensal: cada data representa o mês inteiro.")
-    rows = _cut(imported.closes.loc[: pd.Timestamp(until)].to_frame("close"), need)
+    rows = cut(imported.closes.loc[: pd.Timestamp(until)].to_frame("close"), need)
     if rows.empty:
         raise NoDataError(
             f"Não há cotação {of_pair(asset)} até {day(need.until)}: o arquivo "
@@ -99,7 +109,7 @@ def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date)
     return replace(prices, frequency=imported.frequency, notes=notes + imported.warnings)
 
 
-def _cut(rows: pd.DataFrame, need: Need) -> pd.DataFrame:
+def cut(rows: pd.DataFrame, need: Need) -> pd.DataFrame:
     """From the last row before `since`."""
     if not need.since:
         return rows

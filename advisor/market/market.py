@@ -17,6 +17,7 @@ from advisor.market.loading import (
     quotes_asset,
 )
 from advisor.market.prices import Prices
+from advisor.market.ptax_files import from_ptax
 from advisor.market.sources.base import PriceSource
 from advisor.market.sources.coingecko import CoinGecko
 from advisor.market.sources.ecb import Ecb
@@ -24,9 +25,9 @@ from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
 from advisor.portuguese.currencies import of_pair
-from advisor.portuguese.printing import listed
+from advisor.portuguese.printing import day, listed
 from advisor.settings import Settings
-from advisor.store.imports import Imports
+from advisor.store.imports import ImportedSeries, Imports, Side
 from advisor.store.quotes import QuoteTables
 from advisor.store.records import Store
 
@@ -34,6 +35,7 @@ ONE_COLUMN = (
     "Um arquivo importado guarda uma só coluna, em geral a de venda; para ter a de compra, "
     "importe-o com --column."
 )
+ONE_SIDE = "Calculo um lado por vez: peça a PTAX de compra em outra pergunta."
 
 
 class Market:
@@ -57,9 +59,14 @@ class Market:
         """Each asset up to `until`, from the last quote before `since`, or all of it for None.
 
         `latest` prefers the price right now, when `until` is today. `only` is the one source
-        that has what the tool needs.
+        that has what the tool needs. `only="ptax"` overrides the source and side that the user
+        names: the closes are selling rates, and `extras["buy"]` has the buying rates, or NaN.
         """
-        need = Need(since, min(until, request.as_of), request.settings.live_data)
+        need = Need(
+            since, min(until, request.as_of), request.settings.live_data, is_one_quote=latest
+        )
+        if only == "ptax":
+            return [_with_buy(self._from_named(self._sources[only], a, need)) for a in assets]
         # Code reads the source from the user's words, so no planner can swap it.
         query = request.query or Query()
         named, sides = query.named("source"), set(query.named("side"))
@@ -77,12 +84,13 @@ class Market:
             raise NoDataError(f"A fonte pedida não tem esses dados, que só o {title} fornece.")
         others = [self._title(other) for other in named if other.lower() != name]
         if imported := self._imports.get(name):
+            imported, gaps = _file_on_side(imported, sides)
             loaded = [from_import(imported, asset, need, request.as_of) for asset in assets]
             note = [f"Não verifico se o arquivo traz dados de {title}." for title in others]
-            gaps = [ONE_COLUMN] * ("compra" in sides)
             return [replace(prices, notes=prices.notes + note, gaps=gaps) for prices in loaded]
         self.check_source(wanted[0])
         source = self._sources[name]
+        need = replace(need, side="compra") if sides == {"compra"} else need
         loaded = [self._from_named(source, asset, need) for asset in assets]
         if name == "ptax":
             loaded = [_on_side(prices, sides, shows_both=latest) for prices in loaded]
@@ -100,12 +108,17 @@ class Market:
     def _title(self, name: str) -> str:
         return self._sources[name].short_title if name in self._sources else f"“{name}”"
 
+    def _from(self, source: PriceSource, asset: Asset, need: Need) -> Prices:
+        if source.name == "ptax":
+            return from_ptax(source, asset, need, self._cache, self._imports)
+        return from_source(source, asset, need, self._cache)
+
     def _from_named(self, source: PriceSource, asset: Asset, need: Need) -> Prices:
         """A source that the user names is never swapped for another."""
         if not quotes_asset(source, asset):
             raise NoDataError(f"A fonte {source.short_title} não tem dados {of_pair(asset)}.")
         try:
-            return from_source(source, asset, need, self._cache)
+            return self._from(source, asset, need)
         except UnreachableError as error:
             message = f"A fonte {source.short_title} não está disponível ({error})."
             raise NoDataError(f"{message} {source.advice_if_down}".rstrip()) from error
@@ -130,12 +143,13 @@ class Market:
         self, sources: list[PriceSource], assets: list[Asset], need: Need
     ) -> list[Prices]:
         """The first source with all that is needed; failing that, the one that gets furthest."""
+        need = replace(need, has_alternatives=True)
         skipped: dict[str, str] = {}
         partial: list[tuple[PriceSource, list[Prices]]] = []
         empty: NoDataError | None = None
         for source in sources:
             try:
-                loaded = [from_source(source, asset, need, self._cache) for asset in assets]
+                loaded = [self._from(source, asset, need) for asset in assets]
             except UnreachableError as error:
                 skipped[source.short_title] = str(error)
                 continue
@@ -160,7 +174,7 @@ class Market:
                 return cause
             is_stale = need.until - prices.last_day > prices.longest_closure
             starts_late = need.since and prices.first_day - need.since > prices.longest_closure
-            if is_stale or starts_late:
+            if is_stale or starts_late or prices.gaps:
                 return "não cobre todo o período"
         return None
 
@@ -181,12 +195,30 @@ def _nothing_on(asset: Asset, skipped: dict[str, str]) -> str:
 def _on_side(prices: Prices, sides: set[str], *, shows_both: bool) -> Prices:
     """PTAX is the selling rate, unless only the buying rate is asked for."""
     if sides == {"compra"}:
-        title, credit = (text.replace("venda", "compra") for text in (prices.title, prices.credit))
-        prices = replace(prices.column("buy"), title=title, credit=credit)
+        # Only the first, since a file's name may follow.
+        title, credit = (t.replace("venda", "compra", 1) for t in (prices.title, prices.credit))
+        prices = replace(prices, title=title, credit=credit)
     elif "compra" in sides and not shows_both:
-        gap = "Calculo um lado por vez: peça a PTAX de compra em outra pergunta."
+        prices = replace(prices, gaps=[*prices.gaps, ONE_SIDE])
+    elif "compra" in sides and "buy" not in prices.extras:
+        gap = f"Falta a PTAX de compra {of_pair(prices.asset)} de {day(prices.last_day)}."
         prices = replace(prices, gaps=[*prices.gaps, gap])
     return replace(prices, notes=[f"Os cálculos foram feitos {prices.credit}.", *prices.notes])
+
+
+def _file_on_side(file: ImportedSeries, sides: set[str]) -> tuple[ImportedSeries, list[str]]:
+    """A named file on the side that is asked for, and the gaps if it cannot give that."""
+    if not file.ptax or not sides:
+        return file, [ONE_COLUMN] * ("compra" in sides)
+    side: Side = "compra" if sides == {"compra"} else "venda"
+    if side not in file.ptax:
+        raise NoDataError(f"O arquivo “{file.name}” não traz a PTAX de {side}.")
+    notes = [f"Usei a taxa de {side} do arquivo.", *file.warnings]
+    return replace(file, closes=file.ptax[side], warnings=notes), [ONE_SIDE] * (len(sides) > 1)
+
+
+def _with_buy(prices: Prices) -> Prices:
+    return replace(prices, extras=prices.extras.reindex(prices.closes.index, columns=["buy"]))
 
 
 def open_market(settings: Settings, store: Store, *stand_ins: PriceSource) -> Market:

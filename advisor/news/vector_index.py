@@ -58,7 +58,7 @@ class VectorIndex:
         # Chroma's range filters read every record. So a short period is given as a list, and a
         # long one is sifted from the nearest of all time; either grows as the root of the index.
         short = 4 * math.isqrt(NEIGHBOURS * done)
-        size = self._articles.count_between(first, last)
+        size = self._articles.count_after(first, last)
         if size <= short:
             period = [n for n in self._articles.numbers_between(first, last) if n <= done]
             nearest = vectors.nearest(vector, NEIGHBOURS, period)

@@ -9,6 +9,7 @@ from typing import Literal
 from babel.dates import get_day_names, get_month_names
 from dateutil.relativedelta import relativedelta, weekday
 
+from advisor.calendars.business_days import on_or_after, on_or_before
 from advisor.domain.query import Span
 from advisor.portuguese.currencies import CODES
 from advisor.portuguese.figures import COUNT, count_value
@@ -87,7 +88,6 @@ _FORTNIGHT = re.compile(
 )
 _DAY_OF = re.compile(r"dia (\d\d?)º?(?: d[eo])? $")
 _EVE = re.compile(r"(?:(?:dia(?: util)?|pregao) anterior a|vespera de)o? (?:dia )?$")
-_CLOSED_DAYS = ((1, 1), (5, 1))
 
 Rule = Callable[[re.Match[str], date], Span]
 _RULES: list[tuple[re.Pattern[str], Rule]] = []
@@ -208,7 +208,7 @@ def _first_months(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), 1, 1), int(match["count"]))
 
 
-@_rule(rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}")
+@_rule(rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}(?! a \d,\d)")
 def _whole_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(int(match["year"]), 1, 1), 12)
 
@@ -391,8 +391,8 @@ def _narrowed(text: str, span: Span) -> Span:
     if not (edge := _EDGE.search(before)):
         return span
     day = span.last if edge["last"] else span.first
-    while edge["working"] and (day.weekday() > 4 or (day.month, day.day) in _CLOSED_DAYS):
-        day += ONE_DAY
+    if edge["working"] or "util" in edge[0]:
+        day = on_or_before(day) if edge["last"] else on_or_after(day)
     start, stretch = span.start - len(edge[0]), (span.first, span.last)
     return replace(span, first=day, last=day, grain="day", edge_of=stretch, start=start)
 

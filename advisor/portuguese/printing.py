@@ -18,12 +18,23 @@ LOCALE = "pt_BR"
 Form = Literal["worded", "signed", "magnitude"]
 
 
-def number(value: float, decimals: int) -> str:
-    """The magnitude, rounded half up as on an invoice."""
+def rounded(value: float | Decimal, decimals: int) -> Decimal:
+    """Half up, as on an invoice."""
     # Twelve digits drop binary noise, so that 1.005 counts as a half.
-    exact = Decimal(f"{abs(value):.12g}" if abs(value) < 1e9 else repr(abs(value)))
-    rounded = exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
-    return format_decimal(rounded, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
+    is_noisy = isinstance(value, float) and abs(value) < 1e9
+    exact = Decimal(f"{value:.12g}" if is_noisy else str(value))
+    return exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+
+
+def printed(fact: Fact) -> Decimal:
+    """The value that a reader sees, and would compute with."""
+    return rounded(fact.value, fact.decimals)
+
+
+def number(value: float, decimals: int) -> str:
+    """The magnitude."""
+    magnitude = rounded(abs(value), decimals)
+    return format_decimal(magnitude, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
 
 
 def rate_decimals(value: float) -> int:

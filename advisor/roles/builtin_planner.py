@@ -22,8 +22,9 @@ _NO_SUBSTITUTE = {
     *("table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
-_WITH_NO_VERDICT = {"quote", "convert", "overview", "history", "interest", *MEASURES} - {"change"}
-_LEGAL_TERMS = {"carne_leao", "siscomex"}
+_WITH_NO_VERDICT = {
+    *("quote", "convert", "total", "arithmetic", "overview", "history", "interest", *MEASURES)
+} - {"change"}
 
 
 def plan_query(brief: Brief) -> Plan:
@@ -42,8 +43,6 @@ def plan_query(brief: Brief) -> Plan:
         elif query.asks("tourist_rate") and not outline.steps:
             outline.on_days("quote")
         _report_unused(outline)
-    if "legal_rate" in declined and (rules := _LEGAL_TERMS & set(query.named("term"))):
-        outline.call("glossary", terms=sorted(rules))
     outline.gaps[:0] = [refusal(kind, excerpts) for kind, excerpts in declined.items()]
     steps = _valid_steps(outline, brief.request.settings.max_steps)
     if not steps and not outline.gaps:
@@ -100,13 +99,15 @@ def _report_unused(outline: Outline) -> None:
     query = outline.query
     if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
         return
-    unused = [n.text for n in query.numbers if not (n.is_inherited or n in outline.used)]
+    # A new request may have no use for an earlier number, unless nothing could use it then either.
+    left = [n for n in query.numbers if n not in outline.used]
+    unused = [n.text for n in left if not n.is_inherited or n.role == "quantity"]
     calls = str([step.args for step in outline.steps])
     if outline.steps and not (outline.gaps or query.is_follow_up):
         unused += [
             currency_name(code)[2:]
             for code in query.subjects
-            if "/" not in code and code not in calls
+            if "/" not in code and code not in calls and not query.asks("iof", "legal_rate")
         ]
     # A quote tells its own day, and so whether there is one yet.
     is_told = query.requests == ["quote"] and query.periods and not query.asks("than", "up", "down")

@@ -81,7 +81,7 @@ def _required(tool: Tool[Any]) -> str:
     fields = [
         name + f"={_options(field)}" * (0 < len(_values(field)) <= MAX_OPTIONS)
         for name, field in schema["properties"].items()
-        if name in schema["required"]
+        if name in schema.get("required", [])
     ]
     return ", ".join([*fields, *["…"] * (len(fields) < len(schema["properties"]))])
 
@@ -90,6 +90,8 @@ def _fields(tool: Tool[Any]) -> Iterator[str]:
     for name, field in inlined(tool.arguments)["properties"].items():
         item = field.get("items", field)
         kind = _options(field) or _TYPES.get(item["type"], "data" if "format" in item else "texto")
+        if "properties" in item and "end" not in item["properties"]:
+            kind = "{" + ", ".join(item["properties"]) + "}"
         kind = f"lista de {kind}" if item is not field and not _values(field) else kind
         usual = f"; padrão {field['default']}" if field.get("default") else ""
         yield f"- {name} ({kind}{usual}) {field.get('description', '')}".rstrip()

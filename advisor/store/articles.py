@@ -68,7 +68,7 @@ class Articles(Tables):
         rows = self._run(query.where(articles.c.number.in_(numbers)))
         return {row.number: _article(row.article) for row in rows}
 
-    def count_between(self, first: date, last: date) -> int:
+    def count_after(self, first: date, last: date) -> int:
         query = sa.select(sa.func.count()).where(articles.c.day.between(first, last))
         return int(self._value(query))
 

@@ -1,6 +1,6 @@
 """The series that users imported from their own files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
@@ -13,6 +13,9 @@ from advisor.store.packing import pack, unpack
 from advisor.store.schema import imports
 from advisor.store.tables import Tables, insert
 
+Side = Literal["compra", "venda"]
+_PTAX_COLUMNS: dict[Side, str] = {"compra": "ptax_buy", "venda": "ptax_sell"}
+
 
 class ImportSummary(BaseModel):
     name: str
@@ -24,6 +27,7 @@ class ImportSummary(BaseModel):
     first_close: float
     last_close: float
     warnings: list[str]
+    ptax_sides: list[Side]
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class ImportedSeries:
     frequency: Literal["daily", "monthly"]
     closes: Series
     warnings: list[str]
+    ptax: dict[Side, Series] = field(default_factory=dict)
+    """The sides of the PTAX that the file stands for, if any."""
 
     @property
     def summary(self) -> ImportSummary:
@@ -47,6 +53,7 @@ class ImportedSeries:
             first_close=first.value,
             last_close=last.value,
             warnings=self.warnings,
+            ptax_sides=sorted(self.ptax),
         )
 
 
@@ -63,7 +70,16 @@ class Imports(Tables):
         return series
 
     def all(self) -> list[ImportedSeries]:
-        return [_series(row) for row in self._run(imports.select().order_by("id"))]
+        return self._in_order(imports.select())
+
+    def standing_for_ptax(self, asset: str) -> list[ImportedSeries]:
+        """In order of preference, which is that of their names."""
+        has_a_side = imports.c.ptax_sell.is_not(None) | imports.c.ptax_buy.is_not(None)
+        return self._in_order(imports.select().where(imports.c.asset == asset, has_a_side))
+
+    def _in_order(self, query: sa.Executable) -> list[ImportedSeries]:
+        # Sorted here, since each database has its own collation.
+        return [_series(row) for row in sorted(self._run(query), key=lambda row: row.id)]
 
     def assets(self) -> dict[str, str]:
         """Each file's asset, by the file's name."""
@@ -71,7 +87,7 @@ class Imports(Tables):
 
     def save(self, series: ImportedSeries, replace: bool = False) -> None:
         """A name in use is refused, unless `replace` is set or it holds these very quotes."""
-        values = {
+        values: dict[str, Any] = {
             "name": series.name,
             "asset": series.asset,
             "frequency": series.frequency,
@@ -79,6 +95,10 @@ class Imports(Tables):
             "warnings": series.warnings,
         }
         same = sa.and_(imports.c.asset == series.asset, imports.c.closes == values["closes"])
+        for side, name in _PTAX_COLUMNS.items():
+            values[name] = pack(series.ptax[side]) if side in series.ptax else None
+            # A series may gain a side of the PTAX, but not lose or change one unasked.
+            same &= imports.c[name].is_(None) | (imports.c[name] == values[name])
         upsert = (
             insert(self.engine, imports)
             .values(id=series.name.lower(), **values)
@@ -89,7 +109,7 @@ class Imports(Tables):
         )
         if not self._run(upsert):
             raise ConflictError(
-                f"Já existe uma série chamada {series.name}, com outros dados. "
+                f"Já existe uma série chamada {series.name}, com outros dados ou outro uso. "
                 "Escolha outro nome ou use --replace."
             )
 
@@ -99,4 +119,7 @@ class Imports(Tables):
 
 
 def _series(row: sa.Row[Any]) -> ImportedSeries:
-    return ImportedSeries(row.name, row.asset, row.frequency, unpack(row.closes), row.warnings)
+    packed = {side: getattr(row, name) for side, name in _PTAX_COLUMNS.items()}
+    ptax = {side: unpack(content) for side, content in packed.items() if content}
+    closes = unpack(row.closes)
+    return ImportedSeries(row.name, row.asset, row.frequency, closes, row.warnings, ptax)

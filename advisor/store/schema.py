@@ -95,6 +95,8 @@ imports = sa.Table(
     sa.Column("frequency", sa.String, nullable=False),
     sa.Column("closes", sa.LargeBinary, nullable=False),
     sa.Column("warnings", sa.JSON, nullable=False),
+    sa.Column("ptax_sell", sa.LargeBinary),
+    sa.Column("ptax_buy", sa.LargeBinary),
 )
 
 # The cache of what sources answered. A series is "source:symbol".

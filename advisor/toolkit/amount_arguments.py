@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from advisor.answers.refusals import refusal
+from advisor.calendars.iof import OPERATIONS
 from advisor.domain.asset import Asset
 from advisor.domain.fact import PERCENT
-from advisor.domain.query import Amount, Number
+from advisor.domain.query import Amount, Number, Span
 from advisor.portuguese.currencies import INSTRUMENT_UNITS, currency_name
 from advisor.toolkit.outline import Outline
 
@@ -45,22 +47,123 @@ def pairs_for(outline: Outline, amount: Amount) -> list[Asset]:
     return [Asset(f"{code}/BRL") for code in dict.fromkeys(wanted or ["USD"])]
 
 
-def cost_arguments(outline: Outline, amount: Amount) -> list[dict[str, Any]]:
-    """The costs as arguments: once, or for each side if the user's is not known."""
-    query, costs = outline.query, {}
-    for name, title in (("spread", "spread"), ("iof", "IOF")):
+def foreign_amounts(outline: Outline) -> list[Amount]:
+    return [amount for amount in outline.query.amounts if amount.currency not in (None, "BRL")]
+
+
+def side_of(outline: Outline) -> str | None:
+    return next((side for side in ("paying", "receiving") if outline.query.asks(side)), None)
+
+
+def is_a_list(outline: Outline) -> bool:
+    """Several conversions that are wanted together: their total, their mean rate or the best."""
+    query = outline.query
+    kinds = [number.role.replace("booked", "rate") for number in query.numbers]
+    variants = max(*map(kinds.count, ("rate", "spread", "fee")), len(query.periods), 1)
+    lines = len(query.amounts) * variants
+    return lines > 1 and query.asks("total", "average_rate", "better_offer")
+
+
+def sum_arguments(outline: Outline) -> dict[str, Any]:
+    """The quantities and percentages of the amount. A sum that cannot be read is refused."""
+    query, found = outline.query, dict[str, Any]()
+    roles = {number.role for number in query.numbers}
+    # Of several amounts, it is not known which one a quantity is about. And a share beside
+    # another sum is most often interest or an instalment, which have rules of their own.
+    if (len(query.amounts) > 1 and not is_a_list(outline)) or (
+        "share" in roles and bool(roles & {"times", "discount"})
+    ):
+        outline.gaps += [refusal("arithmetic")] * query.asks("arithmetic")
+        return found
+    if len(query.amounts) == 1 and (times := outline.take("times")):
+        found["times"] = [number.value for number in times]
+    for role, unit in (
+        ("share", PERCENT),
+        ("discount", PERCENT),
+        ("markup", PERCENT),
+        ("split", None),
+    ):
+        given = [n for n in query.numbers if n.role == role and (n.unit == PERCENT) == bool(unit)]
+        if len(given) == 1:
+            found[f"{role}_percent" if unit else role] = given[0].value
+            outline.used += given
+    has_a_cost = any(n.role in ("fee", "spread", "iof") for n in query.numbers)
+    # "E 4 dias?" was taken for a period.
+    has_a_length = any(span.grain == "rolling" for span in query.periods)
+    if query.asks("arithmetic") and (has_a_length or not (found or has_a_cost)):
+        outline.gaps.append(refusal("arithmetic"))
+    return found
+
+
+def cost_arguments(
+    outline: Outline, amount: Amount, *, is_each_offers: bool = False
+) -> list[dict[str, Any]]:
+    """The costs as arguments: once, or for each side if the user's is not known.
+
+    With `is_each_offers`, spreads and fees are left to the offers that they belong to.
+    """
+    query, costs = outline.query, dict[str, Any]()
+    for name in ["iof"] if is_each_offers else ["spread", "iof"]:
         if stated := [n for n in query.numbers if n.role == name and n.unit in (PERCENT, None)]:
             costs[f"{name}_percent"] = stated[0].value
             outline.used.append(stated[0])
-        elif name in query.named("cost") or (name == "iof" and query.asks("card")):
-            outline.gaps.append(
-                f"Não incluí o {title}, que varia conforme a operação: informe o percentual."
-            )
-    if not costs:
+    if (
+        len(fees := [n for n in query.numbers if n.role == "fee" and n.unit != PERCENT]) == 1
+        and not is_each_offers
+    ):
+        costs |= {"fee": fees[0].value, "fee_currency": fees[0].unit}
+        outline.used += fees
+    if "spread" in query.named("cost") and not (
+        any(n.role == "spread" for n in query.numbers) or query.asks("my_rate")
+    ):
+        outline.gaps.append(
+            "Não incluí o spread, que varia conforme a operação: informe o percentual."
+        )
+    operations = [name for name in OPERATIONS if query.asks(name)]
+    wants_iof = "iof" in query.named("cost") or query.asks("card", "iof")
+    if wants_iof and "iof_percent" not in costs and len(operations) != 1:
+        outline.gaps.append(
+            "Não incluí o IOF, que depende da operação: informe o percentual, ou diga se é no "
+            "cartão, em espécie, uma remessa ou um recebimento."
+        )
+    elif wants_iof and "iof_percent" not in costs:
+        costs["iof_operation"] = operations[0]
+    if not (costs or (is_each_offers and any(n.role in ("spread", "fee") for n in query.numbers))):
         return [{}]
-    if amount.role == "amount" and amount.currency != "BRL" and not query.asks("card"):
+    if len(operations) == 1 and amount.role == "amount":
+        return [costs | {"side": "paying" if OPERATIONS[operations[0]].is_outflow else "receiving"}]
+    if amount.role == "amount":
         outline.assumptions.append("Você não diz se paga ou recebe a moeda; mostro os dois casos.")
         return [costs | {"side": side} for side in ("paying", "receiving")]
     verb, side = ("vende", "receiving") if amount.role == "received" else ("compra", "paying")
     outline.assumptions.append(f"Nos custos, entendi que você {verb} a moeda estrangeira.")
     return [costs | {"side": side}]
+
+
+def needs_marks(outline: Outline) -> bool:
+    """A gain or loss that is more than one amount between two dates."""
+    query = outline.query
+    has_a_rate = any(number.role in ("rate", "booked", "budget") for number in query.numbers)
+    has_payments = len({a.currency for a in query.amounts}) < len(query.amounts) and all(
+        len(amount.periods) == 1 for amount in query.amounts[:1]
+    )
+    has_months = query.asks("monthly") or bool(outline.named_days and len(outline.stretches) > 1)
+    return (
+        has_a_rate
+        or has_payments
+        or has_months
+        or (len(query.amounts) == 1 and len(set(outline.named_days)) > 2)
+    )
+
+
+def supposes_a_rate(outline: Outline) -> bool:
+    """One rate for one amount, which can be set against the rate that it was booked at."""
+    targets = [number for number in outline.query.numbers if number.role in ("target", "rate")]
+    has_moves = any(number.role in SIGNS for number in outline.query.numbers)
+    return len(targets) == len(outline.query.amounts) == 1 and not has_moves
+
+
+def own_spans(amount: Amount) -> list[Span]:
+    """Without a period that only says where its day lies: "em 30/12, todos de 2024"."""
+    days = [span for span in amount.periods if span.grain == "day"]
+    return days or amount.periods

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, model_validator
 
 from advisor.domain.asset import Asset
-from advisor.portuguese.currencies import INSTRUMENT_UNITS
+from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS
 
 
 def _stated(value: float | None, info: ValidationInfo) -> float | None:
@@ -48,6 +48,15 @@ AnyAsset = Annotated[
     Field(description=f"Par, como USD/BRL ou BTC/USD, ou {', '.join(INSTRUMENT_UNITS)}."),
 ]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))]
+
+
+def _a_currency(code: str) -> str:
+    if code.upper() not in CODES or code.upper() in INSTRUMENT_UNITS:
+        raise ValueError("deve ser o código de uma moeda conhecida, como USD")
+    return code.upper()
+
+
+Currency = Annotated[str, AfterValidator(_a_currency)]
 
 
 class Arguments(BaseModel, extra="forbid", allow_inf_nan=False):

@@ -101,7 +101,7 @@ class Outline:
         )
         return [as_period(year)]
 
-    def days(self, spans: list[Span] | None = None) -> list[date]:
+    def days(self, spans: list[Span] | None = None, *, and_today: bool = True) -> list[date]:
         """The days asked about. Where none is named, a period stands for its last day."""
         spans = self.query.periods if spans is None else spans
         days = []
@@ -114,7 +114,7 @@ class Outline:
                 days.append(min(span.last, self.today))
                 if days[-1] < self.today:
                     self.assumptions.append(f"Para o período pedido, usei o dia {day(days[-1])}.")
-        if len(spans) == 1 and spans[0].grain == "calendar" and not spans[0].has_year:
+        if and_today and len(spans) == 1 and spans[0].grain == "calendar" and not spans[0].has_year:
             # A lone "em novembro" may be that of a trip to come.
             days.append(self.today)
         return list(dict.fromkeys(days)) or [self.today]

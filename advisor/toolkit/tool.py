@@ -33,8 +33,8 @@ class Tool(Generic[A]):
     position: int
     """In an answer, a lower one comes first."""
     action: Action = "INDICATOR_CALC"
-    needs_a_service: bool = False
-    """A live source or a model, so the common tests don't run its sample."""
+    stands_alone: bool = True
+    """Its sample needs no live source, model or earlier step, so the common tests run it."""
     serves: dict[str, Offer] = field(default_factory=dict)
     """By the label that the reader's examples give each request."""
     reads: tuple[Literal["period", "amount", "length"], ...] = ()

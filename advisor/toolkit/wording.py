@@ -78,3 +78,15 @@ def apart(fact: Fact) -> str:
 
 def more_or_less(fact: Fact) -> str:
     return f"{size(fact)} {by_sign(fact, 'a mais', 'a menos', 'de diferença')}"
+
+
+def outcome(change: Fact, side: str | None) -> str:
+    """ "é uma perda de R$ 10,00 para quem paga": a rise is a gain on what one holds or will get."""
+    if not change.value:
+        return f"é de {size(change)}, sem ganho nem perda"
+    payer, receiver = ("uma perda", "um ganho")[:: 1 if change.value > 0 else -1]
+    # Both are told, since someone who has bought the currency now holds it.
+    if side == "paying":
+        return f"é {payer} de {size(change)} para quem deve a moeda, e {receiver} para quem a tem"
+    text = f"é {receiver} de {size(change)} para quem tem ou recebe a moeda"
+    return f"{text}, e {payer} para quem a deve"

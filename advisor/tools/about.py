@@ -21,7 +21,9 @@ _SMALL_TALK = {
 }
 _ABILITIES = (
     "Dou a cotação de hoje ou de qualquer dia.",
-    "Converto valores, também com spread e IOF, e calculo a variação cambial de uma fatura.",
+    "Converto e somo valores, também com spread, IOF e tarifa, e comparo a sua taxa à do mercado.",
+    "Calculo o ganho ou a perda de uma fatura, e dou a PTAX do carnê-leão, do Siscomex e "
+    "do balanço.",
     "Faço a conta de uma hipótese sua sobre a cotação.",
     "Calculo variação, média, máxima, mínima e volatilidade de um período, com gráfico.",
     "Comparo moedas ou períodos, e mostro indicadores técnicos e a reação a eventos.",

@@ -8,12 +8,12 @@ from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD, Simulation
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Series, at
 from advisor.answers.refusals import refusal
-from advisor.domain.fact import Fact
+from advisor.domain.fact import PERCENT, Fact
 from advisor.portuguese.currencies import pair_name
 from advisor.portuguese.printing import day
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
-from advisor.toolkit.money_facts import stated_cost
+from advisor.toolkit.money_facts import stated
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import Window, open_windows
@@ -74,7 +74,7 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
     ]
     costs = "sem custos"
     if percent := arguments.cost_percent:
-        cost = stated_cost(bench, "cost", "Custo por operação", percent)
+        cost = stated(bench, "cost", "Custo por operação", percent, PERCENT)
         costs = f"com custo de {cite(cost)} por operação"
     bench.text.names.append(name)
     setting = f"No backtest de {name} com {pair_name(asset)} {window.phrase}, {costs}, "

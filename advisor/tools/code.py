@@ -187,6 +187,6 @@ TOOL = Tool(
         "assets": ["USD/BRL"],
         "period": {"end": "2025-06-18"},
     },
-    needs_a_service=True,
+    stands_alone=False,
     position=250,
 )

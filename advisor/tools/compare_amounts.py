@@ -1,28 +1,26 @@
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from advisor.answers.refusals import refusal
-from advisor.domain.asset import Asset, Money
-from advisor.domain.fact import PERCENT, Fact
-from advisor.portuguese.currencies import CODES, INSTRUMENT_UNITS
-from advisor.portuguese.printing import day, fact_dates, rate_decimals
-from advisor.toolkit.arguments import Arguments, Day
-from advisor.toolkit.money_facts import StatedAmount, derived, market_rate, stated, worth
+from advisor.domain.asset import Asset
+from advisor.domain.fact import Fact
+from advisor.portuguese.printing import day, fact_dates
+from advisor.toolkit.arguments import Arguments, Currency, Day
+from advisor.toolkit.money_facts import (
+    StatedAmount,
+    difference,
+    market_rate,
+    percent_apart,
+    rate_between,
+    stated,
+    worth,
+)
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Tool
-from advisor.toolkit.wording import cite
+from advisor.toolkit.wording import apart, cite
 from advisor.toolkit.workbench import Workbench
 from advisor.tools import convert
-
-
-def _a_currency(code: str) -> str:
-    if code.upper() not in CODES or code.upper() in INSTRUMENT_UNITS:
-        raise ValueError("deve ser o código de uma moeda conhecida, como USD")
-    return code.upper()
-
-
-Currency = Annotated[str, AfterValidator(_a_currency)]
 
 
 class CompareAmountsArguments(Arguments):
@@ -46,36 +44,25 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
     bench.reading = f"comparação, em {target}, de valores em {both}"
     sides: list[tuple[Fact, Fact]] = []
     rates, conversions = [], {}
-    first, second = (
-        Money(arguments.amount, arguments.currency),
-        Money(arguments.other_amount, arguments.other_currency),
-    )
-    for n, money in enumerate((first, second), 1):
+    given = [
+        (arguments.amount, arguments.currency),
+        (arguments.other_amount, arguments.other_currency),
+    ]
+    for n, money in enumerate(given, 1):
         amount = value = stated(bench, f"amount_{n}", "Valor a comparar", *money)
-        if money.currency != target:
-            pair = Asset(f"{money.currency}/{target}")
+        if amount.unit != target:
+            pair = Asset(f"{amount.unit}/{target}")
             rate = market_rate(bench, pair, when, f"rate_{n}")
             assert rate.end
-            value = worth(
-                bench, f"converted_{n}", "Valor convertido", money, pair, rate, "valor × taxa"
-            )
+            value = worth(bench, f"converted_{n}", "Valor convertido", amount, pair, rate)
             rates.append(rate)
             when_quoted = f" em {day(rate.end)}"
-            verb = "equivale" if money.value == 1 else "equivalem"
+            verb = "equivale" if amount.value == 1 else "equivalem"
             text = f"{cite(amount)} {verb} a {cite(value)}, à cotação de {cite(rate)}"
             conversions[f"converted_{n}"] = (f"{text}{when_quoted}.", when_quoted)
         sides.append((amount, value))
     (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
-    gap = derived(
-        bench,
-        "gap",
-        "Diferença entre os dois valores",
-        high.value - low.value,
-        "diferença entre os dois valores, na mesma moeda",
-        rates[0],
-        asset=" × ".join(str(rate.asset) for rate in rates),
-        datasets=[dataset for rate in rates for dataset in rate.datasets],
-    )
+    gap = difference(bench, "gap", "Diferença entre os dois valores", high, low, kind="level")
     bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
     verb = "vale " if larger.value == 1 else "valem "
     verb += "o mesmo que" if low.text == high.text else f"{cite(gap)} a mais que"
@@ -90,29 +77,13 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
 def _implied_rate(bench: Workbench, sides: list[tuple[Fact, Fact]], rate: Fact) -> str:
     """As if one amount had been exchanged for the other."""
     foreign, local = sorted((amount for amount, _ in sides), key=lambda a: a.unit == rate.unit)
-    value = local.value / foreign.value
-    implied = derived(
-        bench,
-        "implied_rate",
-        "Taxa implícita",
-        value,
-        "um valor ÷ o outro",
-        rate,
-        decimals=rate_decimals(value),
+    implied = rate_between(bench, "implied_rate", "Taxa implícita", local, foreign)
+    distance = percent_apart(
+        bench, "distance", "Distância da taxa implícita à cotação", implied, rate
     )
-    distance = derived(
-        bench,
-        "distance",
-        "Distância entre a taxa implícita e a cotação",
-        abs(value / rate.value - 1) * 100,
-        "taxa implícita ÷ cotação − 1, sem o sinal",
-        rate,
-        unit=PERCENT,
-    )
-    side = "acima" if value > rate.value else "abaixo"
     return (
         f"Trocar {cite(foreign)} por {cite(local)} dá a taxa de {cite(implied)}, "
-        f"{cite(distance)} {side} da cotação de {fact_dates(rate)}."
+        f"{apart(distance)} da cotação de {fact_dates(rate)}."
     )
 
 

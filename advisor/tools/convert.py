@@ -1,20 +1,40 @@
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from advisor.answers.refusals import refusal
-from advisor.domain.asset import Money
-from advisor.domain.fact import USER, Fact
+from advisor.domain.fact import Fact
 from advisor.errors import NoDataError
-from advisor.portuguese.printing import day, fact_dates, listed, rate_decimals
-from advisor.toolkit.amount_arguments import cost_arguments, is_about, money_arguments, pairs_for
-from advisor.toolkit.arguments import STATED, Arguments, Day, Pair
+from advisor.portuguese.printing import (
+    printed,
+)
+from advisor.toolkit.amount_arguments import (
+    cost_arguments,
+    is_a_list,
+    is_about,
+    money_arguments,
+    pairs_for,
+    sum_arguments,
+)
+from advisor.toolkit.arguments import Pair
+from advisor.toolkit.costs import (
+    Costs,
+    Side,
+    adjusted,
+    charges_in_words,
+    percent_charges,
+    tell_split,
+    with_charges,
+)
 from advisor.toolkit.money_facts import (
+    RateChoice,
     StatedAmount,
+    chosen_rate,
     derived,
-    market_rate,
+    difference,
+    rate_between,
     stated,
-    stated_cost,
+    total,
     worth,
 )
 from advisor.toolkit.outline import Outline, as_period
@@ -23,120 +43,120 @@ from advisor.toolkit.wording import cite
 from advisor.toolkit.workbench import Workbench
 from advisor.tools.quote import plan as plan_quote
 
-Cost = Annotated[
-    float | None, Field(ge=0, lt=100, description="Em %, só se o usuário deu."), STATED
-]
+_OUTCOMES = {
+    (True, "paying"): "o total a pagar por {} é de",
+    (True, "receiving"): "o valor líquido de {} é de",
+    (False, "paying"): "{} compram",
+    (False, "receiving"): "o valor necessário para receber {} é de",
+}
 
 
-class ConvertArguments(Arguments):
+class ConvertArguments(Costs, RateChoice):
     asset: Pair
     amount: StatedAmount
     currency: str = Field(description="A moeda de amount: uma das duas do par.")
-    day: Day | None = Field(None, description="Vazio: a data de referência.")
-    spread_percent: Cost = None
-    iof_percent: Cost = None
-    side: Literal["receiving", "paying"] = Field(
-        "receiving", description="Se o usuário recebe ou paga na primeira moeda do par."
-    )
-    stated_rate: Annotated[float | None, STATED] = Field(
-        None, ge=0, le=1e9, description="Uma taxa que o usuário deu no lugar da cotação."
-    )
-    rate_fact: str | None = Field(
-        None, description="Um fato de uma dependência a usar como taxa, como s1.mean."
-    )
 
     @model_validator(mode="after")
-    def _currency_is_in_pair(self) -> Self:
+    def _currencies_are_in_pair(self) -> Self:
         self.currency = self.currency.upper()
-        if self.currency not in (self.asset.base, self.asset.quote):
-            raise ValueError("currency deve ser uma das moedas de asset")
+        if not {self.currency, self.fee_currency} <= {self.asset.base, self.asset.quote, None}:
+            raise ValueError("currency e fee_currency devem ser moedas de asset")
         return self
 
 
 def convert(arguments: ConvertArguments, bench: Workbench) -> None:
-    money, pair = Money(arguments.amount, arguments.currency), arguments.asset
-    forwards = money.currency == pair.base
-    amount = stated(bench, "amount", "Valor a converter", *money)
-    rate, which = _rate(arguments, bench)
-    method = f"valor {'×' if forwards else '÷'} taxa"
-    gross = worth(bench, "converted", "Valor convertido", money, pair, rate, method)
-    bench.reading = f"conversão de {money.currency} em {gross.unit} {which}"
-    basis = f" {which} ({cite(rate)})"
+    given = stated(bench, "amount", "Valor a converter", arguments.amount, arguments.currency)
+    amount, adjustment = adjusted(bench, given, arguments)
+    rate, which = chosen_rate(bench, arguments.asset, arguments)
+    gross = worth(bench, "converted", "Valor convertido", amount, arguments.asset, rate)
+    bench.reading = f"conversão de {amount.unit} em {gross.unit} pela {which}"
+    if adjustment:
+        bench.text.say("adjusted", adjustment)
+    basis = f" pela {which} ({cite(rate)})"
     text = (
         f"{cite(amount)} {'equivale' if amount.value == 1 else 'equivalem'} a {cite(gross)}{basis}."
     )
-    costs = {
-        name: stated_cost(bench, name.lower(), name, percent)
-        for name, percent in (("spread", arguments.spread_percent), ("IOF", arguments.iof_percent))
-        if percent
-    }
-    if not costs:
+    if arguments.has_charges:
+        result = _charged(arguments, bench, amount, rate, gross, basis)
+        bench.text.say("converted", f"Sem os custos, {text}", basis)
+    else:
+        result = gross
         bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
         bench.text.say("converted", text)
-        return
+    tell_split(bench, result, arguments)
 
-    sign, price = (1 if arguments.side == "paying" else -1), rate.value
-    for cost in costs.values():
-        price *= 1 + sign * cost.value / 100
-    method = "taxa" + "".join(f" × (1 {'+' if sign > 0 else '−'} {name})" for name in costs)
-    effective = derived(
-        bench, "effective_rate", "Taxa efetiva", price, method, rate, decimals=rate_decimals(price)
+
+def _charged(
+    arguments: ConvertArguments, bench: Workbench, amount: Fact, rate: Fact, gross: Fact, basis: str
+) -> Fact:
+    pair, side, forwards = arguments.asset, arguments.side, amount.unit == arguments.asset.base
+    charges, fee, own_fee = (
+        percent_charges(bench, arguments, arguments.day or bench.as_of),
+        None,
+        None,
     )
-    method = "valor convertido pela taxa efetiva"
-    net = worth(bench, "net", "Valor com os custos", money, pair, effective, method)
-    total = derived(
-        bench,
-        "costs",
-        "Custos",
-        abs(net.value - gross.value),
-        "diferença entre o valor com e sem os custos",
-        rate,
-        unit=gross.unit,
-    )
-    rows = [amount, rate, gross, *costs.values(), effective, total, net]
-    bench.table(
-        "Conversão com custos",
-        ["Item", "Valor"],
-        [(f.label[0].upper() + f.label[1:], f) for f in rows],
-    )
-    outcome = {
-        (True, "paying"): "o total a pagar por {} é de",
-        (True, "receiving"): "o valor líquido de {} é de",
-        (False, "paying"): "{} compram",
-        (False, "receiving"): "o valor necessário para receber {} é de",
-    }[forwards, arguments.side].format(cite(amount))
-    charges = listed(f"{name} de {cite(cost)}" for name, cost in costs.items())
-    opening = f"Com {charges}, "
+    if arguments.fee:
+        fee = own_fee = stated(
+            bench, "fee", "Tarifa", arguments.fee, arguments.fee_currency or pair.quote
+        )
+        if fee.unit != pair.quote:
+            fee = worth(bench, "fee_converted", "Tarifa convertida", fee, pair, rate)
+    if forwards:
+        net, parts = with_charges(bench, gross, charges, fee, side)
+        costs = total(bench, "costs", "Custos", parts)
+        effective = rate_between(bench, "effective_rate", "Taxa efetiva", net, amount)
+        rows = [amount, rate, gross, *charges.values(), *parts, net, effective]
+    else:
+        net = _foreign_amount(bench, amount, rate, gross, charges, fee, side)
+        ends = (gross, net) if side == "paying" else (net, gross)
+        costs = difference(bench, "costs", "Custos", *ends, kind="level")
+        effective = rate_between(bench, "effective_rate", "Taxa efetiva", amount, net)
+        rows = [amount, rate, gross, *charges.values(), costs, net, effective]
+    bench.table("Conversão com custos", ["Item", "Valor"], [(row.label, row) for row in rows])
+    opening = charges_in_words(charges, own_fee, arguments)
+    outcome = _OUTCOMES[forwards, side].format(cite(amount))
     bench.text.say("net", f"{opening}{outcome} {cite(net)}{basis}.", opening, basis)
-    text_of_costs = f"os custos somam {cite(total)}, e a taxa efetiva fica em {cite(effective)}"
-    bench.text.say("costs", f"{opening}{text_of_costs}{basis}.", opening, basis)
-    bench.text.say("converted", f"Sem os custos, {text}", basis)
+    text = f"os custos somam {cite(costs)}, e a taxa efetiva fica em {cite(effective)}"
+    bench.text.say("costs", f"{opening}{text}{basis}.", opening, basis)
+    return net
 
 
-def _rate(arguments: ConvertArguments, bench: Workbench) -> tuple[Fact, str]:
-    quote = arguments.asset.quote
-    if arguments.rate_fact:
-        rate = bench.input(arguments.rate_fact.strip("{} "))
-        is_a_price = rate.measure in ("quote", "mean", "max", "min") and rate.source != USER
-        is_supposed = rate.id.endswith(".new_rate")
-        if rate.asset != arguments.asset or not (is_a_price or is_supposed):
-            raise NoDataError(
-                f"A taxa indicada para a conversão não é uma cotação de {arguments.asset}."
-            )
-        if is_supposed:
-            return rate, "pela cotação da hipótese"
-        when = f" em {fact_dates(rate)}" * (rate.measure == "quote")
-        return rate, f"pela {rate.label[0].lower()}{rate.label[1:]}{when}"
-    if value := arguments.stated_rate:
-        rate = stated(bench, "rate", "Taxa informada", value, quote, decimals=rate_decimals(value))
-        return rate, "pela taxa informada"
-    rate = market_rate(bench, arguments.asset, bench.past_day(arguments.day))
-    assert rate.end
-    return rate, f"pela cotação de {day(rate.end)}"
+def _foreign_amount(
+    bench: Workbench,
+    amount: Fact,
+    rate: Fact,
+    gross: Fact,
+    charges: dict[str, Fact],
+    fee: Fact | None,
+    side: Side,
+) -> Fact:
+    """The one that costs, or yields, the local amount once it is charged."""
+    sign, mark = (1, "+") if side == "paying" else (-1, "−")
+    value = (printed(amount) - sign * (printed(fee) if fee else 0)) / printed(rate)
+    method = f"({amount.text} {'−' if sign > 0 else '+'} {fee.text})" if fee else amount.text
+    method += f" ÷ {rate.text}"
+    for percent in charges.values():
+        value /= 1 + sign * printed(percent) / 100
+        method += f" ÷ (1 {mark} {percent.text})"
+    net = derived(bench, "net", "Valor com os custos", value, method, gross)
+    if net.value <= 0:
+        raise NoDataError("Os custos que você deu passam do próprio valor.")
+    return net
 
 
 def plan(outline: Outline) -> None:
     query = outline.query
+    if query.amounts and (
+        query.asks("legal_rate", "forward", "risk", "average_rate")
+        or (
+            query.asks("my_rate")
+            and not any(n.role in ("fee", "iof", "spread") for n in query.numbers)
+        )
+    ):
+        return  # Those convert in their own terms.
+    if is_a_list(outline) or (query.asks("scenario") and not query.asks("convert")):
+        return
+    sums = sum_arguments(outline)
     if not query.amounts:
         if not (query.subjects or query.asks("quote")):
             outline.gaps.append("Qual valor você quer converter?")
@@ -169,19 +189,23 @@ def plan(outline: Outline) -> None:
             for after, basis in bases:
                 for costs in cost_arguments(outline, amount):
                     outline.call(
-                        "convert", after, **money_arguments(asset, amount), **basis, **costs
+                        "convert", after, **money_arguments(asset, amount), **basis, **costs, **sums
                     )
 
 
 TOOL = Tool(
     name="convert",
     title="Conversão",
-    description="Converte um valor pela cotação de um dia, com spread e IOF se o usuário os der.",
+    description="Converte um valor pela cotação de um dia, com quantidade, desconto, acréscimo, "
+    "spread, IOF, tarifa e divisão, se o usuário os der.",
     arguments=ConvertArguments,
     run=convert,
     sample={"asset": "USD/BRL", "amount": 1000, "currency": "USD", "spread_percent": 5},
     position=80,
-    serves={"convert": Offer("Só a conversão", "Quanto dá {amount} {on_day}?")},
+    serves={
+        "convert": Offer("Só a conversão", "Quanto dá {amount} {on_day}?"),
+        "arithmetic": Offer("Em três partes", "Quanto dá {amount} em reais, dividido por 3?"),
+    },
     reads=("amount",),
     plan=plan,
 )

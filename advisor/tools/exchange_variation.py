@@ -1,24 +1,26 @@
 from pydantic import Field
 
-from advisor.domain.asset import Money
 from advisor.domain.query import Amount
 from advisor.portuguese.printing import between_days, day
 from advisor.toolkit import charts
-from advisor.toolkit.amount_arguments import pairs_for
+from advisor.toolkit.amount_arguments import needs_marks, pairs_for, side_of
 from advisor.toolkit.arguments import Arguments, Pair, Period
-from advisor.toolkit.money_facts import StatedAmount, derived, stated, worth
+from advisor.toolkit.costs import Side
+from advisor.toolkit.money_facts import StatedAmount, difference, stated, worth
 from advisor.toolkit.outline import Outline, as_period, intervals
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import open_windows
-from advisor.toolkit.wording import asset_moved, cite, moved
+from advisor.toolkit.wording import asset_moved, cite, moved, outcome
 from advisor.toolkit.workbench import Workbench
-from advisor.tools import convert
 
 
 class ExchangeVariationArguments(Arguments):
     asset: Pair
     amount: StatedAmount = Field(description="O valor, na primeira moeda do par.")
     period: Period
+    side: Side | None = Field(
+        None, description="paying: a pagar. receiving: a receber ou em caixa."
+    )
 
 
 def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) -> None:
@@ -26,57 +28,35 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
     [window] = open_windows(bench, [asset], arguments.period)
     prices, old, new = window.prices, window.base, window.final
     bench.reading = f"variação cambial de um valor em {asset} {window.phrase}"
-    money = Money(arguments.amount, asset.base)
-    amount = stated(bench, "amount", "Valor em moeda estrangeira", *money)
+    amount = stated(bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.base)
     change = bench.change("change", f"Variação de {asset}", prices, old, new, asked=window.asked)
     rates, values = [], []
     for name, word, quote in (("start", "inicial", old), ("end", "final", new)):
         rates.append(bench.rate(f"{name}_rate", f"Cotação {word}", prices, quote))
-        values.append(worth(bench, f"{name}_value", f"Valor {word}", money, asset, rates[-1]))
-    difference = derived(
-        bench,
-        "difference",
-        "Variação cambial",
-        amount.value * (new.value - old.value),
-        "valor × (cotação final − cotação inicial), arredondado só no fim",
-        change,
-        unit=prices.currency,
-        kind="change",
-    )
+        values.append(worth(bench, f"{name}_value", f"Valor {word}", amount, asset, rates[-1]))
+    result = difference(bench, "difference", "Variação cambial", values[1], values[0])
     title = f"Variação cambial de {amount.text}"
     rows = [(day(old.day), rates[0], values[0]), (day(new.day), rates[1], values[1])]
-    bench.table(title, ["Data", "Cotação", "Valor"], [*rows, ("Variação", change, difference)])
+    bench.table(title, ["Data", "Cotação", "Valor"], [*rows, ("Variação", change, result)])
     path = prices.closes.loc[str(old.day) :] * amount.value
     line = charts.lines({"Valor": path}, f"Valor em {prices.currency}")
     bench.chart(title, [prices], [line])
     when = f" {between_days(old.day, new.day)}"
     bench.text.say(
         "difference",
-        f"O valor de {cite(amount)} {moved(difference)}, de {cite(values[0])} em {day(old.day)} "
+        f"O valor de {cite(amount)} {moved(result)}, de {cite(values[0])} em {day(old.day)} "
         f"para {cite(values[1])} em {day(new.day)}.",
         when,
     )
-    if difference.value:
-        payer, receiver = ("uma perda", "um ganho")[:: 1 if difference.value > 0 else -1]
-        text = (
-            f"A variação{when} é {payer} para quem deve {cite(amount)}, "
-            f"e {receiver} para quem tem ou vai receber esse valor."
-        )
-        bench.text.say("outcome", text, when)
+    text = f"Sobre {cite(amount)}, a variação{when} {outcome(result, arguments.side)}."
+    bench.text.say("outcome", text, when)
     text = f"{asset_moved(asset, change)}{when}, de {cite(rates[0])} para {cite(rates[1])}."
     bench.text.say("change", text, when)
 
 
 def plan(outline: Outline) -> None:
-    query, days = outline.query, sorted(set(outline.named_days))
-    if outline.take("rate", "booked", "budget") or (
-        any(a.periods for a in query.amounts) and (len(days) <= len(query.amounts))
-    ):
-        outline.gaps.append(
-            "Ainda não calculo ganho ou perda a partir de uma taxa sua, nem entre valores "
-            "diferentes. Mostro as conversões, sem a diferença."
-        )
-        convert.plan(outline)
+    query = outline.query
+    if needs_marks(outline):
         return
     if not any(span.first < outline.today for span in query.periods):
         outline.gaps.append("Entre quais datas? Dê o dia inicial, e o final se não for hoje.")
@@ -97,7 +77,13 @@ def plan(outline: Outline) -> None:
                     outline.call("period_stats", asset=asset, period=period, measures=["change"])
                     continue
                 held = asset if asset.base == amount.currency else asset.inverse
-                outline.call("exchange_variation", asset=held, amount=amount.value, period=period)
+                outline.call(
+                    "exchange_variation",
+                    asset=held,
+                    amount=amount.value,
+                    period=period,
+                    side=side_of(outline),
+                )
     if any(amount.currency == "BRL" for amount in query.amounts):
         outline.gaps.append("Não calculo ida e volta: mostro quanto os reais valiam em cada data.")
 

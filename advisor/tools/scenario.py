@@ -7,16 +7,24 @@ from advisor.domain.asset import Asset
 from advisor.domain.fact import PERCENT, Fact
 from advisor.domain.query import Amount
 from advisor.portuguese.currencies import currency_name, of_pair
-from advisor.portuguese.printing import day
+from advisor.portuguese.printing import fact_dates, printed
 from advisor.toolkit.amount_arguments import (
     SIGNS,
     cost_arguments,
     is_about,
     money_arguments,
     pairs_for,
+    sum_arguments,
 )
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Day
-from advisor.toolkit.money_facts import derived, market_rate, stated
+from advisor.toolkit.money_facts import (
+    RateChoice,
+    chosen_rate,
+    derived,
+    difference,
+    stated,
+    worth,
+)
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import a_move, cite, more_or_less
@@ -37,20 +45,27 @@ class ScenarioArguments(Arguments):
     amount: Annotated[float | None, STATED] = Field(
         None, ge=0, le=1e15, description="Um valor na primeira moeda do par, se houver."
     )
+    base_rate: Annotated[float | None, STATED] = Field(
+        None, gt=0, le=1e9, description="Uma taxa de partida que o usuário deu."
+    )
     day: Day | None = Field(None, description="O dia da cotação de partida. Vazio: o mais recente.")
 
     @model_validator(mode="after")
     def _one_hypothesis(self) -> Self:
         if bool(self.change_percent) == bool(self.target_rate):
             raise ValueError("dê change_percent ou target_rate, e só um deles")
+        if self.amount and not self.asset.quote:
+            raise ValueError("amount pede um par de moedas")
         return self
 
 
 def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     asset = arguments.asset
-    rate = market_rate(bench, asset, bench.past_day(arguments.day))
-    assert rate.end
-    bench.reading = f"hipótese sobre {asset} a partir da cotação de {day(rate.end)}"
+    rate, which = chosen_rate(
+        bench, asset, RateChoice(day=arguments.day, stated_rate=arguments.base_rate)
+    )
+    start = fact_dates(rate) or which
+    bench.reading = f"hipótese sobre {asset} a partir da {which}"
     bench.limitations.append("É uma conta sobre a sua hipótese, não uma previsão.")
     # What is supposed has no date.
     supposed = rate.model_copy(update={"start": None, "end": None})
@@ -60,9 +75,10 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
             bench,
             "new_rate",
             "Cotação na hipótese",
-            rate.value * (1 + percent / 100),
-            "cotação × (1 + variação suposta)",
+            printed(rate) * (1 + printed(shock) / 100),
+            f"{rate.text} × (1 {shock.text[0]} {shock.text[1:]})",
             supposed,
+            asset=asset,
             decimals=rate.decimals,
         )
     else:
@@ -90,43 +106,34 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
         amount = stated(bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.base)
-        now = derived(
-            bench, "value", "Valor pela cotação", amount.value * rate.value, "valor × cotação", rate
-        )
-        then = derived(
-            bench,
-            "new_value",
-            "Valor na hipótese",
-            amount.value * new.value,
-            "valor × cotação na hipótese",
-            supposed,
-        )
-        gap = derived(
-            bench,
-            "difference",
-            "Diferença na hipótese",
-            then.value - now.value,
-            "valor na hipótese − valor pela cotação",
-            supposed,
-            kind="change",
-        )
+        now = worth(bench, "value", "Valor pela cotação", amount, asset, rate)
+        then = worth(bench, "new_value", "Valor na hipótese", amount, asset, new)
+        gap = difference(bench, "difference", "Diferença na hipótese", then, now)
         rows.append([amount.text, now, then, gap])
         text = f"{cite(amount)} iriam de {cite(now)} para {cite(then)}: {more_or_less(gap)}."
         bench.text.say("difference", supposing + text, supposing)
-    text = f"a cotação iria de {cite(rate)} ({day(rate.end)}) para {cite(new)}."
+    text = f"a cotação iria de {cite(rate)} ({start}) para {cite(new)}."
     bench.text.say("new_rate", supposing + text, supposing)
-    bench.table("Hipótese", ["Item", day(rate.end), "Na hipótese", "Diferença"], rows)
+    bench.table("Hipótese", ["Item", start, "Na hipótese", "Diferença"], rows)
 
 
 def plan(outline: Outline) -> None:
     query = outline.query
-    targets = outline.take("target", "level") or outline.take("rate")
+    has_moves = any(number.role in SIGNS for number in query.numbers)
+    bases = outline.take("booked", "budget", "rate") if has_moves else []
+    targets = outline.take("target", "level") or ([] if bases else outline.take("rate"))
+    sums = sum_arguments(outline) if query.amounts else {}
+    if any(span.grain == "rolling" and span.last <= outline.today for span in query.periods):
+        outline.gaps.append(
+            "Uma hipótese parte da cotação de um dia; não usei o prazo que você deu."
+        )
     hypotheses = [(rate, {"target_rate": rate.value}) for rate in targets]
     for move in outline.take(*SIGNS, unit=PERCENT):
         hypotheses += [(move, {"change_percent": sign * move.value}) for sign in SIGNS[move.role]]
     if not hypotheses:
         outline.gaps.append("Dê a hipótese em % ou como cotação: “se subir 5%”, “se for a R$ 6”.")
     days = [day for day in outline.named_days if day <= outline.today] or [outline.today]
+    start = {"day": days[0], "base_rate": bases[0].value if bases else None}
     held: list[tuple[Asset, Amount | None]] = [
         (asset, amount) for amount in query.amounts for asset in pairs_for(outline, amount)
     ]
@@ -138,13 +145,30 @@ def plan(outline: Outline) -> None:
         own = [hypothesis for number, hypothesis in hypotheses if is_about(number, asset)]
         if hypotheses and not own:
             outline.gaps.append(f"A hipótese não é sobre {currency_name(asset.base)}.")
+        if (
+            len(own) > 2
+            and value
+            and not sums
+            and not cost_arguments(outline, amount or query.amounts[0])[0]
+        ):
+            grid = {
+                f"{name}s": [h[name] for h in own if name in h]
+                for name in ("change_percent", "target_rate")
+            }
+            outline.call("scenario_grid", asset=asset, amount=value, **start, **grid)
+            continue
         for hypothesis in own:
-            step = outline.call("scenario", asset=asset, amount=value, day=days[0], **hypothesis)
+            step = outline.call("scenario", asset=asset, amount=value, **start, **hypothesis)
             for costs in cost_arguments(outline, amount) if amount else []:
-                if amount and (costs or not value):
+                if amount and (costs or sums or not value):
                     rate = {"rate_fact": f"s{step}.new_rate"}
                     outline.call(
-                        "convert", (step,), **money_arguments(asset, amount), **rate, **costs
+                        "convert",
+                        (step,),
+                        **money_arguments(asset, amount),
+                        **rate,
+                        **costs,
+                        **sums,
                     )
 
 

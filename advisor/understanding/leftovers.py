@@ -12,7 +12,7 @@ _UNREAD_ROLES = {
     "period": "unknown_period",
     "event": "unknown_event",
     "condition": "condition",
-    "quantity": "condition",
+    **dict.fromkeys(("quantity", "times", "split", "share"), "condition"),
 }
 _TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
 _COUNTED_FROM = ("seguinte", "anterior")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from advisor.answers.refusals import NARROW
 from advisor.classifiers.classifier import load
 from advisor.understanding import features
-from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SERVED, SMALL_TALK, WITH_LENGTHS
+from advisor.understanding.requests import ABOUT_AMOUNTS, SERVED, SMALL_TALK, WITH_LENGTHS
 from advisor.understanding.scanner import Token, respelled, scan
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -30,6 +31,7 @@ _MEASURES = {
     *("overview", "versus_past", "record_since", "daily_moves"),
 }
 _WITH_LENGTHS = {*WITH_LENGTHS, "same"}
+_ALIKE = (("plain", "amount"), ("rate", "booked", "budget"), ("rise", "fall", "swing"))
 # These hold only of a message that asks nothing else.
 _ALONE = {*SMALL_TALK, "same", "off_topic"}
 
@@ -70,7 +72,7 @@ def labelled(
     text, corrections = respelled(typed, learned.words)
     tokens = scan(text, today, file_names)
     scores = learned.classifiers["message"].scores(features.of_message(tokens, before))
-    asked = {k: p for k, p in scores.items() if k in SERVED or k in REFUSED or k == "same"}
+    asked = {k: p for k, p in scores.items() if k in SERVED or k in NARROW or k == "same"}
     traits = [label for label, p in scores.items() if label not in asked and p >= LIKELY]
     requests = _requests(asked)
     if [token.kind for token in tokens if token.kind != "mark"] in (["currency"], ["period"]):
@@ -92,7 +94,7 @@ def labelled(
 
 def _requests(scores: dict[str, float]) -> list[str]:
     first, best = next(iter(scores.items()))
-    margins = dict.fromkeys(REFUSED, LIKELY_REFUSED)
+    margins = dict.fromkeys(NARROW, LIKELY_REFUSED)
     if first in _MEASURES:
         margins |= dict.fromkeys(_MEASURES, min(LIKELY_MEASURE, best - LEAD))
     elif first in ABOUT_AMOUNTS:
@@ -110,6 +112,9 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
                 load(WEIGHTS).classifiers[group].scores(features.of_token(tokens, position, labels))
             )
             token.role = _role(token, scores, labels)
+            (best, margin), *others = scores.items()
+            alike = next((roles for roles in _ALIKE if best in roles), ())
+            token.lead = margin - next((m for role, m in others if role not in alike), -1)
             if token.role in ("rise", "fall"):
                 upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
                 is_clear = abs(upward) > CLEAR_DIRECTION
@@ -117,13 +122,15 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
     amounts = sum(token.role == "amount" for token in tokens)
     for token in tokens:
         # "Duas propostas: 4.000 euros ou 4.300 dólares"
-        is_a_count = token.kind == "figure" and token.role == "quantity" and token.value.in_words
+        is_a_count = (
+            token.kind == "figure" and token.role in ("quantity", "times") and token.value.in_words
+        )
         if is_a_count and [reading.value for reading in token.value.readings] == [amounts]:
             token.role = "context"
     if "convert" in labels and not amounts:
         # What is converted is no background.
         left_out = [t for t in tokens if (t.kind, t.role) == ("figure", "context")]
-        for token in left_out if not {"continues", "quote"} & set(labels) else []:
+        for token in left_out if "continues" not in labels else []:
             token.role = "amount" if features.group(token) != "percent" else token.role
     if not (_WITH_LENGTHS & set(labels) or any(token.kind == "indicator" for token in tokens)):
         for token in tokens:

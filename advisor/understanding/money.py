@@ -1,7 +1,8 @@
 """The amounts and other numbers of a message, each amount with its own dates and rates."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Literal
 
 from advisor.domain.fact import PERCENT
 from advisor.domain.query import Amount, Number, Query, Unread
@@ -11,6 +12,8 @@ from advisor.understanding.scanner import Token
 
 RATES = ("rate", "booked", "budget", "target", "level")
 MOVES = ("rise", "fall", "swing")
+_SIDES: dict[str, Literal["paid", "received"]] = {"pagar": "paid", "receber": "received"}
+_COUNTS = ("times", "split")
 _LINKING_WORDS = {
     "e",
     "se",
@@ -31,6 +34,15 @@ _LINKING_WORDS = {
 def read_numbers(message: Message, earlier: Query) -> list[Number]:
     """A number replaces the earlier ones of its kind, and the others stay."""
     _recast_bare_number(message, earlier)
+    for before, token in pairwise(message.of("figure")):
+        # "Se subir 5%, 10% ou 20%"
+        is_listed = message.text[before.end : token.start].strip() in (",", "e", "ou")
+        if is_listed and token.role == "swing" and before.role in MOVES and not before.value.sign:
+            token.role = before.role
+        # "De 6,20 pra 6,60"
+        is_a_path = message.text[before.end : token.start].strip() in ("pra", "para")
+        if is_a_path and before.role in RATES and token.role in RATES:
+            before.role = "booked"
     numbers = []
     for token in message.of("figure", "length", "period"):
         details = {"of": _owner(message, token), "bound": _bound(message, token)}
@@ -44,7 +56,9 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         token.value for token in message.tokens if token.role == "without" and token.kind == "cost"
     }
     if gone & {*RATES, *MOVES} or (message.of("source", "period") and earlier.asks("convert")):
-        gone |= {*RATES, *MOVES}
+        # What a contract or a budget fixed stays, unless another is given.
+        stays = set() if earlier.asks("convert") else {"booked", "budget"} - gone
+        gone |= {*RATES, *MOVES} - stays
     if message.of("indicator"):
         gone.add("length")
     kept = [number for number in earlier.numbers if number.role not in gone]
@@ -82,21 +96,31 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
         currency = token.value.unit if token.value.unit in CODES else currency
         if not token.value.unit and "brasil" in message.words_before(token, 4):
             currency = "BRL"
-        # Money has no third decimal, so "1,200" and "1.200" are both over a thousand.
-        readings = token.value.readings
-        value = next((each.value for each in readings if each.step >= 0.01), readings[0].value)
-        if (token.value.sign < 0 and len(message.amounts) == 1) or token.value.unit == PERCENT:
+        if (
+            token.value.sign < 0 and (len(message.amounts) == 1 or message.says("total"))
+        ) or token.value.unit == PERCENT:
             query.unread.append(Unread(kind="bad_number", text=token.text))
         else:
-            amounts[token] = Amount(value=value, currency=currency)
+            amounts[token] = Amount(value=_whole_size(token), currency=currency)
     rates = [token for token in message.of("figure") if token.role in ("rate", "booked")]
     query.unread += [Unread(kind="bad_number", text=t.text) for t in rates if not _size(t)]
     if all(_owner(message, token) for token in rates):
         rates = []
-    for token, own in _pairs(list(amounts), rates, query):
+    # A purchase that a follow-up adds brings its own rate.
+    is_added = message.says("adds") and len(amounts) == len(rates) == 1
+    for token, own in (
+        zip(amounts, rates, strict=True) if is_added else _pairs(list(amounts), rates, query)
+    ):
         amounts[token].rates += _numbers(own)
     for token, own in _pairs(list(amounts), message.of("period"), query):
         amounts[token].periods.append(own.value)
+    sides = [
+        t for t in message.tokens if str(t.value) in _SIDES and message.words_before(t) == ["a"]
+    ]
+    if len({token.value for token in sides}) > 1:
+        # A position: some to pay and some to receive.
+        for token, own in _pairs(list(amounts), sides, query):
+            amounts[token].role = _SIDES[own.value]
     return list(amounts.values())
 
 
@@ -127,6 +151,8 @@ def _numbers(token: Token) -> list[Number]:
         unit = token.value.unit if token.kind == "length" else None
         sizes = re.findall(r"\d+", token.text) if token.kind == "period" else [_size(token)]
         return [Number(role="length", value=size, unit=unit, text=token.text) for size in sizes]
+    if token.kind == "length" and token.role in _COUNTS:
+        return [Number(role=token.role, value=token.value.size, text=token.text)]
     if token.kind != "figure" or token.role == "amount":
         return []
     role = token.role
@@ -139,7 +165,15 @@ def _size(token: Token) -> float:
     """Of a rate or a percentage: "5.785" is no five thousand."""
     if token.kind == "length":
         return float(token.value.size)
+    if token.role in (*_COUNTS, "fee"):
+        return _whole_size(token)
     return float(min(reading.value for reading in token.value.readings))
+
+
+def _whole_size(token: Token) -> float:
+    """Money has no third decimal, so "1,200" and "1.200" are both over a thousand."""
+    readings = token.value.readings
+    return float(next((each.value for each in readings if each.step >= 0.01), readings[0].value))
 
 
 def _recast_bare_number(message: Message, earlier: Query) -> None:

@@ -25,6 +25,7 @@ _SIDE = re.compile(
     r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
     r"(?: e (?:a )?(?:de )?(compra|venda))?"
 )
+_WAIVED = re.compile(r"\b(iof|spread) (?:e )?(?:zero|isento)")
 _NO_TOPIC = {
     *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
     *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
@@ -39,6 +40,9 @@ def read(text: str, today: date, history: Sequence[Query] = (), files: Files = N
     if earlier.requests and (message.says("same", "continues") or not message.requests):
         # What "e isso em %?" asks depends on what was asked before.
         message = labelled(text, today, files, earlier.requests)
+    if earlier.asks("average_rate") and len(message.amounts) == 1:
+        # One purchase has no mean, so it joins those before it.
+        message.traits.append("adds")
     resolve_families(message, history)
     return _query(message, earlier, today, files)
 
@@ -118,6 +122,9 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         given |= {part.kind for part in query.unread}
         query.unread += [part for part in earlier.unread if part.kind not in given]
     settle(message, query, earlier, today)
+    if message.says("arithmetic") and query.numbers and not message.of("figure", "length"):
+        # Its sum is in words, and the earlier numbers would pass for it.
+        query.unread += [Unread(kind="arithmetic")] * (not query.unread)
     says_nothing_new = is_same and all(
         getattr(query, name) == getattr(earlier, name)
         for name in ("requests", "traits", "subjects", "against", "periods", "amounts", "names")
@@ -179,6 +186,8 @@ def _read_names(message: Message, query: Query, earlier: Query) -> None:
     names["term"] = find_terms(message.text)
     names["window"] = [t.text for t in message.of("shift") if t.value in ("back", "forward")]
     dropped = {token.value for token in message.tokens if token.role == "without"}
+    dropped -= {token.value for token in message.of("cost")}
+    dropped |= set(_WAIVED.findall(fold(message.text)))
     if "ptax" in dropped and not names["source"]:
         names["source"] = ["ecb"]
     inherited = earlier.names

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
-from advisor.answers.refusals import UNSERVED
+from advisor.answers.refusals import NARROW
 from advisor.domain.answer import Choice
 from advisor.domain.query import Query
 from advisor.portuguese import glossary
@@ -13,7 +13,7 @@ from advisor.portuguese.printing import day, number
 from advisor.tools import TOOLS
 
 SERVED = {request: offer for tool in TOOLS.values() for request, offer in tool.serves.items()}
-REFUSED = UNSERVED.difference(SERVED)
+REFUSED = NARROW.difference(SERVED)
 SMALL_TALK = frozenset(TOOLS["about"].serves)
 OVER_TIME, _WITH_AMOUNTS, WITH_LENGTHS = (
     [request for tool in TOOLS.values() if part in tool.reads for request in tool.serves]

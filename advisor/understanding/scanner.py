@@ -81,6 +81,8 @@ class Token:
     end: int
     text: str = ""
     role: str = ""
+    lead: float = 1
+    """How far its role scored above the best that would mean something else."""
 
 
 def respelled(message: str, known: Collection[str]) -> tuple[str, dict[str, str]]:

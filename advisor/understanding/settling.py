@@ -2,27 +2,30 @@
 
 from datetime import date
 
+from advisor.answers.refusals import NARROW
 from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import MOVES
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED
 
 _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
+_OF_A_SUM = {"quantity", "times", "split", "share", "markup", "discount", "fee"}
 # Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
 SURE = -1.0
 DOUBTFUL = 0.3
+CLEAR_ROLE = 0.2
 # Beside the conversion at a past day, the change since then only adds a sentence.
 LIKELY_GAIN = -0.7
 
 
 def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     _imply(message, query, earlier, today)
-    has_reais = "BRL" in [amount.currency for amount in query.amounts]
-    compared = {"better_offer", *(["my_rate"] if has_reais else [])}
-    if query.has_two_plain_amounts and query.asks(*compared):
-        others = [each for each in query.requests if each not in (*compared, "convert")]
+    if query.has_two_plain_amounts and query.asks("better_offer"):
+        others = [each for each in query.requests if each not in ("better_offer", "convert")]
         query.requests = ["compare_amounts", *others]
-    is_served = any(each not in REFUSED for each in query.requests)
+    is_served = any(each not in NARROW for each in query.requests)
+    if query.asks("table") and query.asks("gain_loss"):
+        query.traits.append("monthly")
     ruled_out = _ruled_out(message, query) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
     is_about_its_result = query.asks(*ABOUT_AMOUNTS) or not message.of("currency", "period")
@@ -35,7 +38,9 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     doubt = sum(max(margin + 1, 0) for margin in rivals.values()) - max(message.margins.values())
     doubt += max(margin for k, margin in rivals.items() if k in REFUSED)
     leans_on_doubt = earlier.certainty == "doubtful" and message.says("same", "continues")
-    if doubt > DOUBTFUL or leans_on_doubt or not query.requests:
+    # In a sum, one number in the wrong role spoils the result.
+    is_a_guess = query.amounts and any(t.lead < CLEAR_ROLE for t in message.of("figure", "length"))
+    if doubt > DOUBTFUL or leans_on_doubt or is_a_guess or not query.requests:
         query.certainty, query.candidates = "doubtful", list(rivals)[:6]
     elif doubt < SURE and not message.strange:
         query.certainty = "sure"
@@ -44,17 +49,20 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
 def _ruled_out(message: Message, query: Query) -> set[str]:
     """Refused requests that differ from a served one only in what the message spells out."""
     figures = len(query.amounts) + len(query.numbers)
-    terms = len(query.amounts) + sum(n.role in ("fee", "quantity", "number") for n in query.numbers)
+    terms = len(query.amounts) + sum(n.role in (*_OF_A_SUM, "number") for n in query.numbers)
     is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
     has_only_costs = query.numbers and all(n.role in ("spread", "iof") for n in query.numbers)
     reasons = {
-        "table": len(query.periods) > 2,
+        "table": len(query.periods) > 2 or (query.asks("gain_loss") and len(query.amounts) == 1),
         "ranking": len({*query.subjects, *query.against} - {"USD", "BRL"}) > 1,
-        "legal_rate": is_dated and message.margins["legal_rate"] < 0,
+        "legal_rate": is_dated
+        and message.margins["legal_rate"] < 0
+        and not any(t.startswith("for_") for t in query.traits),
         "total": terms < 2 and not query.is_follow_up,
         "better_offer": figures < 2 or query.asks("compare_amounts"),
         "arithmetic": (has_only_costs or query.asks("compare_amounts"))
         and message.margins["arithmetic"] < 0.3,
+        "tourist_rate": any(n.role == "rate" for n in query.numbers) and bool(query.amounts),
         "calendar": query.asks("quote") and not query.named("event"),
     }
     return {request for request, holds in reasons.items() if holds}
@@ -63,9 +71,9 @@ def _ruled_out(message: Message, query: Query) -> set[str]:
 def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
     """What the findings ask for by themselves, so that none of them goes unanswered."""
     requests = query.requests
-    is_about_money = query.asks(*ABOUT_AMOUNTS, *REFUSED, "explain")
+    is_about_money = query.asks(*ABOUT_AMOUNTS, *NARROW, "explain")
     moves = [n for n in query.numbers if n.role in MOVES and not n.is_inherited]
-    if moves and not query.asks("scenario", *REFUSED):
+    if moves and not query.asks("scenario", *NARROW):
         requests[:] = [*(each for each in requests if each != "convert"), "scenario"]
     elif message.says("same") and query.amounts and message.of("figure", "cost"):
         if not is_about_money:
@@ -80,7 +88,7 @@ def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
         requests += [meant[each] for each in requests if each in meant]
     if query.is_follow_up and requests == ["gain_loss"] and earlier.asks("scenario"):
         requests[:] = requests if message.of("figure") or earlier.periods else ["scenario"]
-    others = REFUSED - {"advice", "forecast"}
+    others = NARROW - {"advice", "forecast"}
     if message.of("indicator") and not query.asks("technical", "backtest", "explain", *others):
         requests[:] = ["technical"] if message.says("same") else [*requests, "technical"]
     is_a_start = any(span.grain == "between_days" for span in query.periods)
@@ -89,14 +97,26 @@ def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
         and not is_a_start
         and set(requests) & {"quote", "change", "overview", "volatility"}
     ):
-        requests += ["event"] * (not query.asks("event", "event_series", "headlines", *REFUSED))
+        requests += ["event"] * (not query.asks("event", "event_series", "headlines", *NARROW))
     elif message.of("event") and not query.periods and set(requests) <= {"mean", "max", "min"}:
         query.unread += [Unread(kind="unknown_period", text=t.text) for t in message.of("event")]
     if query.asks("than") and requests == ["versus_past"] and not query.periods:
         requests[:] = ["quote"] if len(message.of("currency")) > 1 else requests
     parts = [n.role for n in query.numbers if not n.is_inherited]
-    if query.asks("convert") and {"quantity", "fee"} & set(parts) and not query.asks(*REFUSED):
+    if query.asks("convert") and _OF_A_SUM & set(parts) and not query.asks(*NARROW):
         requests.append("arithmetic")
+    has_two_offers = max(parts.count("spread"), parts.count("fee")) > 1 and len(query.amounts) == 1
+    if has_two_offers and query.asks("convert") and not query.asks("better_offer"):
+        requests.append("better_offer")
+    has_a_purpose = any(trait.startswith("for_") for trait in query.traits)
+    has_own_rate = any(number.role in ("rate", "booked") for number in query.numbers)
+    if (
+        has_a_purpose
+        and query.asks("convert", "quote")
+        and not (has_own_rate or query.asks("legal_rate"))
+    ):
+        # The day's rate must not pass for the one that the law asks for.
+        requests.append("legal_rate")
     is_near = query.periods and message.margins["gain_loss"] > LIKELY_GAIN
     if requests == ["convert"] and len(query.amounts) == 1 and (is_a_start or is_near):
         is_past = any(span.first < today for span in query.periods)

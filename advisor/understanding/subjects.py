@@ -39,6 +39,9 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
         if message.words_before(token) in (["em"], ["pra"], ["para"], ["por"]):
             token.role = "against"
+    if not named and {token.value.unit for token in message.amounts} == {"BRL"}:
+        # Reais are converted into the one currency that is named, even in passing.
+        named = [t for t in message.tokens if t.kind == "currency" and t.value != "BRL"][:1]
     subjects = [token.value for token in named if token.role != "against"]
     # In "SMA 50 dólar" the scanner took the currency for the number's unit.
     subjects += [n.unit for n in query.numbers if n.role == "length" and n.unit in CODES]
@@ -78,8 +81,9 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         query.amounts[:0] = held_before
     elif message.says("adds") or not message.amounts:
         query.amounts[:0] = [amount.model_copy(deep=True) for amount in earlier.amounts]
+    is_a_position = {"paid", "received"} <= {amount.role for amount in query.amounts}
     for amount in query.amounts:
-        if query.asks("paying", "receiving"):
+        if query.asks("paying", "receiving") and not is_a_position:
             amount.role = "paid" if query.asks("paying") else "received"
         if message.amounts:
             continue

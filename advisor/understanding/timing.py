@@ -8,6 +8,7 @@ from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
+from advisor.calendars.business_days import is_business_day
 from advisor.calendars.events import named_events
 from advisor.domain.query import Span
 from advisor.portuguese.periods import (
@@ -85,7 +86,9 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             span = Span(today, today, "day")
         token.kind, token.value = "period", span
         spans.append(span)
-    for shift in [] if about_an_event else message.of("shift"):
+    # A legal rule finds "o dia útil anterior" by itself.
+    has_a_rule = spans and any(trait.startswith("for_") for trait in message.traits)
+    for shift in [] if about_an_event or has_a_rule else message.of("shift"):
         base = spans or earlier or [Span(today, today, "day")]
         if shift.value == "until_now":
             spans = [_until(Span(today, today, "day"), base[0], today)]
@@ -99,7 +102,7 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
 
 
 def _span(token: Token, message: Message, today: date) -> Span | None:
-    if token.role == "length":
+    if token.role in ("length", "times", "split"):
         return None
     if token.kind == "length":
         # "Em um dia" and "de um pregão para o outro" are no period.
@@ -154,7 +157,7 @@ def _shifted(span: Span, shift: Token, today: date) -> Span:
     if span.first == date.min:
         return span
     first, last = span.first + step, min(span.last, today) + step
-    while span.grain == "day" and step.days == sign and first.weekday() > 4:
+    while span.grain == "day" and step.days == sign and not is_business_day(first):
         first = last = first + step
     if span.grain == "calendar":
         last = span.last + ONE_DAY + step - ONE_DAY

@@ -1,9 +1,17 @@
 """The traits of a query: its direction, the user's side, and the shape of a yes-or-no question."""
 
+import tomllib
+from importlib.resources import files
+
+from advisor.calendars.iof import OPERATIONS
+from advisor.calendars.legal_rules import RULES
 from advisor.domain.query import Query
+from advisor.portuguese.text import fold, words
 from advisor.understanding.message import Message
 
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
+_PURPOSES = {f"for_{purpose}" for purpose in (*RULES, "other")}
+_NAMED = tomllib.loads(files(__package__).joinpath("named_traits.toml").read_text("utf-8"))
 _PRESENT = {"esta", "ta", "e", "segue", "continua", "is"}
 _PAST = {"estava", "tava", "era", "esteve", "ficou", "foi", "was"}
 _COMPARING = {"mais", "menos", "acima", "abaixo", "maior", "menor", "above", "below"}
@@ -12,11 +20,18 @@ _QUALIFYING = {"sempre", "nunca", "quase"}
 
 
 def read_traits(message: Message, earlier: Query) -> list[str]:
-    kept = set(earlier.traits) if message.says("same") else {"paying", "receiving", "card"}
+    _add_named(message)
+    kept = (
+        set(earlier.traits)
+        if message.says("same")
+        else {"paying", "receiving", *OPERATIONS, *_PURPOSES}
+    )
     if earlier.asks("quote"):
         kept.discard("whether")
     if any(token.role == "without" and token.value == "iof" for token in message.tokens):
-        kept.discard("card")
+        kept -= OPERATIONS.keys()
+    for group in (OPERATIONS.keys(), _PURPOSES):
+        kept -= set(group) if message.says(*group) else set()
     if message.of("period"):
         kept.discard("all_time")
     traits = (kept & set(earlier.traits)) | set(message.traits)
@@ -29,22 +44,32 @@ def read_traits(message: Message, earlier: Query) -> list[str]:
 
 
 def _of_a_yes_or_no(message: Message, traits: set[str]) -> set[str]:
-    words = [token.value for token in message.of("word")]
-    if "ou" in words and not message.says("up", "down"):
+    said = [token.value for token in message.of("word")]
+    if "ou" in said and not message.says("up", "down"):
         return traits - {"whether"}
     if any(
         {"que", "q"} & set(message.words_before(t, 3)) for t in message.of("currency", "period")[1:]
     ):
         traits.add("than")
     has_a_claim = any(token.role == "claim" for token in message.tokens)
-    is_less_of_a_change = "menos" in words and message.says("change") and not has_a_claim
-    if _QUALIFYING & set(words) or is_less_of_a_change:
+    is_less_of_a_change = "menos" in said and message.says("change") and not has_a_claim
+    if _QUALIFYING & set(said) or is_less_of_a_change:
         return traits - {"whether", "than"} | {"qualified"}
-    compared = next((n for n, word in enumerate(words) if word in _COMPARING), 0)
-    verb = next((word for word in reversed(words[:compared]) if word in _PRESENT | _PAST), None)
+    compared = next((n for n, word in enumerate(said) if word in _COMPARING), 0)
+    verb = next((word for word in reversed(said[:compared]) if word in _PRESENT | _PAST), None)
     if verb in _PRESENT:
         traits.add("now")
     elif verb in _PAST - {"ficou"} and message.says("versus_past"):
         # "Em janeiro estava mais caro?" asks whether it is cheaper now.
         traits ^= {"up", "down"} if traits & {"up", "down"} else set()
     return traits
+
+
+def _add_named(message: Message) -> None:
+    text = fold(message.text)
+    is_about_iof = message.says("iof") or any(token.value == "iof" for token in message.of("cost"))
+    for group, known in (("purposes", _PURPOSES), ("operations", {*OPERATIONS, "other_operation"})):
+        if not message.says(*known) and (group == "purposes" or is_about_iof):
+            message.traits += [
+                k for k, names in _NAMED[group].items() if words(*names).search(text)
+            ]

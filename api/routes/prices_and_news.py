@@ -17,7 +17,7 @@ from advisor.importing.reader import Hints, read_prices
 from advisor.news.importing import read_news
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.settings import today
-from advisor.store.imports import Imports, ImportSummary
+from advisor.store.imports import Imports, ImportSummary, Side
 from api.fields import TEXT, Body, Id, Limit, Name, QueryName
 from api.service import Served
 from api.tool_calls import call_alone
@@ -51,10 +51,14 @@ class PriceFile(Body):
     asset: Name = Field(examples=["USD/BRL"])
     name: Name = Field(description="Afterwards, the `source` that uses it.", examples=["banco"])
     replace: bool = False
+    stands_for: Literal["ptax"] | None = Field(
+        None, alias="as", description="Stands for the PTAX on days that the service cannot give."
+    )
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[",", "."] | None = None
     column: Name | None = None
     sheet: Name | None = None
+    side: Side | None = Field(None, description="With `as`, for a file that does not say its side.")
 
 
 class BrokenLine(BaseModel):
@@ -105,12 +109,12 @@ def import_prices(
     form: Annotated[PriceFile, Form(media_type="multipart/form-data")], service: Served
 ) -> ImportSummary:
     """A CSV or xlsx file. The other fields are the options of `prices import`."""
-    hints = Hints(form.date_order, form.decimal, form.column, form.sheet)
+    hints = Hints(form.date_order, form.decimal, form.column, form.sheet, form.side)
     with TemporaryDirectory() as folder:
         path = Path(folder, "enviado")
         with path.open("wb") as copy:
             shutil.copyfileobj(form.file.file, copy)
-        series = read_prices(path, form.name, form.asset, hints)
+        series = read_prices(path, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
     Imports(service.store.engine).save(series, form.replace)
     return series.summary
 

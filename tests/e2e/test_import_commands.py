@@ -37,6 +37,7 @@ def test_import_show_list_and_remove(bring):
         "first_close": 5.7695,
         "last_close": 5.7712,
         "warnings": [],
+        "ptax_sides": [],
     }
     assert prices("show", "MEU").stdout == SHOWN
     assert "Meu: USD/BRL, 2 dias, de 12/11/2024 (5,7695)" in prices("list").stdout
@@ -53,6 +54,18 @@ def test_a_series_is_replaced_only_on_request_and_only_whole(bring):
     assert prices("show", "meu").stdout == SHOWN
     assert bring(other, "--replace").exit_code == 0
     assert prices("show", "meu").stdout.endswith("2024-11-13,5.8\n")
+
+
+def test_the_list_shows_the_files_that_stand_for_the_ptax(bring):
+    refused = bring(FIRST, "--as", "ptax")
+    assert (refused.exit_code, "--side" in refused.stderr) == (2, True)
+    assert bring(FIRST, "--as", "ptax", "--side", "compra").exit_code == 0
+    assert (
+        bring("Data;Compra;Venda\n13/11/2024;5,77;5,78", "--as", "ptax", name="bc").exit_code == 0
+    )
+    both, one, order = prices("list").stdout.splitlines()
+    assert both.endswith("vale como PTAX de compra e venda") and one.endswith("PTAX de compra")
+    assert "vale o primeiro" in order
 
 
 def test_flags_reach_the_reader(bring):

@@ -298,6 +298,18 @@ def test_a_rerun_ignores_a_later_revision_of_an_uploaded_file(server):
     assert again["answer"] == first["answer"] and "5,7500" in first["answer"]["markdown"]
 
 
+def test_an_uploaded_file_stands_for_the_ptax_until_it_is_removed(server):
+    rows = "Data;Compra;Venda\n13/03/2025;5,81;5,8106\n14/03/2025;5,74;5,7406\n"
+    form = {"asset": "USD/BRL", "name": "bc", "as": "ptax"}
+    sent = server.http.post("/api/v1/prices", data=form, files={"file": ("a.csv", rows)})
+    assert sent.json()["ptax_sides"] == ["compra", "venda"]
+    first = server.start(SIMPLE, wait=True, source="ptax")
+    assert server.http.delete("/api/v1/prices/bc").status_code == 204
+    again = server.http.post(f"{ANALYSES}/{first['id']}/rerun?wait=true").json()
+    assert again["answer"] == first["answer"] and "5,7406" in first["answer"]["markdown"]
+    assert server.start(SIMPLE, wait=True, source="ptax")["answer"]["facts"] == []
+
+
 def test_news_are_uploaded_and_searched(server):
     item = {"title": "Dólar sobe com leilão", "published": "2024-12-18", "source": "Gazeta"}
     lines = json.dumps(item) + "\n{quebrada\n"

@@ -173,8 +173,13 @@ def test_a_run_cancelled_before_its_turn_does_not_break_the_thread(fresh_store):
 
 
 def test_a_follow_up_on_a_refused_sum_is_not_passed_off_as_answered(store):
-    said = ["quanto dá 12 diárias de £ 280?"]
+    said = ["quanto dá metade de £ 280?"]
     assert Asked(store, "quanto dá isso em dólar?", previous=said).status != "complete"
+
+
+def test_a_follow_up_on_a_sum_keeps_the_sum(store):
+    asked = Asked(store, "quanto dá isso em dólar?", previous=["quanto dá 12 diárias de £ 280?"])
+    assert "£ 3.360,00 equivalem a US$" in asked.text
 
 
 async def test_a_comment_on_a_run_changes_its_source(temporal, task_queue, fresh_store):

@@ -6,7 +6,7 @@ from advisor.tools import TOOLS
 
 
 def tool_calls(asset, as_of):
-    offline = {name: tool.sample for name, tool in TOOLS.items() if not tool.needs_a_service}
+    offline = {name: tool.sample for name, tool in TOOLS.items() if tool.stands_alone}
     text = json.dumps(offline).replace("2025-06-18", str(as_of))
     return json.loads(text.replace('"USD/BRL"', f'"{asset}"').replace('"USD"', f'"{asset[:3]}"'))
 

@@ -38,7 +38,7 @@ def test_a_tool_that_now_looks_further_back_computes_the_same_again(rerun, monke
     "change",
     [
         lambda patch: patch.setattr(workbench, "change", lambda old, new: (1 - old / new) * 100),
-        lambda patch: patch.delitem(TOOLS, "quote"),
+        lambda patch: patch.setattr("advisor.executor.TOOLS", {}),
     ],
     ids=["another method", "no such tool"],
 )

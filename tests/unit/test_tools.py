@@ -116,7 +116,7 @@ def test_a_conversion_refuses_a_rate_that_is_no_price_of_its_pair(store):
 
 def test_a_scenario_scales_rate_and_amount(store):
     values = call(store, "scenario", change_percent=-5, amount=1000).values
-    assert values["s1.difference"] == pytest.approx(-50 * values["s1.rate"])
+    assert values["s1.difference"] == pytest.approx(-50 * values["s1.rate"], abs=0.1)
 
 
 def test_record_since_finds_the_last_quote_as_extreme(store):

@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 
 import pandas as pd
 
+from advisor.calendars import business_days
 from advisor.domain.asset import Asset
 from advisor.market.sources.base import HttpSource, SourceDownError, by_day
 
@@ -63,3 +64,8 @@ class Ptax(HttpSource):
             if row["tipoBoletim"] == CLOSING
         ]
         return by_day(rows, "close", "buy")
+
+
+def ptax_days(first: date, last: date) -> pd.DatetimeIndex:
+    """Without the service, only this tells a holiday from a missing day."""
+    return pd.DatetimeIndex(business_days.between(max(first, FIRST_DAY_OF_THE_REAL), last))

@@ -10,8 +10,10 @@ const FIELDS = {
   "--sheet": "“Aba”",
   "--replace": "“Substituir”",
   "--asset": "“Par”",
+  "--side": "“Lado da PTAX”",
+  "--as ptax": "“Usar como PTAX”",
 };
-const forThePage = (text) => text.replace(/--[a-z-]+/g, (flag) => FIELDS[flag] ?? flag);
+const forThePage = (text) => text.replace(/--as ptax|--[a-z-]+/g, (flag) => FIELDS[flag] ?? flag);
 
 export async function showFiles(view, _id, signal) {
   view.append(template("files"));
@@ -36,10 +38,11 @@ function card(series, refresh) {
   const quote = (date, close) => `${day(date)} (${close.toLocaleString("pt-BR", { maximumSignificantDigits: 7 })})`;
   const remove = async () => confirm(`Excluir “${series.name}”?`) && request("DELETE", `${PRICES}/${encodeURIComponent(series.name)}`).then(refresh);
   const span = `de ${quote(series.first_date, series.first_close)} a ${quote(series.last_date, series.last_close)}`;
+  const sides = series.ptax_sides.join(" e ");
   return element(
     "li",
     { className: "card" },
-    element("h2", {}, series.name),
+    element("h2", {}, series.name, ...(sides ? [element("span", { className: "badge complete" }, `PTAX de ${sides}`)] : [])),
     element("p", {}, `${series.asset}: ${number(series.rows)} ${series.rows > 1 ? "cotações" : "cotação"}, ${span}.`),
     ...series.warnings.map((warning) => element("p", { className: "warning" }, `Aviso: ${forThePage(warning)}`)),
     button("Excluir", remove),

@@ -146,6 +146,22 @@ def test_a_choice_is_a_button_that_asks(visit, builtin, device):
     examine(page, "versus")
 
 
+def test_a_file_is_sent_as_the_ptax(visit, builtin):
+    page = visit(builtin, expected_statuses=(400, 422), viewport={"width": 1280, "height": 1000})
+    page.get_by_role("link", name="Arquivos").click()
+    upload = {"name": "bc.csv", "mimeType": "text/csv", "buffer": b"Data;Valor\n14/03/2025;5,74"}
+    page.get_by_label("Arquivo", exact=True).set_input_files(upload)
+    page.get_by_label("Usar como PTAX").check()
+    page.get_by_role("button", name="Importar").click()
+    expect(page.locator("form .error")).to_contain_text("“Lado da PTAX”")
+    page.get_by_label("Lado da PTAX").select_option("venda")
+    page.get_by_role("button", name="Importar").click()
+    expect(page.locator(".cards .badge")).to_have_text("PTAX de venda")
+    examine(page, "ptax")
+    page.get_by_role("button", name="Excluir").click()
+    expect(page.locator(".cards li")).to_have_count(0)
+
+
 def test_a_follow_up_under_a_rerun_goes_on_from_it(visit, builtin):
     first = builtin.start("Quanto o dólar subiu em 2024?", wait=True)
     again = builtin.http.post(f"/api/v1/analyses/{first['id']}/rerun?wait=true").json()
