@@ -63,6 +63,7 @@ def _ruled_out(message: Message, query: Query) -> set[str]:
         "arithmetic": (has_only_costs or query.asks("compare_amounts"))
         and message.margins["arithmetic"] < 0.3,
         "tourist_rate": any(n.role == "rate" for n in query.numbers) and bool(query.amounts),
+        "iof": query.asks("headlines"),
         "calendar": query.asks("quote") and not query.named("event"),
     }
     return {request for request, holds in reasons.items() if holds}

@@ -336,7 +336,7 @@ async def test_the_official_mcp_client(server, transport):
         analysis = await client.call_tool("analyse", {"question": QUESTION})
         quote = await client.call_tool("quote", {"asset": "USD/BRL", "as_of": "2024-11-05"})
         wrong = await client.call_tool("quote", {"asset": "dólar"})
-    assert names == {"analyse", *TOOLS} - {"code"}
+    assert names == {"analyse", *TOOLS} - {"code", "calculate"}
     assert server.read(analysis.structured_content["analysis_id"])["status"] == "complete"
     assert "27,46%" in analysis.content[0].text and "R$ 5,7850" in quote.content[0].text
     assert wrong.is_error and "asset" in wrong.content[0].text

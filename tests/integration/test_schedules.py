@@ -244,6 +244,12 @@ async def test_of_the_slots_that_no_worker_took_only_the_newest_runs_as_of_its_t
     async def outcome_is(outcome):
         return ((await read(http, id))["last_run"] or {}).get("outcome") == outcome
 
+    async def is_told_to_give_way():
+        history = await (await desk.firings(id))[0].fetch_history()
+        return "CANCEL_REQUESTED" in history.to_json()
+
+    # The server takes a moment to act on a backfill, and a worker must not get there first.
+    await soon(is_told_to_give_way)
     async with desk.worker():
         await soon(lambda: outcome_is("complete"))
         [analysis] = (await http.get(ANALYSES, params={"schedule_id": id})).json()["items"]
