@@ -5,13 +5,14 @@ import os
 import subprocess
 import threading
 from email import message_from_bytes
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from advisor.local_programs.download import find_program
 from advisor.sandbox.bubblewrap import PYTHON, confinement
 from advisor.sandbox.e2b import FOLDER
+from tests.support.standins.loopback import Loopback, Quiet
 
 MACHINE = {"templateID": "t", "sandboxID": "machine", "clientID": "c", "envdVersion": "0.5.0"}
 
@@ -25,30 +26,21 @@ class E2B:
         self._folder, self._cell = folder, None
         standin = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(Quiet, BaseHTTPRequestHandler):
             def answer(self):
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
                 status, reply = standin._answer(self.command, self.path, self.headers, body)
                 reply = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-                self.send_response(status)
-                self.send_header("content-length", str(len(reply)))
-                self.end_headers()
-                self.wfile.write(reply)
+                self.reply(status, reply)
 
             do_GET = do_POST = do_DELETE = answer  # noqa: N815
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server = Loopback(Handler)
+        self.url = self._server.url
 
     def close(self):
         self._stop_cell()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def _answer(self, method, address, headers, body):
         url = urlsplit(address)

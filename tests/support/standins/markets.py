@@ -5,7 +5,7 @@ import re
 import threading
 import zipfile
 from datetime import UTC, date, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from io import BytesIO
 from urllib.parse import parse_qsl, unquote, urlsplit
 from zoneinfo import ZoneInfo
@@ -20,6 +20,7 @@ from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
 from advisor.settings import today
+from tests.support.standins.loopback import Loopback, Quiet
 
 LEVELS = {"ptax": 5, "ecb": 6, "yahoo": 7, "coingecko": 60_000}
 SGS_VALUES = {"432": "10.50", "4389": "10.40", "11": "0.040000", "12": "0.050000", "433": "0.50"}
@@ -42,29 +43,18 @@ class Services:
         self._closing = threading.Event()
         services = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(Quiet, BaseHTTPRequestHandler):
             def do_GET(self):
                 status, body = services._answer(self.path, self.headers)
                 body = body if isinstance(body, bytes) else json.dumps(body).encode()
-                self.send_response(status)
-                self.send_header("content-length", str(len(body)))
-                if status == 429:
-                    self.send_header("retry-after", "600")
-                self.end_headers()
-                self.wfile.write(body)
+                self.reply(status, body, [("retry-after", "600")] if status == 429 else [])
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(Handler)
+        self.url = self._server.url
 
     def close(self):
         self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def asked(self, service):
         return [query for name, query in self.requests if name == service]

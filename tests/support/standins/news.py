@@ -5,12 +5,13 @@ import threading
 import zlib
 from datetime import datetime
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote_plus
 
 from advisor.news.cleaning import clean_article
 from advisor.news.embedding_model import EmbeddingModel
 from advisor.news.terms import terms
+from tests.support.standins.loopback import Loopback, Quiet
 
 
 def article(title, day="2024-12-18", source="Diário do Câmbio", url=None, summary=None):
@@ -40,7 +41,7 @@ class NewsService:
         self._closing = threading.Event()
         service = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(Quiet, BaseHTTPRequestHandler):
             def do_GET(self):
                 service.requests.append(unquote_plus(self.path))
                 reply = service.replies.get(self.path.partition("?")[0], "silent")
@@ -48,29 +49,20 @@ class NewsService:
                     service._closing.wait()
                     return
                 status, body = (200, reply) if isinstance(reply, bytes) else (reply, b"")
-                self.send_response(status)
-                self.send_header("content-length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
+                self.reply(status, body)
 
             def do_POST(self):
                 self.do_GET()
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(Handler)
+        self.url = self._server.url
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
 
 class BagOfWords(EmbeddingModel):

@@ -1,9 +1,10 @@
 """A webhook on loopback, for apprise's `json://` channels."""
 
 import json
-import threading
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.standins.loopback import Loopback, Quiet
 
 TOKEN = "token-secreto-do-canal"
 
@@ -15,7 +16,7 @@ class Webhook:
         self.received, self.refusals = defaultdict(list), defaultdict(list)
         webhook = self
 
-        class Handler(BaseHTTPRequestHandler):
+        class Handler(Quiet, BaseHTTPRequestHandler):
             def do_POST(self):
                 name = self.path.rpartition("/")[2]
                 body = self.rfile.read(int(self.headers["content-length"]))
@@ -26,11 +27,7 @@ class Webhook:
                 self.flush_headers()
                 self.wfile.write(b"content-length: 0\r\nmalformed\r\n\r\n")
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(Handler, prints_errors=True)
 
     def channel(self, name):
         return f"json://127.0.0.1:{self._server.server_port}/{TOKEN}/{name}"
@@ -39,5 +36,4 @@ class Webhook:
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
