@@ -14,6 +14,8 @@ from advisor.toolkit.money_facts import derived, percent_of, stated
 from advisor.toolkit.wording import cite
 from advisor.toolkit.workbench import Workbench
 
+WITHOUT_COSTS = "O valor não inclui spread, IOF nem tarifas."
+
 Side = Literal["receiving", "paying"]
 Percent = Annotated[
     float | None, Field(ge=0, lt=100, description="Em %, só se o usuário deu."), STATED

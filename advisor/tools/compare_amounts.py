@@ -7,6 +7,7 @@ from advisor.domain.asset import Asset
 from advisor.domain.fact import Fact
 from advisor.portuguese.printing import day, fact_dates
 from advisor.toolkit.arguments import Arguments, Currency, Day
+from advisor.toolkit.costs import WITHOUT_COSTS
 from advisor.toolkit.money_facts import (
     StatedAmount,
     difference,
@@ -63,7 +64,7 @@ def compare_amounts(arguments: CompareAmountsArguments, bench: Workbench) -> Non
         sides.append((amount, value))
     (smaller, low), (larger, high) = sorted(sides, key=lambda side: side[1].value)
     gap = difference(bench, "gap", "Diferença entre os dois valores", high, low, kind="level")
-    bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
+    bench.limitations.append(WITHOUT_COSTS)
     verb = "vale " if larger.value == 1 else "valem "
     verb += "o mesmo que" if low.text == high.text else f"{cite(gap)} a mais que"
     text = f"{cite(larger)} {verb} {cite(smaller)} pela cotação de {fact_dates(rates[0])}."

@@ -18,6 +18,7 @@ from advisor.toolkit.amount_arguments import (
 )
 from advisor.toolkit.arguments import Pair
 from advisor.toolkit.costs import (
+    WITHOUT_COSTS,
     Costs,
     Side,
     adjusted,
@@ -81,7 +82,7 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
         bench.text.say("converted", f"Sem os custos, {text}", basis)
     else:
         result = gross
-        bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
+        bench.limitations.append(WITHOUT_COSTS)
         bench.text.say("converted", text)
     tell_split(bench, result, arguments)
 

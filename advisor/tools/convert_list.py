@@ -20,6 +20,7 @@ from advisor.toolkit.amount_arguments import (
 )
 from advisor.toolkit.arguments import Currency
 from advisor.toolkit.costs import (
+    WITHOUT_COSTS,
     Costs,
     Factor,
     Percent,
@@ -108,7 +109,7 @@ def convert_list(arguments: ConvertListArguments, bench: Workbench) -> None:
     last = f"Em {arguments.to_currency}" + ", com custos" * has_costs
     bench.table("Valores convertidos", ["Valor", "Base", "Taxa", last], rows)
     if not (has_costs or arguments.fee):
-        bench.limitations.append("O valor não inclui spread, IOF nem tarifas.")
+        bench.limitations.append(WITHOUT_COSTS)
 
 
 def _converted(bench: Workbench, arguments: ConvertListArguments, line: Line, n: int) -> _Converted:
