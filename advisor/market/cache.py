@@ -13,7 +13,7 @@ import pandas as pd
 from advisor.errors import NoDataError
 from advisor.locks import locked
 from advisor.market.sources.base import PriceSource, SourceDownError
-from advisor.portuguese.periods import ONE_DAY
+from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
 

@@ -13,7 +13,7 @@ from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
 from advisor.market.sources.base import PriceSource
 from advisor.portuguese.currencies import of_pair
-from advisor.portuguese.periods import ONE_DAY
+from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.portuguese.printing import day
 from advisor.store.imports import ImportedSeries, Side
 from advisor.store.quotes import Range

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from advisor.domain.asset import Asset
 from advisor.domain.query import Number, Query, Span
 from advisor.portuguese.currencies import INSTRUMENT_UNITS, currency_name
-from advisor.portuguese.periods import days_in, rolling
+from advisor.portuguese.period_phrases import days_in, rolling
 from advisor.portuguese.printing import day, quotes
 
 Period = dict[str, Any]

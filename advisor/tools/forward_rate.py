@@ -9,7 +9,7 @@ from advisor.domain.fact import PERCENT
 from advisor.domain.query import Number
 from advisor.errors import NoDataError
 from advisor.portuguese.currencies import of_pair
-from advisor.portuguese.periods import unit_length
+from advisor.portuguese.period_phrases import unit_length
 from advisor.portuguese.printing import (
     day,
     printed,

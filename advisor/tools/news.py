@@ -3,7 +3,7 @@ from datetime import timedelta
 from pydantic import Field
 
 from advisor.errors import NoDataError
-from advisor.portuguese.periods import rolling
+from advisor.portuguese.period_phrases import rolling
 from advisor.portuguese.printing import between_days, day
 from advisor.toolkit.arguments import Arguments, Period
 from advisor.toolkit.outline import Outline, as_period

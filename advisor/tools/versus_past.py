@@ -9,7 +9,7 @@ from advisor.analytics.series import change
 from advisor.domain.fact import Fact
 from advisor.domain.query import Span
 from advisor.portuguese.currencies import currency_name, of_pair, pair_name
-from advisor.portuguese.periods import ONE_DAY
+from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.portuguese.printing import day, fact_dates, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import AnyAsset, Period

@@ -14,7 +14,8 @@ from rapidfuzz.distance import OSA
 
 from advisor.portuguese.currencies import CODES, PAIR, find_currencies
 from advisor.portuguese.figures import COUNT, count_value, find_figures
-from advisor.portuguese.periods import MONTHS, UNIT, find_spans, rolling
+from advisor.portuguese.period_phrases import MONTHS, UNIT, rolling
+from advisor.portuguese.periods import find_spans
 from advisor.portuguese.text import fold, words
 
 _LISTED = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))

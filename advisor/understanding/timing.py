@@ -11,15 +11,8 @@ from dateutil.relativedelta import relativedelta
 from advisor.calendars.business_days import is_business_day
 from advisor.calendars.events import named_events
 from advisor.domain.query import Span
-from advisor.portuguese.periods import (
-    ONE_DAY,
-    UNIT,
-    days_in,
-    find_spans,
-    in_year,
-    rolling,
-    unit_length,
-)
+from advisor.portuguese.period_phrases import ONE_DAY, UNIT, days_in, rolling, unit_length
+from advisor.portuguese.periods import find_spans, in_year
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
 from advisor.understanding.requests import OVER_TIME
