@@ -56,7 +56,7 @@ def missing_figures(question: Question, answer: Answer | None) -> list[str]:
 
     def slack(fact: Fact) -> float:
         if not fact.is_money or fact.decimals > 2:
-            return 0.005 * (fact.unit == PERCENT and any(each.source == USER for each in facts))
+            return 0.005 * (fact.unit == PERCENT)
         steps = (10**-r.decimals * (1 if r.unit == fact.unit else 1 / r.value**2) for r in rates)
         return 0.01 + amounts * max(steps, default=0)
 

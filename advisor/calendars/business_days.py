@@ -5,6 +5,7 @@ from functools import cache
 
 from holidays.countries.brazil import Brazil
 
+ONE_DAY = timedelta(days=1)
 # Of the optional holidays, banks close only on these.
 _ALSO_CLOSED = ("Carnival", "Corpus Christi")
 

@@ -39,6 +39,8 @@ class Number(BaseModel):
     text: str
     of: str | None = None
     """The indicator whose length it is, or the currency whose rate or move it is."""
+    day: date | None = None
+    """Of a rate or a part, if the message gives the two together."""
     bound: Literal["exactly", "at_least", "at_most"] = "exactly"
     is_inherited: bool = False
     """From an earlier turn, so a new request may have no use for it."""
@@ -73,7 +75,7 @@ class Query(BaseModel):
     amounts: list[Amount] = []
     numbers: list[Number] = []
     names: dict[str, list[str]] = {}
-    """By kind: indicator, event, official_rate, cost, source, side, term and window."""
+    """By kind: indicator, event, official_rate, cost, operation, source, side, term, window."""
     topic: str = ""
     """What to search the news for."""
     unread: list[Unread] = []

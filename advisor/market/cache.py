@@ -10,10 +10,10 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from advisor.calendars.business_days import ONE_DAY
 from advisor.errors import NoDataError
 from advisor.locks import locked
 from advisor.market.sources.base import PriceSource, SourceDownError
-from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.settings import SAO_PAULO
 from advisor.store.quotes import QuoteTables, Range
 

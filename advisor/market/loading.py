@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from advisor.analytics.series import at
+from advisor.calendars.business_days import ONE_DAY
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.market import checks
@@ -13,7 +14,6 @@ from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
 from advisor.market.sources.base import PriceSource
 from advisor.portuguese.currencies import of_pair
-from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.portuguese.printing import day
 from advisor.store.imports import ImportedSeries, Side
 from advisor.store.quotes import Range

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import date
 from urllib.parse import quote_plus
 
+from advisor.calendars.business_days import ONE_DAY
 from advisor.domain.article import Article
 from advisor.news.rss import FeedError, fetch_feed
-from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.settings import today
 from advisor.store.articles import Articles
 from advisor.store.quotes import QuoteTables

@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from typing import Literal
 
 from babel.dates import get_day_names, get_month_names
+from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta, weekday
 
+from advisor.calendars.business_days import ONE_DAY
 from advisor.domain.query import Span
 from advisor.portuguese.currencies import CODES
 from advisor.portuguese.figures import COUNT, count_value
 from advisor.portuguese.text import fold
-
-ONE_DAY = timedelta(days=1)
 
 
 def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
@@ -53,6 +53,13 @@ _HOLIDAYS = {
     "dia do trabalho": (5, 1),
     "dia dos namorados": (6, 12),
     "tiradentes": (4, 21),
+}
+_DAYS_FROM_EASTER = {
+    "carnaval": -47,
+    "quarta(?:[- ]feira)? de cinzas": -46,
+    "sexta(?:[- ]feira)? (?:santa|da paixao)": -2,
+    "pascoa": 0,
+    "corpus christi": 60,
 }
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
@@ -135,10 +142,19 @@ def _holiday(match: re.Match[str], today: date) -> Span:
     return Span(day, day, "day", has_year=bool(match["year"]))
 
 
+@_rule(rf"(?P<name>{'|'.join(_DAYS_FROM_EASTER)})(?:{_OF_YEAR})?(?!,? \(?(?:dia )?\d\d?(?:/| de ))")
+def _movable_holiday(match: re.Match[str], today: date) -> Span:
+    days = next(n for names, n in _DAYS_FROM_EASTER.items() if re.fullmatch(names, match["name"]))
+    years = [_year(match, today)] if match["year"] else [today.year - 1, today.year]
+    found = [easter(year) + ONE_DAY * days for year in years]
+    day = max((each for each in found if each <= today + ONE_DAY * 31), default=found[0])
+    return Span(day, day, "day")
+
+
 @_rule(
     rf"(?:mes de )?{_MONTH}{_OF_YEAR}",
     rf"(?:mes de )?{_FULL_MONTH}",
-    rf"{_MONTH}(?=(?:{TO}| e | x | vs )(?:{'|'.join(MONTHS)}))",
+    rf"{_MONTH}(?=(?:{TO}|, | e | x | vs )(?:{'|'.join(MONTHS)}))",
     rf"(?P<month>\d\d?)/(?P<year>{_YEAR})",
     rf"(?P<year>{_YEAR})-(?P<month>\d\d)(?!-)",
 )
@@ -190,7 +206,7 @@ def _near_day(match: re.Match[str], today: date) -> Span:
     rf"(?:(?P<this>n?es[st][ae] )|ultim[ao] |last |(?<!tod[ao] )(?!(?<=\ba )segunda))"
     rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao]|(?P<week> da semana passada))?"
     r"(?!(?:[- ]feira)?,? \(?(?:dia )?\d\d?(?:/| de ))"
-    r"(?! (?:maior|menor|pior|melhor|quinzena|semana|metade|parcela|vez|alta|queda))",
+    r"(?! (?:maior|menor|pior|melhor|quinzena|semana|metade|parcela|vez|alta|queda|de cinzas))",
     rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])"
     r"(?!,? \(?(?:dia )?\d\d?(?:/| de ))",
 )

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from advisor.calendars.business_days import on_or_after, on_or_before
+from advisor.calendars.business_days import ONE_DAY, on_or_after, on_or_before
 from advisor.domain.query import Span
 from advisor.portuguese.figures import COUNT, count_value
-from advisor.portuguese.period_phrases import ONE_DAY, TO, UNIT, fortnight, phrases, unit_length
+from advisor.portuguese.period_phrases import TO, UNIT, fortnight, phrases, unit_length
 from advisor.portuguese.text import words
 
 _SOON = timedelta(days=31)

@@ -13,7 +13,7 @@ from advisor.portuguese.currencies import currency_name
 from advisor.toolkit.measures import MEASURES
 from advisor.toolkit.outline import Outline
 from advisor.tools import TOOLS
-from advisor.understanding.requests import REFUSED, SMALL_TALK, choices
+from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK, choices
 
 RECENT_QUOTES = 60
 # Beside one of these, any other figure would pass for the one that was refused.
@@ -22,6 +22,7 @@ _NO_SUBSTITUTE = {
     *("table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
+_OF_THE_AMOUNT = ("quantity", "times", "less", "share", "part")
 _WITH_NO_VERDICT = {
     *("quote", "convert", "total", "arithmetic", "overview", "history", "interest", *MEASURES)
 } - {"change"}
@@ -99,9 +100,10 @@ def _report_unused(outline: Outline) -> None:
     query = outline.query
     if REFUSED & set(query.requests) or query.asks("explain", "headlines", *SMALL_TALK):
         return
-    # A new request may have no use for an earlier number, unless nothing could use it then either.
+    # A new request may have no use for an earlier number, unless it is a part of the amount.
     left = [n for n in query.numbers if n not in outline.used]
-    unused = [n.text for n in left if not n.is_inherited or n.role == "quantity"]
+    left = [n for n in left if not n.is_inherited or query.asks(*ABOUT_AMOUNTS)]
+    unused = [n.text for n in left if not n.is_inherited or n.role in _OF_THE_AMOUNT]
     calls = str([step.args for step in outline.steps])
     if outline.steps and not (outline.gaps or query.is_follow_up):
         unused += [

@@ -1,5 +1,6 @@
 """The user's amounts, rates and costs in a query, as tool arguments."""
 
+from collections import defaultdict
 from typing import Any
 
 from advisor.answers.refusals import refusal
@@ -55,18 +56,31 @@ def side_of(outline: Outline) -> str | None:
     return next((side for side in ("paying", "receiving") if outline.query.asks(side)), None)
 
 
+def own_side(amount: Amount) -> str | None:
+    return {"paid": "paying", "received": "receiving"}.get(amount.role)
+
+
+def net_of(outline: Outline, steps: list[tuple[int, Amount]], fact: str) -> None:
+    """Adds up a variation that each step gives for its amount."""
+    facts = defaultdict(list)
+    for step, amount in steps:
+        facts[own_side(amount) or "either"].append(f"s{step}.{fact}")
+    outline.call("net_result", tuple(sorted({step for step, _ in steps})), **facts)
+
+
 def is_a_list(outline: Outline) -> bool:
     """Several conversions that are wanted together: their total, their mean rate or the best."""
     query = outline.query
     kinds = [number.role.replace("booked", "rate") for number in query.numbers]
     variants = max(*map(kinds.count, ("rate", "spread", "fee")), len(query.periods), 1)
     lines = len(query.amounts) * variants
-    return lines > 1 and query.asks("total", "average_rate", "better_offer")
+    return (lines > 1 or "part" in kinds) and query.asks("total", "average_rate", "better_offer")
 
 
-def sum_arguments(outline: Outline) -> dict[str, Any]:
+def sum_arguments(outline: Outline, only: Amount | None = None) -> dict[str, Any]:
     """The quantities and percentages of the amount. A sum that cannot be read is refused."""
     query, found = outline.query, dict[str, Any]()
+    query = query.model_copy(update={"amounts": [only]}) if only else query
     roles = {number.role for number in query.numbers}
     # Of several amounts, it is not known which one a quantity is about. And a share beside
     # another sum is most often interest or an instalment, which have rules of their own.
@@ -77,6 +91,11 @@ def sum_arguments(outline: Outline) -> dict[str, Any]:
         return found
     if len(query.amounts) == 1 and (times := outline.take("times")):
         found["times"] = [number.value for number in times]
+    if len(query.amounts) == 1:
+        own = (None, query.amounts[0].currency)
+        if less := [n for n in query.numbers if n.role == "less" and n.unit in own]:
+            found["less"] = [number.value for number in less]
+            outline.used += less
     for role, unit in (
         ("share", PERCENT),
         ("discount", PERCENT),
@@ -103,7 +122,8 @@ def cost_arguments(
     With `is_each_offers`, spreads and fees are left to the offers that they belong to.
     """
     query, costs = outline.query, dict[str, Any]()
-    for name in ["iof"] if is_each_offers else ["spread", "iof"]:
+    has_own_iof = is_each_offers and offers_differ_in_iof(outline)
+    for name in [] if has_own_iof else ["iof"] if is_each_offers else ["spread", "iof"]:
         if stated := [n for n in query.numbers if n.role == name and n.unit in (PERCENT, None)]:
             costs[f"{name}_percent"] = stated[0].value
             outline.used.append(stated[0])
@@ -120,7 +140,7 @@ def cost_arguments(
             "Não incluí o spread, que varia conforme a operação: informe o percentual."
         )
     operations = [name for name in OPERATIONS if query.asks(name)]
-    wants_iof = "iof" in query.named("cost") or query.asks("card", "iof")
+    wants_iof = ("iof" in query.named("cost") or query.asks("card", "iof")) and not has_own_iof
     if wants_iof and "iof_percent" not in costs and len(operations) != 1:
         outline.gaps.append(
             "Não incluí o IOF, que depende da operação: informe o percentual, ou diga se é no "
@@ -128,6 +148,8 @@ def cost_arguments(
         )
     elif wants_iof and "iof_percent" not in costs:
         costs["iof_operation"] = operations[0]
+    if has_own_iof:
+        return [costs]
     if not (costs or (is_each_offers and any(n.role in ("spread", "fee") for n in query.numbers))):
         return [{}]
     if len(operations) == 1 and amount.role == "amount":
@@ -140,30 +162,41 @@ def cost_arguments(
     return [costs | {"side": side}]
 
 
-def needs_marks(outline: Outline) -> bool:
-    """A gain or loss that is more than one amount between two dates."""
-    query = outline.query
-    has_a_rate = any(number.role in ("rate", "booked", "budget") for number in query.numbers)
-    has_payments = len({a.currency for a in query.amounts}) < len(query.amounts) and all(
-        len(amount.periods) == 1 for amount in query.amounts[:1]
-    )
-    has_months = query.asks("monthly") or bool(outline.named_days and len(outline.stretches) > 1)
-    return (
-        has_a_rate
-        or has_payments
-        or has_months
-        or (len(query.amounts) == 1 and len(set(outline.named_days)) > 2)
-    )
+def offers_differ_in_iof(outline: Outline) -> bool:
+    stated = sum(number.role == "iof" for number in outline.query.numbers)
+    return max(stated, len(outline.query.named("operation"))) > 1
+
+
+def parts_of(outline: Outline) -> tuple[list[tuple[Number, Number | None]], list[Number]]:
+    """Each part of the amount with the rate that follows it, and the rates that are left."""
+    parts, others = list[tuple[Number, Number | None]](), []
+    for number in outline.take("part", "rate", "booked", "budget", "target"):
+        if number.role == "part":
+            parts.append((number, None))
+        elif (
+            parts and not parts[-1][1] and (not parts[-1][0].day or parts[-1][0].day == number.day)
+        ):
+            parts[-1] = (parts[-1][0], number)
+        else:
+            others.append(number)
+    return parts, others
 
 
 def supposes_a_rate(outline: Outline) -> bool:
     """One rate for one amount, which can be set against the rate that it was booked at."""
     targets = [number for number in outline.query.numbers if number.role in ("target", "rate")]
-    has_moves = any(number.role in SIGNS for number in outline.query.numbers)
+    has_moves = any(number.role in (*SIGNS, "part") for number in outline.query.numbers)
     return len(targets) == len(outline.query.amounts) == 1 and not has_moves
 
 
-def own_spans(amount: Amount) -> list[Span]:
+def own_rates(outline: Outline, amount: Amount, shared: list[Number]) -> list[Number]:
+    if any(each.rates for each in outline.query.amounts):
+        return amount.rates
+    return shared
+
+
+def own_spans(outline: Outline, amount: Amount) -> list[Span]:
     """Without a period that only says where its day lies: "em 30/12, todos de 2024"."""
-    days = [span for span in amount.periods if span.grain == "day"]
-    return days or amount.periods
+    if not any(each.periods for each in outline.query.amounts):
+        return outline.query.periods
+    return [span for span in amount.periods if span.grain == "day"] or amount.periods

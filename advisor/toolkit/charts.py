@@ -166,10 +166,13 @@ def candlesticks(columns: Mapping[str, Series], y_title: str) -> list[Layer]:
     ]
 
 
-def level_marker(value: float) -> list[Layer]:
-    mark = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
+def level_marker(value: float, text: str = "") -> list[Layer]:
+    rule = {"type": "rule", "strokeDash": [4, 3], "color": _INK}
+    label = {"type": "text", "text": text, "align": "left", "x": 4, "dy": -7, "color": _INK}
     y = {"field": "valor", "type": "quantitative"}
-    return [{"data": {"values": [{"valor": value}]}, "mark": mark, "encoding": {"y": y}}]
+    data = {"values": [{"valor": value}]}
+    marks = [rule, label] if text else [rule]
+    return [{"data": data, "mark": mark, "encoding": {"y": y}} for mark in marks]
 
 
 def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
@@ -177,7 +180,7 @@ def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
     rows = [{"item": name, "valor": fact.value, "texto": fact.text} for name, fact in items]
     values = [0, *(fact.value for _, fact in items)]
     # Room for the labels, on the sides that have bars.
-    room = (max(values) - min(values)) * 0.14
+    room = (max(values) - min(values)) * 0.024 * max(len(fact.text) for _, fact in items)
     domain = [min(values) - room * (min(values) < 0), max(values) + room * (max(values) > 0)]
     unit = items[0][1].unit
     axis_title = currency_symbol(unit) if items[0][1].is_money else unit

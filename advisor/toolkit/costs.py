@@ -10,7 +10,7 @@ from advisor.domain.fact import PERCENT, Fact
 from advisor.errors import NoDataError
 from advisor.portuguese.printing import day, listed, printed
 from advisor.toolkit.arguments import STATED, Arguments, Currency
-from advisor.toolkit.money_facts import derived, percent_of, stated
+from advisor.toolkit.money_facts import StatedAmount, derived, percent_of, stated
 from advisor.toolkit.wording import cite
 from advisor.toolkit.workbench import Workbench
 
@@ -34,7 +34,7 @@ Operation = Annotated[
 ]
 
 
-class Costs(Arguments):
+class Sums(Arguments):
     times: list[Factor] = Field(
         [], max_length=4, description="Quantidades que multiplicam o valor."
     )
@@ -43,6 +43,11 @@ class Costs(Arguments):
     markup_percent: Annotated[float | None, STATED] = Field(
         None, ge=0, le=1e4, description="Um acréscimo sobre o valor, em %."
     )
+    less: list[StatedAmount] = Field([], max_length=9, description="O que abater do valor.")
+    less_percents: list[Factor] = Field([], max_length=9, description="Ou as parcelas, em %.")
+
+
+class Costs(Sums):
     spread_percent: Percent = None
     iof_percent: Percent = None
     iof_operation: Operation | None = Field(
@@ -64,13 +69,11 @@ class Costs(Arguments):
         return bool(self.spread_percent or self.iof_percent or self.iof_operation or self.fee)
 
 
-def adjusted(
-    bench: Workbench, amount: Fact, costs: Costs, name: str = "adjusted"
-) -> tuple[Fact, str]:
+def adjusted(bench: Workbench, amount: Fact, costs: Sums, suffix: str = "") -> tuple[Fact, str]:
     """The amount after its quantities and percentages, and that sum in words."""
     value, words, formula = printed(amount), cite(amount), amount.text
     for place, times in enumerate(costs.times):
-        factor = stated(bench, f"times_{place}", "Quantidade", times, "", decimals=0)
+        factor = stated(bench, f"times_{place}{suffix}", "Quantidade", times, "", decimals=0)
         value, words = value * printed(factor), f"{words} × {cite(factor)}"
         formula += f" × {factor.text}"
     for key, label, given, base, sign in (
@@ -79,7 +82,7 @@ def adjusted(
         ("markup", "acréscimo", costs.markup_percent, 1, 1),
     ):
         if given:
-            percent = stated(bench, key, label.capitalize(), given, PERCENT)
+            percent = stated(bench, key + suffix, label.capitalize(), given, PERCENT)
             value *= base + sign * printed(percent) / 100
             words += f", com {label} de {cite(percent)},"
             formula += (
@@ -87,11 +90,23 @@ def adjusted(
                 if base
                 else f" × {percent.text}"
             )
+    parts = [
+        stated(bench, f"less_{place}{suffix}", "Valor abatido", given, amount.unit)
+        for place, given in enumerate(costs.less)
+    ]
+    for place, given in enumerate(costs.less_percents, len(parts)):
+        percent = stated(bench, f"part_{place}{suffix}", "Parcela", given, PERCENT)
+        parts.append(percent_of(bench, f"less_{place}{suffix}", "Valor abatido", amount, percent))
+    for part in parts:
+        value, words = value - printed(part), f"{words} menos {cite(part)}"
+        formula += f" − {part.text}"
     if formula == amount.text:
         return amount, ""
+    if value <= 0:
+        raise NoDataError("O que há a abater consome todo o valor.")
     if value > 10**15:
         raise NoDataError("O resultado dessa conta passa do maior valor que aceito.")
-    result = derived(bench, name, "Valor após a conta", value, formula, amount)
+    result = derived(bench, f"adjusted{suffix}", "Valor após a conta", value, formula, amount)
     return result, f"{words.replace(',,', ',')} dá {cite(result)}."
 
 

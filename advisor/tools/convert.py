@@ -1,9 +1,13 @@
+from itertools import product
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from advisor.answers.refusals import refusal
+from advisor.calendars.iof import OPERATIONS
+from advisor.domain.asset import Asset
 from advisor.domain.fact import Fact
+from advisor.domain.query import Amount, Number, Span
 from advisor.errors import NoDataError
 from advisor.portuguese.printing import (
     printed,
@@ -13,6 +17,8 @@ from advisor.toolkit.amount_arguments import (
     is_a_list,
     is_about,
     money_arguments,
+    own_rates,
+    own_spans,
     pairs_for,
     sum_arguments,
 )
@@ -68,6 +74,10 @@ class ConvertArguments(Costs, RateChoice):
 def convert(arguments: ConvertArguments, bench: Workbench) -> None:
     given = stated(bench, "amount", "Valor a converter", arguments.amount, arguments.currency)
     amount, adjustment = adjusted(bench, given, arguments)
+    if arguments.fee and arguments.fee_currency == amount.unit == arguments.asset.base:
+        amount, words = _with_own_fee(bench, amount, arguments.fee, arguments.side)
+        adjustment = f"{adjustment} {words}".strip()
+        arguments = arguments.model_copy(update={"fee": None})
     rate, which = chosen_rate(bench, arguments.asset, arguments)
     gross = worth(bench, "converted", "Valor convertido", amount, arguments.asset, rate)
     bench.reading = f"conversão de {amount.unit} em {gross.unit} pela {which}"
@@ -85,6 +95,14 @@ def convert(arguments: ConvertArguments, bench: Workbench) -> None:
         bench.limitations.append(WITHOUT_COSTS)
         bench.text.say("converted", text)
     tell_split(bench, result, arguments)
+
+
+def _with_own_fee(bench: Workbench, amount: Fact, given: float, side: Side) -> tuple[Fact, str]:
+    """A fee in the foreign currency is charged before the exchange."""
+    fee = stated(bench, "fee", "Tarifa", given, amount.unit)
+    result, _ = with_charges(bench, amount, {}, fee, side, "_before")
+    sign = "mais" if side == "paying" else "menos"
+    return result, f"{cite(amount)} {sign} a tarifa de {cite(fee)} dá {cite(result)}."
 
 
 def _charged(
@@ -163,41 +181,53 @@ def plan(outline: Outline) -> None:
             outline.gaps.append("Qual valor você quer converter?")
         plan_quote(outline)
     rates = outline.take("rate", "booked", "budget", *["target"] * (not query.asks("scenario")))
-    paired_rates = any(amount.rates for amount in query.amounts)
-    paired_days = any(amount.periods for amount in query.amounts)
-    references = [name for name in query.requests if name in ("mean", "max", "min")]
     foreign = {amount.currency for amount in query.amounts} - {"BRL"}
-    if len(foreign) > 1 and not paired_rates and any(not rate.of for rate in rates):
+    is_paired = any(amount.rates for amount in query.amounts)
+    if len(foreign) > 1 and not is_paired and any(not rate.of for rate in rates):
         outline.gaps.append(refusal("unpaired"))
         return
     for amount in query.amounts:
-        own_rates = amount.rates if paired_rates else rates
-        spans = amount.periods if paired_days else query.periods
-        if any(span.first > outline.today for span in spans):
-            outline.assumptions.append("Não há cotação de data futura; usei a mais recente.")
-        spans = [span for span in spans if span.first <= outline.today]
         for asset in pairs_for(outline, amount):
-            bases: list[tuple[tuple[int, ...], dict[str, Any]]] = []
-            bases += [((), {"stated_rate": n.value}) for n in own_rates if is_about(n, asset)]
-            periods = [as_period(span) for span in spans if span.grain != "day"]
-            for period in (periods if paired_days else outline.periods()) if references else []:
-                step = outline.call("period_stats", asset=asset, period=period, measures=references)
-                bases += [((step,), {"rate_fact": f"s{step}.{name}"}) for name in references]
-            dated = [span for span in spans if span.grain == "day" or not references]
-            is_beside = references and (dated or references != ["mean"])
-            if not bases or is_beside or query.asks("gain_loss"):
-                bases += [((), {"day": day}) for day in outline.days(dated)]
-            for after, basis in bases:
-                for costs in cost_arguments(outline, amount):
-                    outline.call(
-                        "convert", after, **money_arguments(asset, amount), **basis, **costs, **sums
-                    )
+            bases = _bases(outline, amount, asset, own_rates(outline, amount, rates))
+            for (after, basis), costs in product(bases, cost_arguments(outline, amount)):
+                money = money_arguments(asset, amount)
+                outline.call("convert", after, **money, **basis, **costs, **sums)
+
+
+def _bases(
+    outline: Outline, amount: Amount, asset: Asset, rates: list[Number]
+) -> list[tuple[tuple[int, ...], dict[str, Any]]]:
+    """Each rate to convert at, with the steps that it waits for."""
+    query, spans = outline.query, own_spans(outline, amount)
+    references = [name for name in query.requests if name in ("mean", "max", "min")]
+    if any(span.first > outline.today for span in spans):
+        outline.assumptions.append("Não há cotação de data futura; usei a mais recente.")
+    spans = [span for span in spans if span.first <= outline.today]
+    bases: list[tuple[tuple[int, ...], dict[str, Any]]] = [
+        ((), {"stated_rate": rate.value} | _day_of_the_iof(outline, spans))
+        for rate in rates
+        if is_about(rate, asset)
+    ]
+    periods = [as_period(span) for span in spans if span.grain != "day"]
+    for period in (periods if amount.periods else outline.periods()) if references else []:
+        step = outline.call("period_stats", asset=asset, period=period, measures=references)
+        bases += [((step,), {"rate_fact": f"s{step}.{name}"}) for name in references]
+    dated = [span for span in spans if span.grain == "day" or not references]
+    is_beside = references and (dated or references != ["mean"])
+    if not bases or is_beside or query.asks("gain_loss"):
+        bases += [((), {"day": day}) for day in outline.days(dated)]
+    return bases
+
+
+def _day_of_the_iof(outline: Outline, spans: list[Span]) -> dict[str, Any]:
+    is_charged = len(spans) == 1 and outline.query.asks(*OPERATIONS)
+    return {"day": min(spans[0].last, outline.today)} if is_charged else {}
 
 
 TOOL = Tool(
     name="convert",
     title="Conversão",
-    description="Converte um valor pela cotação de um dia, com quantidade, desconto, acréscimo, "
+    description="Converte um valor pela cotação de um dia, com quantidade, abatimento, acréscimo, "
     "spread, IOF, tarifa e divisão, se o usuário os der.",
     arguments=ConvertArguments,
     run=convert,

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -13,8 +13,6 @@ from advisor.portuguese.printing import (
 from advisor.toolkit.amount_arguments import (
     cost_arguments,
     foreign_amounts,
-    is_about,
-    own_spans,
     side_of,
     sum_arguments,
 )
@@ -23,14 +21,17 @@ from advisor.toolkit.costs import (
     WITHOUT_COSTS,
     Costs,
     Factor,
+    Operation,
     Percent,
     Side,
+    Sums,
     adjusted,
     charges_in_words,
     percent_charges,
     tell_split,
     with_charges,
 )
+from advisor.toolkit.lines import is_against_the_books, lines_of, lines_of_parts, offers
 from advisor.toolkit.money_facts import (
     RateChoice,
     StatedAmount,
@@ -45,7 +46,7 @@ from advisor.toolkit.money_facts import (
 )
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
-from advisor.toolkit.wording import cite, size
+from advisor.toolkit.wording import cite, outcome, size
 from advisor.toolkit.workbench import Workbench
 
 MAX_LINES = 100
@@ -53,11 +54,13 @@ MAX_LINES = 100
 MAX_TOLD = 5
 
 
-class Line(RateChoice):
+class Line(RateChoice, Sums):
     amount: StatedAmount
     currency: Currency
     is_owed: bool = False
     spread_percent: Percent = None
+    iof_percent: Percent = None
+    iof_operation: Operation | None = None
     fee: Factor | None = None
 
 
@@ -69,11 +72,14 @@ class ConvertListArguments(Costs):
     )
     to_currency: Currency = "BRL"
     compare: bool = Field(False, description="Se são alternativas, a comparar em vez de somar.")
+    booked_total: StatedAmount | None = Field(None, description="Um saldo a comparar com a soma.")
 
     @model_validator(mode="after")
     def _sums_apply(self) -> Self:
         percents = self.share_percent or self.discount_percent or self.markup_percent
-        if self.compare and (self.times or percents or self.split or self.fee):
+        if self.compare and (
+            self.times or self.less or self.less_percents or percents or self.split or self.fee
+        ):
             raise ValueError("alternativas só aceitam IOF e spread; a tarifa vai em cada linha")
         if self.fee_currency not in (None, self.to_currency):
             raise ValueError("a tarifa precisa estar em to_currency")
@@ -113,11 +119,14 @@ def convert_list(arguments: ConvertListArguments, bench: Workbench) -> None:
 
 
 def _converted(bench: Workbench, arguments: ConvertListArguments, line: Line, n: int) -> _Converted:
-    amount = gross = stated(bench, f"amount_{n}", f"Valor da linha {n}", line.amount, line.currency)
+    given = stated(bench, f"amount_{n}", f"Valor da linha {n}", line.amount, line.currency)
+    amount, adjustment = adjusted(bench, given, line, f"_{n}")
+    gross = amount
+    if adjustment:
+        bench.text.say(f"adjusted_{n}", adjustment)
     rate, which, charges = None, "sem conversão", dict[str, Fact]()
-    own = arguments.model_copy(
-        update={"spread_percent": line.spread_percent or arguments.spread_percent}
-    )
+    charged = line.model_dump(include={"spread_percent", "iof_percent", "iof_operation"})
+    own = arguments.model_copy(update={k: value for k, value in charged.items() if value})
     if line.currency != arguments.to_currency:
         ends = (line.currency, arguments.to_currency)
         pair = Asset("/".join(reversed(ends) if line.currency == "BRL" else ends))
@@ -178,6 +187,11 @@ def _tell_total(bench: Workbench, arguments: ConvertListArguments, lines: list[_
         bench.text.say(
             "net", f"Com a tarifa de {cite(fee)} {whose}, o total fica em {cite(result)}."
         )
+    if arguments.booked_total:
+        booked = stated(bench, "booked", "Saldo informado", arguments.booked_total, whole.unit)
+        gap = difference(bench, "adjustment", "Variação cambial", result, booked)
+        text = f"Contra o saldo de {cite(booked)}, a variação {outcome(gap, None)}."
+        bench.text.say("adjustment", text)
     tell_split(bench, result, arguments)
     return whole
 
@@ -202,13 +216,29 @@ def _tell_best(bench: Workbench, lines: list[_Converted], side: Side) -> None:
 
 
 def plan(outline: Outline) -> None:
-    query = outline.query
-    kind = next(each for each in ("better_offer", "average_rate", "total") if query.asks(each))
-    if query.asks("legal_rate") or (kind == "average_rate" and _is_one_deal(outline)):
+    query, held = outline.query, foreign_amounts(outline)
+    if is_against_the_books(outline):
+        [booked] = [amount.value for amount in query.amounts if amount not in held]
+        outline.call("convert_list", lines=list(lines_of(outline, held)), booked_total=booked)
+        return
+    kind = next((k for k in ("better_offer", "average_rate", "total") if query.asks(k)), None)
+    # What was spent and what was bought, which `my_rate` divides.
+    is_one_deal = kind == "average_rate" and len(query.amounts) == 2 and len(held) == 1
+    is_of_gains = query.asks("gain_loss") and (query.numbers or len(query.periods) > 1)
+    is_of_gains = is_of_gains or (query.asks("scenario") and len(held) > 1)
+    if not kind or query.asks("legal_rate") or is_one_deal or is_of_gains:
         return
     is_a_choice = kind == "better_offer"
-    has_one_amount = len(query.amounts) == 1
-    lines = list(_offers(outline) if is_a_choice and has_one_amount else _lines(outline))
+    if len(query.amounts) == 1 and any(number.role == "part" for number in query.numbers):
+        lines, is_a_choice = lines_of_parts(outline), False
+    elif len(query.amounts) == 1 and is_a_choice:
+        lines = offers(outline)
+    else:
+        lines = list(lines_of(outline, query.amounts))
+        if is_a_choice and len(held) == 1 and len(lines) == 2:
+            # Against a price in reais, the sums are those of the price abroad.
+            own = sum_arguments(outline, held[0])
+            lines = [line | own if line["currency"] != "BRL" else line for line in lines]
     if len(lines) < 2 or _is_unsure(outline, kind, lines):
         outline.gaps.append(refusal(kind))
         return
@@ -216,12 +246,8 @@ def plan(outline: Outline) -> None:
     is_in_reais = {line["currency"] for line in lines} == {"BRL"}
     target = next(iter(foreign if is_in_reais else query.against), "BRL")
     sums = {} if is_a_choice else sum_arguments(outline)
+    common = {"to_currency": target, "compare": is_a_choice, "side": side_of(outline) or "paying"}
     for charges in cost_arguments(outline, query.amounts[0], is_each_offers=is_a_choice):
-        common = {
-            "to_currency": target,
-            "compare": is_a_choice,
-            "side": side_of(outline) or "paying",
-        }
         outline.call("convert_list", lines=lines, **(common | charges), **sums)
 
 
@@ -230,7 +256,8 @@ def _is_unsure(outline: Outline, kind: str, lines: list[dict[str, Any]]) -> bool
     query, is_several = outline.query, len(outline.query.amounts) > 1
     has_own_costs = any(number.role in ("spread", "fee") for number in query.numbers)
     return (
-        query.asks("mean", "max", "min", "gain_loss", "scenario")
+        query.asks("mean", "max", "min")
+        or (query.asks("scenario") and not any(n.role == "part" for n in query.numbers))
         or any(part.kind in ("bad_number", "unknown_asset") for part in query.unread)
         or (is_several and len(lines) > len(query.amounts))
         or (is_several and kind == "better_offer" and has_own_costs)
@@ -243,54 +270,6 @@ def _are_far_apart(lines: list[dict[str, Any]]) -> bool:
     """Then a price with no currency beside it was most likely in reais."""
     sizes = [line["amount"] for line in lines]
     return len({line["currency"] for line in lines}) == 1 and max(sizes) > 3 * min(sizes)
-
-
-def _offers(outline: Outline) -> Iterator[dict[str, Any]]:
-    """For one amount. An offer's rate, spread and fee come together; a repeat opens the next."""
-    keys = {
-        "rate": "stated_rate",
-        "booked": "stated_rate",
-        "spread": "spread_percent",
-        "fee": "fee",
-    }
-    [amount], offers = outline.query.amounts, [dict[str, Any]()]
-    for number in outline.query.numbers:
-        is_in_reais = number.role != "fee" or number.unit in (None, "BRL")
-        if number.role in keys and is_in_reais:
-            offers += [{}] * (keys[number.role] in offers[-1])
-            offers[-1][keys[number.role]] = number.value
-            outline.used.append(number)
-    rates = [offer["stated_rate"] for offer in offers if "stated_rate" in offer]
-    shared = {"stated_rate": rates[0]} if len(rates) == 1 else {"day": outline.days()[0]}
-    if len(offers) == 1:
-        yield from _lines(outline)
-    for offer in offers if len(offers) > 1 else []:
-        yield {"amount": amount.value, "currency": amount.currency} | shared | offer
-
-
-def _is_one_deal(outline: Outline) -> bool:
-    """What was spent and what was bought, which `my_rate` divides."""
-    return len(outline.query.amounts) == 2 and len(foreign_amounts(outline)) == 1
-
-
-def _lines(outline: Outline) -> Iterator[dict[str, Any]]:
-    query, rates = outline.query, outline.take("rate", "booked")
-    paired_rates = any(amount.rates for amount in query.amounts)
-    is_a_position = {"paid", "received"} <= {amount.role for amount in query.amounts}
-    paired_days = any(amount.periods for amount in query.amounts)
-    for amount in query.amounts:
-        money = {"amount": amount.value, "currency": amount.currency}
-        money |= {"is_owed": True} if is_a_position and amount.role == "paid" else {}
-        own = (
-            amount.rates
-            if paired_rates
-            else [r for r in rates if is_about(r, f"{amount.currency}/BRL")]
-        )
-        spans = own_spans(amount) if paired_days else query.periods
-        yield from (money | {"stated_rate": rate.value} for rate in own)
-        if not own or (len(query.amounts) == len(own) == 1 and query.asks("better_offer")):
-            past = [span for span in spans if span.first <= outline.today]
-            yield from (money | {"day": when} for when in outline.days(past, and_today=False))
 
 
 TOOL = Tool(
@@ -315,5 +294,6 @@ TOOL = Tool(
         ),
     },
     reads=("amount",),
+    helps_with=("gain_loss",),
     plan=plan,
 )

@@ -3,9 +3,10 @@ from pydantic import Field
 from advisor.domain.query import Amount
 from advisor.portuguese.printing import between_days, day
 from advisor.toolkit import charts
-from advisor.toolkit.amount_arguments import needs_marks, pairs_for, side_of
+from advisor.toolkit.amount_arguments import pairs_for, side_of
 from advisor.toolkit.arguments import Arguments, Pair, Period
 from advisor.toolkit.costs import Side
+from advisor.toolkit.marks import needs_marks
 from advisor.toolkit.money_facts import StatedAmount, difference, stated, worth
 from advisor.toolkit.outline import Outline, as_period, intervals
 from advisor.toolkit.tool import Offer, Tool

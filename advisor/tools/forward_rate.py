@@ -1,3 +1,4 @@
+import re
 from typing import Annotated, Any
 
 from dateutil.relativedelta import relativedelta
@@ -33,6 +34,7 @@ from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import apart, cite
 from advisor.toolkit.workbench import Workbench
 
+_WORKING = re.compile(r"ut|d\.?u")
 Interest = Annotated[float, Field(ge=-3, le=1000, description="Em % ao ano."), STATED]
 
 
@@ -91,13 +93,16 @@ def forward_rate(arguments: ForwardRateArguments, bench: Workbench) -> None:
 def plan(outline: Outline) -> None:
     query, held = outline.query, foreign_amounts(outline)
     local, foreign = outline.take("local_interest"), outline.take("foreign_interest")
-    rates = outline.take("booked", "budget") + outline.take("rate", "target", "level")
+    rates = outline.take("booked", "budget") + outline.take("rate", "target", "level", "market")
     terms = [n for n in query.numbers if n.role == "length"]
     ahead = [span.last for span in query.periods if span.last > outline.today]
-    working = [int(term.value) for term in terms if "ut" in fold(term.text)][:1]
-    ahead += [outline.today + _length(term) for term in terms if "ut" not in fold(term.text)]
+    working = [int(term.value) for term in terms if _WORKING.search(fold(term.text))][:1]
+    ahead += [
+        outline.today + _length(term) for term in terms if not _WORKING.search(fold(term.text))
+    ]
     ahead = ahead or [business_days.shifted(outline.today, min(count, 8000)) for count in working]
     asset, amount = outline.assets()[0], held[0].value if len(held) == 1 else None
+    is_an_offer = ahead and not any(rate.role in ("booked", "target") for rate in rates)
     if len(local) == len(foreign) == 1 and ahead and len(rates) < 2:
         outline.used += terms
         interest = {"local_interest": local[0].value, "foreign_interest": foreign[0].value}
@@ -112,6 +117,11 @@ def plan(outline: Outline) -> None:
                 amount=amount,
                 **interest,
             )
+    elif len(rates) == 2 and not (local or foreign) and (not held or is_an_offer):
+        # The premium of an offer over the spot rate.
+        outline.used += terms
+        market, own = (rate.value for rate in sorted(rates, key=lambda n: n.role != "market"))
+        outline.call("my_rate", asset=asset, own_rate=own, market_rate=market, amount=amount)
     elif (
         amount
         and rates

@@ -1,34 +1,30 @@
 from collections.abc import Sequence
-from datetime import date, timedelta
-from decimal import Decimal
-from typing import Any, Self
+from typing import Annotated, Self
 
-from dateutil.relativedelta import relativedelta
-from dateutil.rrule import MONTHLY, rrule
 from pydantic import Field, model_validator
 
-from advisor.domain.fact import Fact
-from advisor.domain.query import Amount, Number
-from advisor.portuguese.printing import (
-    sentence,
-)
+from advisor.domain.asset import Asset
+from advisor.domain.fact import PERCENT, Fact
+from advisor.portuguese.printing import sentence
 from advisor.toolkit.amount_arguments import (
     foreign_amounts,
     money_arguments,
-    needs_marks,
-    side_of,
+    net_of,
+    own_side,
     supposes_a_rate,
 )
-from advisor.toolkit.arguments import Arguments, Pair
-from advisor.toolkit.costs import (
-    Side,
-)
+from advisor.toolkit.arguments import STATED, Arguments, Pair
+from advisor.toolkit.costs import Side
+from advisor.toolkit.lines import is_against_the_books
+from advisor.toolkit.marks import MAX_MARKS, marks_of, needs_marks
 from advisor.toolkit.money_facts import (
     RateChoice,
     StatedAmount,
     chosen_rate,
     difference,
     percent_apart,
+    percent_of,
+    rate_between,
     stated,
     total,
     worth,
@@ -38,11 +34,11 @@ from advisor.toolkit.tool import Tool
 from advisor.toolkit.wording import cite, moved, outcome
 from advisor.toolkit.workbench import Workbench
 
-MAX_MARKS = 38
-
 
 class Mark(RateChoice):
-    settled: StatedAmount | None = Field(None, description="Um pagamento parcial nesse ponto.")
+    value: StatedAmount | None = None
+    settled: StatedAmount | None = None
+    settled_percent: Annotated[float | None, STATED] = Field(None, gt=0, le=100)
 
 
 class GainOrLossArguments(Arguments):
@@ -51,20 +47,22 @@ class GainOrLossArguments(Arguments):
     marks: list[Mark] = Field(
         min_length=2,
         max_length=MAX_MARKS,
-        description="Do registro ao último ponto, cada um com day ou stated_rate, e settled se "
-        "houve pagamento parcial.",
+        description="Do registro ao último ponto, cada um com day, stated_rate ou value (o valor "
+        "em reais), e settled ou settled_percent se houve pagamento parcial.",
     )
     side: Side | None = Field(
         None, description="paying: a pagar. receiving: a receber ou em caixa."
     )
+    same_value: bool = Field(False, description="Dá também o valor que renderia os mesmos reais.")
 
     @model_validator(mode="after")
     def _payments_fit(self) -> Self:
-        if sum(Decimal(str(mark.settled or 0)) for mark in self.marks) > Decimal(str(self.amount)):
+        paid = (m.settled or (m.settled_percent or 0) * self.amount / 100 for m in self.marks)
+        if round(sum(paid) - self.amount, 2) > 0:
             raise ValueError("os pagamentos somam mais que o valor")
         if (days := [mark.day for mark in self.marks if mark.day]) != sorted(days):
             raise ValueError("os pontos devem vir na ordem das datas")
-        if self.marks[0].settled:
+        if self.marks[0].settled or self.marks[0].settled_percent:
             raise ValueError("o primeiro ponto é o registro, sem pagamento")
         return self
 
@@ -75,40 +73,40 @@ def gain_or_loss(arguments: GainOrLossArguments, bench: Workbench) -> None:
     amount = left = stated(
         bench, "amount", "Valor em moeda estrangeira", arguments.amount, pair.base
     )
-    first, which = chosen_rate(bench, pair, marks[0], "rate_0")
-    rate, since = first, _named(first, which)
-    carried = worth(bench, "value_0", "Valor no registro", amount, pair, rate)
+    first, which, booked = _valued(bench, pair, marks[0], amount, "0")
+    rate, since, carried = first, _named(first, which), booked
     rows: list[Sequence[str | Fact]] = [(sentence(which), amount, rate, carried, "–")]
     results: list[tuple[Fact, str]] = []
-    has_payments = any(mark.settled for mark in marks)
     for n, mark in enumerate(marks[1:], 1):
-        new, which = chosen_rate(bench, pair, mark, f"rate_{n}")
-        stretch = f"da {since} para a {_named(new, which)}"
-        if mark.settled:
-            paid = stated(bench, f"settled_{n}", "Parte liquidada", mark.settled, pair.base)
+        if paid := _payment(bench, mark, amount, left, n):
+            new, which, cash = _valued(bench, pair, mark, paid, f"paid_{n}")
             left = difference(bench, f"open_{n}", "Saldo em aberto", left, paid, kind="level")
             kept = worth(bench, f"kept_{n}", "Saldo pela taxa anterior", left, pair, rate)
             # What leaves the books is what was carried less what stays, so that no cent is lost.
             gone = difference(bench, f"gone_{n}", "Baixa", carried, kept, kind="level")
-            cash = worth(bench, f"cash_{n}", "Valor liquidado", paid, pair, new)
             change = difference(bench, f"realised_{n}", "Variação realizada", cash, gone)
             rows.append((f"{sentence(which)}, liquidado", paid, new, cash, change))
+            stretch = f"da {since} para a {_named(new, which)}"
             results.append(
                 (change, f"Na liquidação de {cite(paid)}, {stretch}, a variação realizada")
             )
             carried = kept
-        if left.value and not (mark.settled and n < len(marks) - 1):
-            value = worth(bench, f"value_{n}", "Valor atualizado", left, pair, new)
-            kind = "variação não realizada" if has_payments else "variação"
+        if left.value and not (paid and n < len(marks) - 1):
+            new, which, value = _valued(bench, pair, mark, left, str(n))
+            # At a rate that the user gives, the balance may have been paid too.
+            kind = "variação" if left is amount or not new.end else "variação não realizada"
             change = difference(bench, f"change_{n}", sentence(kind), value, carried)
             rows.append((sentence(which), left, new, value, change))
+            stretch = f"da {since} para a {_named(new, which)}"
             ends = f"de {cite(carried)} para {cite(value)}"
             results.append((change, f"Sobre {cite(left)}, {stretch}, {ends}, a {kind}"))
             carried, rate, since = value, new, _named(new, which)
+    if arguments.same_value:
+        needed = worth(bench, "needed", "Valor que rende o mesmo", booked, pair, new)
+        text = f"Para render os mesmos {cite(booked)} à {_named(new, which)}, são {cite(needed)}."
+        bench.text.say("needed", text)
+    whole = total(bench, "total", "Variação total", [each for each, _ in results], kind="change")
     if len(results) > 1:
-        whole = total(
-            bench, "total", "Variação total", [each for each, _ in results], kind="change"
-        )
         rows.append(("Total", "", "", "", whole))
         results.insert(0, (whole, f"Sobre {cite(amount)}, a variação cambial total"))
     for change, subject in results:
@@ -118,99 +116,79 @@ def gain_or_loss(arguments: GainOrLossArguments, bench: Workbench) -> None:
     bench.table("Variação cambial", ["Ponto", "Valor", "Taxa", "Convertido", "Variação"], rows)
 
 
+def _valued(
+    bench: Workbench, pair: Asset, mark: Mark, amount: Fact, n: str
+) -> tuple[Fact, str, Fact]:
+    """The mark's rate, its name, and the amount at it."""
+    if mark.value:
+        value = stated(bench, f"value_{n}", "Valor informado", mark.value, pair.quote)
+        rate = rate_between(bench, f"rate_{n}", "Taxa implícita", value, amount)
+        return rate, "taxa implícita", value
+    rate, which = chosen_rate(bench, pair, mark, f"rate_{n}")
+    return rate, which, worth(bench, f"value_{n}", "Valor convertido", amount, pair, rate)
+
+
+def _payment(bench: Workbench, mark: Mark, amount: Fact, left: Fact, n: int) -> Fact | None:
+    if mark.settled_percent:
+        share = stated(bench, f"share_{n}", "Parcela liquidada", mark.settled_percent, PERCENT)
+        part = percent_of(bench, f"settled_{n}", "Parte liquidada", amount, share)
+        # Two halves of an odd cent are one cent too many.
+        return left if part.value > left.value else part
+    if mark.settled:
+        return stated(bench, f"settled_{n}", "Parte liquidada", mark.settled, amount.unit)
+    return None
+
+
 def _named(rate: Fact, which: str) -> str:
     return f"{which} ({cite(rate)})" if rate.end else f"taxa de {cite(rate)}"
 
 
 def plan(outline: Outline) -> None:
-    has_a_base = any(number.role in ("booked", "budget") for number in outline.query.numbers)
-    if outline.query.asks("legal_rate"):
-        return
-    if not (
-        needs_marks(outline)
-        if outline.query.asks("gain_loss")
-        else has_a_base and supposes_a_rate(outline)
-    ):
-        return
     query, held = outline.query, foreign_amounts(outline)
-    if (
-        len(held) == 2
-        and held[1].value > held[0].value
-        and all(a.periods and not a.rates for a in held)
-    ):
-        # Bought for one amount and sold for another, each on its day.
-        first, second = (
+    has_a_base = any(number.role in ("booked", "budget") for number in query.numbers)
+    is_asked = (
+        needs_marks(outline) if query.asks("gain_loss") else has_a_base and supposes_a_rate(outline)
+    )
+    if not is_asked or query.asks("legal_rate") or is_against_the_books(outline):
+        return
+    if _is_a_resale(outline):
+        steps_of = [
             outline.call(
-                "convert", **money_arguments(f"{a.currency}/BRL", a), day=outline.days(a.periods)[0]
+                "convert", **money_arguments(f"{a.currency}/BRL", a), day=a.periods[0].last
             )
             for a in held
-        )
-        facts = [f"s{second}.converted", f"s{first}.converted"]
-        outline.call("calculate", (first, second), operation="difference", facts=facts)
+        ]
+        facts_of = [f"s{step}.converted" for step in reversed(steps_of)]
+        outline.call("calculate", tuple(steps_of), operation="difference", facts=facts_of)
         return
-    rates = outline.take("booked", "budget") + outline.take("rate", "target")
-    marks = _with_payments(outline, held, rates) if len(held) > 1 else _in_order(outline, rates)
-    if not held or len(held) < len(query.amounts) or len(marks) < 2:
+    items = [(amount, marks_of(outline, amount)) for amount in held]
+    has_parts = any(number.role == "part" for number in query.numbers)
+    is_mixed = len(held) > 1 and (has_parts or len(held) < len(query.amounts))
+    if not items or is_mixed or any(len(marks) < 2 for _, marks in items):
         outline.gaps.append(
             "Para o ganho ou a perda, dê o valor em moeda estrangeira, a taxa ou a data do "
             "registro e a de cada pagamento."
         )
         return
-    asset = f"{held[0].currency}/{next(iter(query.against), 'BRL')}"
-    outline.call(
-        "gain_or_loss", asset=asset, amount=held[0].value, marks=marks, side=side_of(outline)
+    steps = []
+    for amount, marks in items:
+        asset = f"{amount.currency}/{next(iter(query.against), 'BRL')}"
+        asked = {"side": own_side(amount), "same_value": query.asks("same_value")}
+        step = outline.call("gain_or_loss", asset=asset, amount=amount.value, marks=marks, **asked)
+        steps.append((step, amount))
+    if len(steps) > 1:
+        net_of(outline, steps, "total")
+
+
+def _is_a_resale(outline: Outline) -> bool:
+    """Bought for one amount and sold for more, each on its day, with no day to value them on."""
+    amounts = outline.query.amounts
+    return (
+        len(amounts) == len(outline.query.periods) == len(foreign_amounts(outline)) == 2
+        and amounts[0].currency == amounts[1].currency
+        and amounts[0].value < amounts[1].value
+        and all(len(amount.periods) == 1 and not amount.rates for amount in amounts)
     )
-
-
-def _in_order(outline: Outline, rates: list[Number]) -> list[dict[str, Any]]:
-    """A date beside a stated rate is that rate's, unless it is the only other point."""
-    days = _days(outline)
-    marks: list[dict[str, Any]] = [{"stated_rate": rate.value} for rate in rates]
-    is_the_last = len(rates) == 1 and rates[0].role != "booked" and not rates[0].is_inherited
-    if is_the_last and outline.query.is_follow_up:
-        # "Ele pagou hoje, a 6,41" comes after the days that were asked about.
-        return [{"day": when} for when in days if when < outline.today] + marks
-    if len(rates) == 1:
-        days = days[len(days) > 1 :] or [outline.today]
-    elif rates:
-        days = []
-    return marks + [{"day": min(when, outline.today)} for when in days]
-
-
-def _days(outline: Outline) -> list[date]:
-    """Those that are named, and each period's end or, month by month, each of its months'."""
-    spans, today = outline.query.periods, outline.today
-    days = set(outline.days(and_today=False) if spans else [])
-    if spans and outline.query.asks("monthly"):
-        first = min(span.first for span in spans)
-        last = max(days) if max(days) > first else today
-        first = max(first, last - relativedelta(months=MAX_MARKS - 2))
-        days |= {end.date() for end in rrule(MONTHLY, first, bymonthday=-1, until=last)} | {last}
-        days |= set() if outline.named_days else {first - timedelta(days=1)}
-    return sorted(days)
-
-
-def _with_payments(
-    outline: Outline, held: list[Amount], rates: list[Number]
-) -> list[dict[str, Any]]:
-    """The first amount is the item, and the others are its payments, each at a rate or a day."""
-    item, *payments = held
-    if {each.currency for each in held} != {item.currency} or sum(
-        p.value for p in payments
-    ) > item.value:
-        return []
-    marks = []
-    for amount in held:
-        points: list[dict[str, Any]] = [{"stated_rate": rate.value} for rate in amount.rates]
-        points = points or [{"day": min(span.last, outline.today)} for span in amount.periods]
-        if not points or (amount is item and len(points) > 1 and not payments[0].periods):
-            return []
-        marks += [points[0] | ({} if amount is item else {"settled": amount.value}), *points[1:]]
-    if "settled" in marks[-1] and sum(payment.value for payment in payments) < item.value:
-        # What is still open is valued at the close.
-        ends = [span.last for span in outline.stretches] or [outline.today]
-        marks.append({"day": min(max(ends), outline.today)})
-    return marks
 
 
 TOOL = Tool(

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from babel.dates import format_date
 from dateutil.relativedelta import relativedelta
@@ -20,6 +20,7 @@ from advisor.portuguese.printing import (
     LOCALE,
     day,
     fact_dates,
+    printed,
     rate_decimals,
     sentence,
 )
@@ -28,7 +29,7 @@ from advisor.toolkit.amount_arguments import (
     own_spans,
     side_of,
 )
-from advisor.toolkit.arguments import Arguments, Currency, Day
+from advisor.toolkit.arguments import STATED, Arguments, Currency, Day
 from advisor.toolkit.costs import (
     Side,
 )
@@ -36,6 +37,7 @@ from advisor.toolkit.money_facts import (
     StatedAmount,
     derived,
     stated,
+    stated_rate,
     total,
     worth,
 )
@@ -70,6 +72,9 @@ class LegalRateArguments(Arguments):
         "amount e currency.",
     )
     side: Side | None = Field(None, description="No balanço: paying é passivo; receiving, ativo.")
+    contract_rate: Annotated[float | None, STATED] = Field(
+        None, gt=0, le=1e9, description="Em uma remessa, a taxa do contrato de câmbio."
+    )
 
 
 class _Found(NamedTuple):
@@ -100,6 +105,8 @@ def legal_rate(arguments: LegalRateArguments, bench: Workbench) -> None:
             bench.text.say(f"day_{n}", text)
     if len(events) == 1 and found:
         _tell_one(bench, rule, *found[0])
+        if arguments.contract_rate and arguments.purpose == "remittance":
+            _tell_contract(bench, arguments.contract_rate, *found[0])
     elif found:
         _tell_many(bench, rule, sides, found, is_whole=len(found) == len(events))
     text = (
@@ -208,6 +215,21 @@ def _tell_one(bench: Workbench, rule: Rule, event: Event, found: _Found) -> None
         bench.text.say(side, opening + text, opening)
 
 
+def _tell_contract(bench: Workbench, given: float, event: Event, found: _Found) -> None:
+    pair = Asset(f"{event.currency}/BRL")
+    rate = stated_rate(bench, "contract_rate", "Taxa do contrato", given, pair)
+    text = f"A taxa do contrato, de {cite(rate)}, não é maior, e por isso vale a PTAX."
+    if printed(rate) > printed(found.rates["venda"]):
+        text = f"A taxa do contrato, de {cite(rate)}, é maior, e por isso é ela que vale"
+        if found.amount:
+            value = worth(
+                bench, "by_contract", "Valor pela taxa do contrato", found.amount, pair, rate
+            )
+            text += f": {cite(found.amount)} dão {cite(value)}"
+        text += "."
+    bench.text.say("contract", text)
+
+
 def _tell_many(
     bench: Workbench,
     rule: Rule,
@@ -248,27 +270,44 @@ def plan(outline: Outline) -> None:
         return
     if not query.periods:
         outline.assumptions.append("A pergunta não dá a data; usei a mais recente.")
-    if purposes == ["remittance"]:
-        # The rule's caveat says when the contract's rate wins.
-        outline.take("rate", "booked")
-    if query.asks("gain_loss", "my_rate"):
-        outline.gaps.append("Dou a taxa da regra, mas não a diferença dela para a sua.")
-    paired = any(amount.periods for amount in query.amounts)
+    rates = outline.take("rate", "booked") if purposes == ["remittance"] else []
+    asked = {"side": side_of(outline), "contract_rate": rates[0].value if rates else None}
     for purpose in purposes:
         events = [
             {"day": when, "amount": amount.value, "currency": amount.currency}
             for amount in foreign_amounts(outline)
-            for when in _days(
-                outline, purpose, own_spans(amount) if paired else query.periods, has_amount=True
-            )
+            for when in _days(outline, purpose, own_spans(outline, amount), has_amount=True)
         ] or [
             {"day": when, "currency": asset.base}
             for asset in outline.assets()
             for when in _days(outline, purpose, query.periods, has_amount=False)
         ]
         # One amount on several days is not several amounts, and has no total.
-        for group in [[each] for each in events] if len(query.amounts) == 1 else [events]:
-            outline.call("legal_rate", purpose=purpose, events=group, side=side_of(outline))
+        is_one = len(query.amounts) == 1 and not query.asks("each_month")
+        for group in [[each] for each in events] if is_one else [events]:
+            step = outline.call("legal_rate", purpose=purpose, events=group, **asked)
+    if query.asks("total") and len(events) < 2:
+        outline.gaps.append(refusal("total"))
+    if query.asks("gain_loss", "my_rate") and not rates:
+        _against_own_rate(outline, step, purposes, events)
+
+
+def _against_own_rate(
+    outline: Outline, step: int, purposes: list[Purpose], events: list[dict[str, Any]]
+) -> None:
+    sides, rates = RULES[purposes[0]].sides, outline.take("rate", "booked")
+    if len(purposes) * len(events) * len(rates) != 1:
+        outline.gaps.append("Dou a taxa da regra, mas não a diferença dela para a sua.")
+        return
+    side = sides[0] if len(sides) == 1 else "compra" if outline.query.asks("receiving") else "venda"
+    outline.call(
+        "my_rate",
+        (step,),
+        asset=f"{events[0]['currency']}/BRL",
+        own_rate=rates[0].value,
+        amount=events[0].get("amount"),
+        rate_fact=f"s{step}.{side}_1",
+    )
 
 
 def _days(outline: Outline, purpose: Purpose, spans: list[Span], *, has_amount: bool) -> list[date]:

@@ -53,6 +53,9 @@ class MyRateArguments(Arguments):
         None, description="O que se pagou ou recebeu por amount, se não há own_rate."
     )
     day: Day | None = Field(None, description="Vazio: a data de referência.")
+    market_rate: Annotated[float | None, STATED] = Field(
+        None, gt=0, le=1e9, description="A cotação do mercado, se o usuário a deu."
+    )
     rate_fact: str | None = Field(None, description="Um fato no lugar da cotação, como s1.mean.")
     side: Side | None = Field(None, description="Se o usuário paga ou recebe a primeira moeda.")
     is_a_budget: bool = Field(False, description="Se é uma taxa orçada, e a base do desvio.")
@@ -67,7 +70,9 @@ class MyRateArguments(Arguments):
 
 def my_rate(arguments: MyRateArguments, bench: Workbench) -> None:
     pair, say = arguments.asset, bench.text.say
-    choice = RateChoice(day=arguments.day, rate_fact=arguments.rate_fact)
+    choice = RateChoice(
+        day=arguments.day, stated_rate=arguments.market_rate, rate_fact=arguments.rate_fact
+    )
     market, which = chosen_rate(bench, pair, choice)
     bench.reading = f"taxa do usuário contra a {which}, em {pair}"
     amount = local = None
@@ -127,18 +132,35 @@ def _tell_match(bench: Workbench, pair: Asset, own: Fact, when: date) -> None:
 def plan(outline: Outline) -> None:
     query, held = outline.query, foreign_amounts(outline)
     local = [amount.value for amount in query.amounts if amount.currency == "BRL"]
+    other = "BRL"
+    if len({amount.currency for amount in held}) == len(query.amounts) == 2 and query.asks(
+        "my_rate"
+    ):
+        # One foreign currency for another.
+        held, local, other = held[:1], [held[1].value], str(held[1].currency)
     is_one_deal = len(held) == len(local) == 1
-    if query.asks("gain_loss", "forward") or not (query.asks("my_rate") or is_one_deal):
+    is_asked = (query.asks("my_rate") or is_one_deal) and not query.asks("gain_loss")
+    if query.asks("forward", "legal_rate") or not (is_asked or _may_be_a_correction(outline)):
         return
     rates, assets = outline.take("rate", "booked", "budget", "target", "level"), outline.assets()
-    if len(held) > 1 or len(assets) > 1 or not (rates or is_one_deal):
+    # Two amounts settle the user's own rate, so a rate beside them is the market's.
+    markets = outline.take("market") or (rates if is_one_deal else [])
+    rates = [rate for rate in rates if rate not in markets]
+    if len(rates) == 2 and not markets:
+        # Either may be the market's, so they are also set against each other.
+        first, second = (rate.value for rate in rates)
+        amount = {"amount": held[0].value} if len(held) == 1 else {}
+        outline.call("my_rate", asset=assets[0], own_rate=second, market_rate=first, **amount)
+    if len(held) > 1 or (len(assets) > 1 and not held) or not (rates or is_one_deal):
         outline.gaps.append(refusal("my_rate"))
         return
-    asset = Asset(f"{held[0].currency}/BRL") if held else assets[0]
+    asset = Asset(f"{held[0].currency}/{other}") if held else assets[0]
     amount = {"amount": held[0].value} if held else {}
     deals: list[dict[str, Any]] = [{"own_rate": rate.value} for rate in rates]
     deals += [{"local_amount": local[0]}] if is_one_deal else []
-    bases: list[tuple[tuple[int, ...], dict[str, Any]]] = []
+    bases: list[tuple[tuple[int, ...], dict[str, Any]]] = [
+        ((), {"market_rate": rate.value}) for rate in markets
+    ]
     for period in outline.periods() if query.asks("mean") else []:
         step = outline.call("period_stats", asset=asset, period=period, measures=["mean"])
         bases.append(((step,), {"rate_fact": f"s{step}.mean"}))
@@ -152,19 +174,31 @@ def plan(outline: Outline) -> None:
         outline.call("my_rate", after, asset=asset, side=side, **amount, **deal, **basis, **asked)
 
 
+def _may_be_a_correction(outline: Outline) -> bool:
+    """A gain on a rate that has the message's only day may be against that day's quote."""
+    query = outline.query
+    has_its_day = [number.day for number in query.numbers] == outline.named_days
+    return (
+        query.asks("gain_loss")
+        and len(query.amounts) == len(query.periods) == 1
+        and has_its_day
+        and bool(query.numbers)
+    )
+
+
 TOOL = Tool(
     name="my_rate",
     title="Sua taxa contra o mercado",
     description="Uma taxa do usuário (paga, recebida, orçada ou implícita em dois valores) contra "
-    "a cotação: o spread em % e em dinheiro, e se ela é alguma taxa oficial.",
+    "a cotação, ou outra taxa: o spread em % e em dinheiro, e se ela é alguma taxa oficial.",
     arguments=MyRateArguments,
     run=my_rate,
     sample={"asset": "USD/BRL", "own_rate": 5, "amount": 1000, "asks_if_official": True},
-    position=84,
+    position=94,
     serves={
         "my_rate": Offer("O spread de uma taxa", "O banco cobrou 5,60 no dólar. Qual foi o spread?")
     },
-    helps_with=("average_rate",),
+    helps_with=("average_rate", "gain_loss"),
     reads=("amount",),
     plan=plan,
 )

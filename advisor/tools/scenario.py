@@ -13,10 +13,13 @@ from advisor.toolkit.amount_arguments import (
     cost_arguments,
     is_about,
     money_arguments,
+    net_of,
     pairs_for,
+    side_of,
     sum_arguments,
 )
-from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Day
+from advisor.toolkit.arguments import STATED, AnyAsset, Day
+from advisor.toolkit.costs import Sums, adjusted
 from advisor.toolkit.money_facts import (
     RateChoice,
     chosen_rate,
@@ -31,7 +34,7 @@ from advisor.toolkit.wording import a_move, cite, more_or_less
 from advisor.toolkit.workbench import Workbench
 
 
-class ScenarioArguments(Arguments):
+class ScenarioArguments(Sums):
     asset: AnyAsset
     change_percent: Annotated[float | None, STATED] = Field(
         None,
@@ -106,6 +109,9 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
         amount = stated(bench, "amount", "Valor em moeda estrangeira", arguments.amount, asset.base)
+        amount, adjustment = adjusted(bench, amount, arguments)
+        if adjustment:
+            bench.text.say("adjusted", adjustment)
         now = worth(bench, "value", "Valor pela cotação", amount, asset, rate)
         then = worth(bench, "new_value", "Valor na hipótese", amount, asset, new)
         gap = difference(bench, "difference", "Diferença na hipótese", then, now)
@@ -119,6 +125,8 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
 
 def plan(outline: Outline) -> None:
     query = outline.query
+    if any(number.role == "part" for number in query.numbers) and query.amounts:
+        return  # The list values each part at its own rate.
     has_moves = any(number.role in SIGNS for number in query.numbers)
     bases = outline.take("booked", "budget", "rate") if has_moves else []
     targets = outline.take("target", "level") or ([] if bases else outline.take("rate"))
@@ -140,6 +148,7 @@ def plan(outline: Outline) -> None:
     if held and "BRL" in query.subjects and any(n.role in SIGNS for n, _ in hypotheses):
         outline.gaps.append("Dê a hipótese sobre a moeda do valor, como em “se o dólar subir 10%”.")
         return
+    effects: list[tuple[int, Amount]] = []
     for asset, amount in held or [(asset, None) for asset in outline.assets()]:
         value = amount.value if amount and asset.base == amount.currency else None
         own = [hypothesis for number, hypothesis in hypotheses if is_about(number, asset)]
@@ -155,12 +164,18 @@ def plan(outline: Outline) -> None:
                 f"{name}s": [h[name] for h in own if name in h]
                 for name in ("change_percent", "target_rate")
             }
-            outline.call("scenario_grid", asset=asset, amount=value, **start, **grid)
+            outline.call(
+                "scenario_grid", asset=asset, amount=value, side=side_of(outline), **start, **grid
+            )
             continue
         for hypothesis in own:
-            step = outline.call("scenario", asset=asset, amount=value, **start, **hypothesis)
+            before = {k: v for k, v in sums.items() if value and k in Sums.model_fields}
+            step = outline.call(
+                "scenario", asset=asset, amount=value, **start, **hypothesis, **before
+            )
+            effects += [(step, amount)] if amount and value else []
             for costs in cost_arguments(outline, amount) if amount else []:
-                if amount and (costs or sums or not value):
+                if amount and (costs or sums != before or not value):
                     rate = {"rate_fact": f"s{step}.new_rate"}
                     outline.call(
                         "convert",
@@ -170,6 +185,8 @@ def plan(outline: Outline) -> None:
                         **costs,
                         **sums,
                     )
+    if len(effects) == len(query.amounts) > 1:
+        net_of(outline, effects, "difference")
 
 
 TOOL = Tool(

@@ -2,12 +2,13 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from advisor.domain.fact import PERCENT
+from advisor.domain.fact import PERCENT, Fact
 from advisor.portuguese.printing import (
     printed,
 )
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, Arguments, Day, Pair
+from advisor.toolkit.costs import Side
 from advisor.toolkit.money_facts import (
     RateChoice,
     StatedAmount,
@@ -20,7 +21,7 @@ from advisor.toolkit.money_facts import (
     worth,
 )
 from advisor.toolkit.tool import Tool
-from advisor.toolkit.wording import cite
+from advisor.toolkit.wording import by_sign, cite
 from advisor.toolkit.workbench import Workbench
 
 
@@ -37,6 +38,7 @@ class ScenarioGridArguments(Arguments):
         None, gt=0, le=1e9, description="Uma taxa de partida que o usuário deu."
     )
     day: Day | None = Field(None, description="O dia da cotação de partida. Vazio: o mais recente.")
+    side: Side | None = None
 
     @model_validator(mode="after")
     def _has_hypotheses(self) -> Self:
@@ -70,9 +72,16 @@ def scenario_grid(arguments: ScenarioGridArguments, bench: Workbench) -> None:
     for n, (shock, new) in enumerate(sorted(supposed, key=lambda each: each[1].value)):
         then = worth(bench, f"value_{n}", "Valor na hipótese", amount, pair, new)
         rows.append((shock, new, then, difference(bench, f"gap_{n}", "Diferença", then, now)))
-    bench.table(
-        f"Hipóteses para {amount.text}", ["Variação", "Cotação", "Valor", "Diferença"], rows
+    columns, shown = (
+        ["Variação", "Cotação", "Valor", "Diferença"],
+        [list[str | Fact](r) for r in rows],
     )
+    if arguments.side:
+        words = ("Perda", "Ganho")[:: 1 if arguments.side == "paying" else -1]
+        columns.append("Para quem paga" if arguments.side == "paying" else "Para quem recebe")
+        for row, (*_, gap) in zip(shown, rows, strict=True):
+            row.append(by_sign(gap, words[0], words[1], "–"))
+    bench.table(f"Hipóteses para {amount.text}", columns, shown)
     bench.chart(
         "Diferença em cada hipótese", bench.used, charts.bars([(r[1].text, r[3]) for r in rows])
     )

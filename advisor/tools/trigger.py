@@ -83,8 +83,11 @@ def trigger(arguments: TriggerArguments, bench: Workbench) -> None:
     else:
         bench.text.say("first", f"Desde {day(start)}, nenhuma cotação ultrapassou o gatilho.")
     if len(closes) > 1:
-        layers = [charts.price_line(prices, closes), *charts.level_marker(base.value)]
-        bench.chart(f"Cotação {of_pair(pair)} e a base do contrato", [prices], layers)
+        layers = [charts.price_line(prices, closes), *charts.level_marker(base.value, "Base")]
+        for sign in SIGNS.get(arguments.direction, [1, -1]):
+            name = f"Gatilho de {'alta' if sign > 0 else 'queda'}"
+            layers += charts.level_marker(base.value * (1 + sign * limit.value / 100), name)
+        bench.chart(f"Cotação {of_pair(pair)} e o gatilho do contrato", [prices], layers)
 
 
 def plan(outline: Outline) -> None:

@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from advisor.analytics.series import change
+from advisor.calendars.business_days import ONE_DAY
 from advisor.domain.fact import Fact
 from advisor.domain.query import Span
 from advisor.portuguese.currencies import currency_name, of_pair, pair_name
-from advisor.portuguese.period_phrases import ONE_DAY
 from advisor.portuguese.printing import day, fact_dates, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import AnyAsset, Period

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from math import log2
 
 from advisor.classifiers.classifier import pieces
 from advisor.domain.fact import PERCENT, POINTS, TIMES
@@ -76,6 +77,7 @@ def of_message(tokens: list[Token], before: Sequence[str] = ()) -> set[str]:
     for kind, count in (("amounts", stems.count("<amount>")), ("periods", _periods(tokens))):
         found |= {f"{kind} {min(count, 2)} {each}" for each in stems}
     found |= {f"after {request} {each}" for request in before[:2] for each in stems}
+    found |= {f"asks {each}" for each in _question(stems)}
     found.add(f"length {min(len(tokens) // 2, 6)}")
     for token in tokens:
         if token.kind == "word":
@@ -105,9 +107,39 @@ def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
     found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
     for side, others in (("before", tokens[:position]), ("after", tokens[position + 1 :])):
         found |= {f"{side} any {own} {mask(t)}" for t in others if t.kind not in ("word", "mark")}
+    # "130 euros por dia" is multiplied by the days, and never divided.
+    amount = next((n for n, each in enumerate(tokens) if mask(each) == "<money>"), len(tokens))
+    found |= {f"amount then {own} {_stem(mask(each))}" for each in tokens[amount + 1 : amount + 3]}
     if token.kind == "figure":
         found.add(f"digits {own} {re.sub(r'[0-9]', '0', token.text)[-8:]}")
         found |= {f"sign {token.value.sign}", f"in words {token.value.in_words}"}
+        found |= _beside_the_amount(tokens, token)
+        found |= {f"before 3 {each}" for each in before[2:3]} | {
+            f"after 3 {each}" for each in after[2:3]
+        }
+        found |= {
+            f"{own} near {side} {each}"
+            for side, near in (("b", before), ("a", after))
+            for each in near[:3]
+        }
+    return found
+
+
+def _question(stems: list[str]) -> list[str]:
+    """The words, and pairs of words, of a long message's question, which is most often its end."""
+    starts = [n for n, each in enumerate(stems[:-3]) if each in (".", "qual", "quanto", "quais")]
+    asked = stems[starts[-1] :] if starts else stems
+    return [*asked, *(f"{first} {second}" for first, second in pairwise(asked))]
+
+
+def _beside_the_amount(tokens: list[Token], token: Token) -> set[str]:
+    """A fee is far smaller than the amount, a part a little smaller, its worth in reais larger."""
+    size = token.value.readings[0].value + 0.01
+    found = {f"size {mask(token)} {round(log2(size))}"}
+    first = next((each for each in tokens if mask(each) == "<money>"), None)
+    if first and first is not token and token.value.unit != PERCENT:
+        ratio = size / (first.value.readings[0].value + 0.01)
+        found.add(f"ratio {mask(token)} {min(max(round(log2(ratio)), -7), 4)}")
     return found
 
 

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
+from advisor.understanding.money import is_a_fraction
 from advisor.understanding.requests import OVER_TIME
 
 _UNREAD_ROLES = {
@@ -12,7 +13,7 @@ _UNREAD_ROLES = {
     "period": "unknown_period",
     "event": "unknown_event",
     "condition": "condition",
-    **dict.fromkeys(("quantity", "times", "split", "share"), "condition"),
+    **dict.fromkeys(("quantity", "times", "split", "share", "part", "less"), "condition"),
 }
 _TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
 _COUNTED_FROM = ("seguinte", "anterior")
@@ -28,6 +29,12 @@ def unread_words(message: Message) -> list[Unread]:
         if role not in _UNREAD_ROLES:
             continue
         run, kind = list(tokens), _UNREAD_ROLES[role]
+        # The "noites" of "5 noites"
+        is_a_noun = any(
+            t.role == role and 0 <= run[0].start - t.end <= 1 for t in message.of("figure")
+        )
+        if is_a_noun or any(map(is_a_fraction, run)):
+            continue
         if role == "event" and not message.says("event", "event_series", "same"):
             # Where no reaction is asked for, an event can only bound the period.
             is_a_bound = _TIME_WORDS & {run[0].value, *message.words_before(run[0], 4)}
@@ -53,8 +60,10 @@ def unread_time(message: Message, query: Query, earlier: Query, today: date) -> 
     if query.unread or first not in ("quote", "convert", *OVER_TIME):
         return []
     has_start = query.asks("all_time") or any(s.first < today <= s.last for s in query.periods)
+    has_start |= query.is_follow_up and any(s.grain == "between_days" for s in query.periods)
     # "Do balanço até hoje" is not the whole history.
     is_open = any(s.first == date.min for s in query.periods) and not query.asks("all_time")
+    is_open &= not any(number.role in ("booked", "budget") for number in query.numbers)
     found_a_day = earlier.asks(*_FINDING_A_DAY) and not earlier.asks("quote")
     for n, token in enumerate(tokens):
         is_a_unit = token.kind == "word" and token.value in _UNITS and first in OVER_TIME

@@ -1,7 +1,7 @@
 """A message as the classifiers label it: what it asks, and the role of each token."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -32,6 +32,9 @@ _MEASURES = {
 }
 _WITH_LENGTHS = {*WITH_LENGTHS, "same"}
 _ALIKE = (("plain", "amount"), ("rate", "booked", "budget"), ("rise", "fall", "swing"))
+_BREAKS = {*".?!;,", "e", "mas", "qual", "quanto", "ate", "contra"}
+# After a comma, these go on with the clause: "lançado em 12/11, a 5,77".
+_GOING_ON = {"a", "por", "em", "com", "pela", "pelo", "no", "na", "taxa", "cambio", "cotacao"}
 # These hold only of a message that asks nothing else.
 _ALONE = {*SMALL_TALK, "same", "off_topic"}
 
@@ -59,6 +62,18 @@ class Message:
     def words_before(self, token: Token, count: int = 1) -> list[str]:
         position = self.tokens.index(token)
         return [features.mask(each) for each in self.tokens[max(position - count, 0) : position]]
+
+    def clause_of(self, token: Token) -> list[Token]:
+        clause: list[Token] = []
+        for each, after in zip(self.tokens, [*self.tokens[1:], None], strict=True):
+            goes_on = each.text == "," and after and str(after.value) in _GOING_ON
+            if str(each.value) not in _BREAKS or goes_on:
+                clause.append(each)
+            elif token in clause:
+                break
+            else:
+                clause = []
+        return clause
 
     @property
     def amounts(self) -> list[Token]:
@@ -97,7 +112,9 @@ def _requests(scores: dict[str, float]) -> list[str]:
     margins = dict.fromkeys(NARROW, LIKELY_REFUSED)
     if first in _MEASURES:
         margins |= dict.fromkeys(_MEASURES, min(LIKELY_MEASURE, best - LEAD))
-    elif first in ABOUT_AMOUNTS:
+    elif first in (*ABOUT_AMOUNTS, "forward"):
+        # A number that no step takes is reported anyway.
+        margins["other"] = 0
         margins |= dict.fromkeys(["convert", "gain_loss", "change"], min(LIKELY, best - LEAD))
     others = [k for k, p in scores.items() if k not in _ALONE and p >= margins.get(k, LIKELY)]
     requests = [first] if first in _ALONE else list(dict.fromkeys([first, *others]))
@@ -115,6 +132,9 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
             (best, margin), *others = scores.items()
             alike = next((roles for roles in _ALIKE if best in roles), ())
             token.lead = margin - next((m for role, m in others if role not in alike), -1)
+            if token.role == "reais" and token.kind == "figure":
+                token.role = "amount"
+                token.value = replace(token.value, unit=token.value.unit or "BRL")
             if token.role in ("rise", "fall"):
                 upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
                 is_clear = abs(upward) > CLEAR_DIRECTION
@@ -122,16 +142,17 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
     amounts = sum(token.role == "amount" for token in tokens)
     for token in tokens:
         # "Duas propostas: 4.000 euros ou 4.300 dólares"
-        is_a_count = (
-            token.kind == "figure" and token.role in ("quantity", "times") and token.value.in_words
-        )
-        if is_a_count and [reading.value for reading in token.value.readings] == [amounts]:
+        is_a_count = token.kind == "figure" and token.role in ("quantity", "times", "number")
+        if is_a_count and amounts > 1 and token.value.readings[0].value == amounts:
             token.role = "context"
     if "convert" in labels and not amounts:
         # What is converted is no background.
         left_out = [t for t in tokens if (t.kind, t.role) == ("figure", "context")]
         for token in left_out if "continues" not in labels else []:
             token.role = "amount" if features.group(token) != "percent" else token.role
+    for token in tokens if "event" in labels else []:
+        # Beside an event, "7 pregões" is its window and not the last seven.
+        token.role = "length" if (token.kind, token.role) == ("length", "plain") else token.role
     if not (_WITH_LENGTHS & set(labels) or any(token.kind == "indicator" for token in tokens)):
         for token in tokens:
             if token.role == "length" and token.kind != "figure":

@@ -1,34 +1,35 @@
 """The amounts and other numbers of a message, each amount with its own dates and rates."""
 
 import re
+from datetime import date
 from itertools import groupby, pairwise
 from typing import Literal
 
 from advisor.domain.fact import PERCENT
-from advisor.domain.query import Amount, Number, Query, Unread
+from advisor.domain.query import Amount, Number, Query, Span, Unread
 from advisor.portuguese.currencies import CODES
+from advisor.portuguese.text import fold, words
 from advisor.understanding.message import Message
 from advisor.understanding.scanner import Token
 
-RATES = ("rate", "booked", "budget", "target", "level")
+RATES = ("rate", "booked", "budget", "target", "level", "market")
 MOVES = ("rise", "fall", "swing")
-_SIDES: dict[str, Literal["paid", "received"]] = {"pagar": "paid", "receber": "received"}
-_COUNTS = ("times", "split")
-_LINKING_WORDS = {
-    "e",
-    "se",
-    "for",
-    "fosse",
-    "com",
-    "a",
-    "de",
-    "pra",
-    "para",
-    "em",
-    "agora",
-    "?",
-    ".",
+_SIDES: dict[str, Literal["paid", "received"]] = {
+    **dict.fromkeys(("pagar", "fornecedores", "passivo", "passivos"), "paid"),
+    **dict.fromkeys(("receber", "clientes", "recebiveis", "ativo", "ativos", "caixa"), "received"),
 }
+_COUNTS = ("times", "split")
+_LINKING_WORDS = {*"?.", "e", "se", "for", "fosse", "com", "a", "de", "pra", "para", "em", "agora"}
+_DENOMINATORS = {"terco": 3, "quarto": 4, "quinto": 5, "decimo": 10}
+_FRACTIONS = {
+    "metade": ("share", 50, PERCENT),
+    **{name + s: ("split", n, None) for name, n in _DENOMINATORS.items() for s in ("", "s")},
+    "dobro": ("times", 2, None),
+    "triplo": ("times", 3, None),
+}
+_SHARES = ("part", "share", "discount", "quantity", "number")
+_SAME_RATE = words(r"(?:mesm[oa]|ess[ea]) (?:cotacao|taxa|cambio|dolar|euro)")
+_BY_THE_YEAR = {"year_to_month": "split", "month_to_year": "times"}
 
 
 def read_numbers(message: Message, earlier: Query) -> list[Number]:
@@ -43,30 +44,109 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         is_a_path = message.text[before.end : token.start].strip() in ("pra", "para")
         if is_a_path and before.role in RATES and token.role in RATES:
             before.role = "booked"
+    _settle_parts(message)
+    points = [t for t in message.of("figure", "period") if t.kind == "period" or t.role in RATES]
+    is_first = points and points[0].role == "rate" and not (earlier.periods or earlier.numbers)
+    if is_first and message.says("gain_loss") and not any(t.role == "booked" for t in points):
+        points[0].role = "booked"
     numbers = []
-    for token in message.of("figure", "length", "period"):
+    for token in message.of("figure", "length", "period", "word"):
         details = {"of": _owner(message, token), "bound": _bound(message, token)}
-        numbers += [number.model_copy(update=details) for number in _numbers(token)]
+        numbers += [
+            number.model_copy(update={**details, "day": _day_beside(message, token)})
+            for number in _numbers(token)
+        ]
+    for trait, role in _BY_THE_YEAR.items():
+        if message.says(trait) and not any((n.role, n.value) == (role, 12) for n in numbers):
+            numbers.append(Number(role=role, value=12, text="12 meses"))
     if any(number.role in MOVES and number.unit == PERCENT for number in earlier.numbers):
         # "E se subir 3?"
         for number in numbers:
             number.unit = number.unit or (PERCENT if number.role in MOVES else None)
-    gone = {number.role for number in numbers if not message.says("adds")}
+    # "O outro banco fez 5,83" is a second offer.
+    is_another = message.says("better_offer") and not (
+        message.amounts or earlier.asks("better_offer")
+    )
+    is_another &= sum(number.role in RATES for number in numbers) < 2
+    gone = {number.role for number in numbers if not (message.says("adds") or is_another)}
+    if any(number.role == "part" for number in earlier.numbers) and gone <= set(RATES):
+        # Each part keeps its rate, and a new one is for the last.
+        return [*_inherited(_without_last_rate(earlier) if gone else earlier.numbers), *numbers]
     gone |= {
         token.value for token in message.tokens if token.role == "without" and token.kind == "cost"
     }
-    if gone & {*RATES, *MOVES} or (message.of("source", "period") and earlier.asks("convert")):
+    is_redated = message.of("source", "period") and not _SAME_RATE.search(fold(message.text))
+    if gone & {*RATES, *MOVES} or (is_redated and earlier.asks("convert")):
         # What a contract or a budget fixed stays, unless another is given.
         stays = set() if earlier.asks("convert") else {"booked", "budget"} - gone
+        if earlier.asks("my_rate") or message.says("my_rate", "gain_loss"):
+            stays = {"rate", "market", "booked", "budget"} - gone
         gone |= {*RATES, *MOVES} - stays
     if message.of("indicator"):
         gone.add("length")
-    kept = [number for number in earlier.numbers if number.role not in gone]
-    kept = [number.model_copy(update={"is_inherited": True}) for number in kept]
+    kept = _inherited([number for number in earlier.numbers if number.role not in gone])
     for number in kept:
         if number.role in MOVES and message.says("up") != message.says("down"):
             number.role = "rise" if message.says("up") else "fall"
     return [*kept, *numbers]
+
+
+def _settle_parts(message: Message) -> None:
+    for token, after in pairwise(t for t in message.tokens if t.value not in ("de", "do", "da")):
+        is_of_time = after.kind == "period" or after.value in ("ano", "mes")
+        if token.value == "metade" and message.amounts and not is_of_time:
+            token.role = "part" if message.says("gain_loss", "total") else "share"
+    tokens = message.tokens
+    for count, word, link, whole in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
+        # "Dois terços de US$ 900"
+        is_of_it = link.value in ("de", "dos") and whole in message.amounts
+        if is_of_it and str(word.value).removesuffix("s") in _DENOMINATORS:
+            count.role, word.role = "times" if count.kind == "figure" else "plain", "split"
+    for token in message.amounts[1:] if message.says("gain_loss") else []:
+        # "Estava a 6,05, e pagaram US$ 20 mil a 6,14": a payment has no booked rate.
+        own = {each.role for each in message.clause_of(token)} & set(RATES)
+        item = message.amounts[0]
+        is_smaller = token.value.unit in (None, item.value.unit) and _whole_size(
+            token
+        ) < _whole_size(item)
+        has_a_booking = any(t.role == "booked" and t.start < token.start for t in message.tokens)
+        token.role = "part" if own == {"rate"} and is_smaller and has_a_booking else token.role
+    parts = [token for token in message.of("figure") if token.role == "part"]
+    percents = [t for t in message.of("figure") if t.value.unit == PERCENT and t.role in _SHARES]
+    if len(percents) > 1 and sum(map(_size, percents)) == 100:
+        for token in percents:
+            token.role = "part"
+    elif len(parts) == 1 and parts[0].value.unit != PERCENT and not message.says("gain_loss"):
+        # With no rate or day of its own, it is only taken off.
+        clause = message.clause_of(parts[0])
+        if not any(token.role in RATES or token.kind == "period" for token in clause):
+            parts[0].role = "less"
+
+
+def _inherited(numbers: list[Number]) -> list[Number]:
+    return [number.model_copy(update={"is_inherited": True}) for number in numbers]
+
+
+def _without_last_rate(query: Query) -> list[Number]:
+    rates = [number for number in query.numbers if number.role in RATES]
+    is_the_rests = len(rates) > 1
+    return [number for number in query.numbers if not (is_the_rests and number is rates[-1])]
+
+
+def _day_beside(message: Message, token: Token) -> date | None:
+    """The day of a rate, a part or a value in reais: "lançado em 12/11 a 5,77"."""
+    clause = message.clause_of(token)
+    dated = message.of("period")
+    # Beside a booked rate, a month is when it was booked, unless it is the only period.
+    takes_any = token.role == "booked" and len(dated) > 1
+    days = [t for t in clause if t in dated and (takes_any or t.value.grain == "day")]
+    if token.role in RATES:
+        alike = [each for each in clause if each.kind == "figure" and each.role in RATES]
+    else:
+        alike = [each for each in clause if each.role == token.role == "part" or each is token]
+    return (
+        days[alike.index(token)].value.last if token in alike and len(days) == len(alike) else None
+    )
 
 
 def _owner(message: Message, token: Token) -> str | None:
@@ -114,10 +194,17 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
         amounts[token].rates += _numbers(own)
     for token, own in _pairs(list(amounts), message.of("period"), query):
         amounts[token].periods.append(own.value)
+    for token, amount in amounts.items() if message.says("gain_loss") else []:
+        if amount.currency == "BRL":
+            when = _day_beside(message, token)
+            amount.periods = [Span(when, when, "day")] if when else []
     sides = [
-        t for t in message.tokens if str(t.value) in _SIDES and message.words_before(t) == ["a"]
+        token
+        for token in message.of("word")
+        if token.value in _SIDES
+        and (token.value[-1] != "r" or message.words_before(token) == ["a"])
     ]
-    if len({token.value for token in sides}) > 1:
+    if len({_SIDES[token.value] for token in sides}) > 1:
         # A position: some to pay and some to receive.
         for token, own in _pairs(list(amounts), sides, query):
             amounts[token].role = _SIDES[own.value]
@@ -147,6 +234,12 @@ def _pairs(amounts: list[Token], details: list[Token], query: Query) -> list[tup
 
 
 def _numbers(token: Token) -> list[Number]:
+    if token.kind == "word":
+        if not is_a_fraction(token):
+            return []
+        role, value, unit = _FRACTIONS[token.value]
+        role = "part" if token.role == "part" and unit else role
+        return [Number(role=role, value=value, unit=unit, text=token.text)]
     if token.role == "length":
         unit = token.value.unit if token.kind == "length" else None
         sizes = re.findall(r"\d+", token.text) if token.kind == "period" else [_size(token)]
@@ -161,11 +254,15 @@ def _numbers(token: Token) -> list[Number]:
     return [Number(role=role, value=_size(token), unit=token.value.unit, text=token.text)]
 
 
+def is_a_fraction(token: Token) -> bool:
+    return token.value in _FRACTIONS and token.role in ("quantity", "share", "part", *_COUNTS)
+
+
 def _size(token: Token) -> float:
     """Of a rate or a percentage: "5.785" is no five thousand."""
     if token.kind == "length":
         return float(token.value.size)
-    if token.role in (*_COUNTS, "fee"):
+    if token.role in (*_COUNTS, "fee", "less", "part") and token.value.unit != PERCENT:
         return _whole_size(token)
     return float(min(reading.value for reading in token.value.readings))
 
@@ -186,6 +283,9 @@ def _recast_bare_number(message: Message, earlier: Query) -> None:
         return
     alike = {n.role for n in earlier.numbers if (n.unit == PERCENT) == (unit == PERCENT)}
     if rest[0].kind == "length":
-        alike &= {"length"}
+        # "E em 12 meses?"
+        is_a_sum = earlier.amounts and earlier.asks("convert", "scenario")
+        is_a_sum = is_a_sum and all(span.grain == "day" for span in earlier.periods)
+        alike = alike & {"length", *_COUNTS} or ({"times"} if is_a_sum else set())
     if len(alike) == 1 and unit in (None, PERCENT, "BRL"):
-        rest[0].role, message.requests = alike.pop(), ["same"]
+        rest[0].role, rest[0].lead, message.requests = alike.pop(), 1, ["same"]

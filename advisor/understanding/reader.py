@@ -8,14 +8,15 @@ from types import MappingProxyType
 from advisor.domain.query import Query, Span, Unread
 from advisor.portuguese.glossary import find_terms
 from advisor.portuguese.text import fold
+from advisor.understanding.earlier import completes, leaned_on
 from advisor.understanding.leftovers import unread_time, unread_words
 from advisor.understanding.message import Message, labelled
 from advisor.understanding.money import read_numbers
-from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK
+from advisor.understanding.requests import SMALL_TALK
 from advisor.understanding.settling import settle
 from advisor.understanding.subjects import read_subjects, resolve_families
-from advisor.understanding.timing import read_periods, with_unit
-from advisor.understanding.traits import read_traits
+from advisor.understanding.timing import each_month, read_periods, with_unit
+from advisor.understanding.traits import named_operations, read_traits
 
 Files = Mapping[str, str]
 """The asset of each imported file, by its name."""
@@ -25,7 +26,11 @@ _SIDE = re.compile(
     r"(?:p-?tax|taxa|cotacao|dolar|euro)\b[^?.]*?(?:\bde|,|(?<=tax)|\() ?(compra|venda)\b"
     r"(?: e (?:a )?(?:de )?(compra|venda))?"
 )
-_WAIVED = re.compile(r"\b(iof|spread) (?:e )?(?:zero|isento)")
+_WAIVED = re.compile(
+    r"\b(iof|spread) (?:e )?(?:zero|isento)|(?:ignor|desconsider|esquec)\w+ (?:o )?(iof|spread)"
+)
+_IN_PERCENT = re.compile(r"%|por ?cent|percent")
+_WITH_A_PERCENT = ("gain_loss", "my_rate", "scenario", "change", "versus_past", "better_offer")
 _NO_TOPIC = {
     *("noticia", "noticias", "manchetes", "imprensa", "jornais", "materias", "ultimas", "saiu"),
     *("sobre", "que", "quais", "o", "a", "os", "as", "de", "do", "da", "em", "no", "na", "e"),
@@ -36,12 +41,11 @@ def read(text: str, today: date, history: Sequence[Query] = (), files: Files = N
     """`history` holds the queries of the thread's earlier turns, oldest first."""
     text = with_unit(text, history[-1].periods if history else [])
     message = labelled(text, today, files)
-    earlier = _context(message, history)
+    earlier = leaned_on(message, history)
     if earlier.requests and (message.says("same", "continues") or not message.requests):
         # What "e isso em %?" asks depends on what was asked before.
         message = labelled(text, today, files, earlier.requests)
-    if earlier.asks("average_rate") and len(message.amounts) == 1:
-        # One purchase has no mean, so it joins those before it.
+    if completes(message, earlier):
         message.traits.append("adds")
     resolve_families(message, history)
     return _query(message, earlier, today, files)
@@ -67,35 +71,6 @@ def with_comment(query: Query, comment: str, today: date, files: Files = NO_FILE
     return changed.model_copy(update=kept)
 
 
-def _context(message: Message, history: Sequence[Query]) -> Query:
-    """The turn that the message leans on, or else an empty query."""
-    names_a_subject = message.of("currency", "pair", "family", "official_rate") or any(
-        token.value.unit for token in message.amounts
-    )
-    stands_alone = names_a_subject or message.says("off_topic", "explain", *SMALL_TALK, *REFUSED)
-    lacks_its_dates = message.requests == ["gain_loss"] and not message.of("period")
-    if stands_alone and not (message.says("same", "continues") or lacks_its_dates):
-        return Query()
-    asked = [query for query in history if set(query.requests) - SMALL_TALK - {"off_topic"}]
-    fitting = (query for query in reversed(asked) if _can_change(message, query))
-    return next(fitting, asked[-1] if asked else Query())
-
-
-def _can_change(message: Message, query: Query) -> bool:
-    """A refused turn is passed over, unless the message changes something that it gave."""
-    if query.asks("explain"):
-        return bool(find_terms(message.text))
-    if any(part.kind == "unknown_asset" for part in query.unread):
-        return bool(message.of("currency", "pair"))
-    if not REFUSED & set(query.requests) or query.asks(*ABOUT_AMOUNTS):
-        return True
-    if query.asks("advice", "forecast"):
-        return False
-    if message.of("figure", "cost"):
-        return bool(query.amounts or query.numbers)
-    return bool(query.subjects or query.amounts or query.periods)
-
-
 def _query(message: Message, earlier: Query, today: date, files: Files) -> Query:
     query = Query(is_follow_up=bool(earlier.requests))
     query.unread = unread_words(message)
@@ -106,6 +81,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
     query.traits = read_traits(message, earlier)
     if is_same and earlier.asks("event", "event_series"):
         message.traits.append("event")
+    message.traits += ["for_income"] * query.asks("for_income")
     _read_periods(message, query, earlier, today)
     _read_names(message, query, earlier)
     read_subjects(message, query, earlier)
@@ -122,7 +98,12 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
         given |= {part.kind for part in query.unread}
         query.unread += [part for part in earlier.unread if part.kind not in given]
     settle(message, query, earlier, today)
-    if message.says("arithmetic") and query.numbers and not message.of("figure", "length"):
+    if (
+        query.asks("arithmetic")
+        and message.says("arithmetic")
+        and query.numbers
+        and all(n.is_inherited for n in query.numbers)
+    ):
         # Its sum is in words, and the earlier numbers would pass for it.
         query.unread += [Unread(kind="arithmetic")] * (not query.unread)
     says_nothing_new = is_same and all(
@@ -132,6 +113,7 @@ def _query(message: Message, earlier: Query, today: date, files: Files) -> Query
     has_findings = any(
         t.kind not in ("word", "mark") and t.role != "context" for t in message.tokens
     )
+    has_findings |= earlier.asks(*_WITH_A_PERCENT) and bool(_IN_PERCENT.search(message.text))
     if says_nothing_new and not (has_findings or query.unread):
         query.requests, query.candidates = [], list(message.margins)[:6]
     return query
@@ -147,9 +129,16 @@ def _read_periods(message: Message, query: Query, earlier: Query, today: date) -
     spans = read_periods(message, earlier.periods, today)
     ends = sorted({day for span in earlier.periods for day in (span.first, span.last)})
     is_one_day = [span.grain for span in spans] == ["day"] and query.asks("gain_loss")
-    if is_one_day and ends and ends[0] < spans[0].first < today:
+    is_of_a_period = [span.grain for span in spans] == ["calendar"] and query.asks("gain_loss")
+    booked = [span for span in earlier.periods if span.grain == "day"]
+    if query.asks("each_month"):
+        spans = each_month(message, spans, earlier.periods, today)
+    elif is_one_day and ends and ends[0] < spans[0].first < today:
         # Another day of payment, for the same invoice.
         spans.insert(0, Span(ends[0], ends[0], "day"))
+    elif is_of_a_period and booked and spans[0].first < booked[0].first < spans[0].last:
+        # The quarter's result, of an item that was booked within it.
+        spans.insert(0, booked[0])
     elif [t.value for t in message.of("shift")] == ["until_now"] and _is_a_reference(earlier):
         # "De lá pra cá", after a month's rate or a high, counts from that rate.
         spans = earlier.periods
@@ -183,11 +172,12 @@ def _read_names(message: Message, query: Query, earlier: Query) -> None:
     names["side"] = [side for both in _SIDE.findall(fold(message.text)) for side in both if side]
     if message.says("same", "continues") and not (names["side"] or earlier.amounts):
         names["side"] = [t.value for t in message.tokens if t.value in ("compra", "venda")]
+    names["operation"] = named_operations(message)
     names["term"] = find_terms(message.text)
     names["window"] = [t.text for t in message.of("shift") if t.value in ("back", "forward")]
     dropped = {token.value for token in message.tokens if token.role == "without"}
     dropped -= {token.value for token in message.of("cost")}
-    dropped |= set(_WAIVED.findall(fold(message.text)))
+    dropped |= {cost for either in _WAIVED.findall(fold(message.text)) for cost in either}
     if "ptax" in dropped and not names["source"]:
         names["source"] = ["ecb"]
     inherited = earlier.names

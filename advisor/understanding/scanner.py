@@ -45,7 +45,8 @@ _LAST_QUOTES = words(
     rf"(?P<first>{COUNT}) ultim[oa]s (?:{_QUOTES})",
 )
 _LENGTH = words(
-    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT})",
+    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT}|uteis|d\.?u)",
+    rf"(?P<running>{COUNT}) (?:corridos|d\.?c)",
     # The 3 and the 6 of "3, 6 e 12 meses"
     r"(?P<listed>\d{1,3})(?=(?:(?:, | e )\d{1,3}){1,5} (?P<of>dias|meses|anos)\b)",
 )
@@ -140,7 +141,8 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
     for kind, name, pattern in _NAMES:
         yield from (Token(kind, name, *match.span()) for match in pattern.finditer(text))
     for match in _LENGTH.finditer(text):
-        size, unit = count_value(match["count"] or match["listed"]), match["unit"] or match["of"]
+        size = count_value(match["count"] or match["listed"] or match["running"])
+        unit = "dias" if match["running"] else match["unit"] or match["of"]
         yield Token("length", Length(size, unit), *match.span())
     for kind, pattern in (
         ("unknown_asset", _UNKNOWN_PAIR),

@@ -3,13 +3,26 @@
 from datetime import date
 
 from advisor.answers.refusals import NARROW
+from advisor.calendars.business_days import ONE_DAY
 from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
 from advisor.understanding.money import MOVES
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED
 
 _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
-_OF_A_SUM = {"quantity", "times", "split", "share", "markup", "discount", "fee"}
+_OF_A_SUM = {"quantity", "times", "split", "share", "markup", "discount", "fee", "less"}
+# What an answer about an amount shows anyway is no rival to it.
+_ALSO_GIVES = {
+    "convert": ("quote", "iof"),
+    "legal_rate": ("quote", "convert"),
+    "gain_loss": ("convert", "change", "my_rate", "scenario"),
+    "scenario": ("convert", "gain_loss"),
+    "my_rate": ("quote", "convert", "gain_loss"),
+    "better_offer": ("convert", "arithmetic"),
+    "average_rate": ("convert", "total"),
+    "total": ("convert", "average_rate"),
+    "forward": ("convert", "gain_loss", "scenario"),
+}
 # Of doubt: under the first no model is needed, and over the second the answer says that it doubts.
 SURE = -1.0
 DOUBTFUL = 0.3
@@ -26,42 +39,62 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     is_served = any(each not in NARROW for each in query.requests)
     if query.asks("table") and query.asks("gain_loss"):
         query.traits.append("monthly")
-    ruled_out = _ruled_out(message, query) if is_served else set()
+    ruled_out = _ruled_out(message, query, today) if is_served else set()
     query.requests = [each for each in query.requests if each not in ruled_out]
     is_about_its_result = query.asks(*ABOUT_AMOUNTS) or not message.of("currency", "period")
     if earlier.amounts and is_about_its_result and not message.says("same"):
         # Its "isso" is the result that the turn before did not give.
         query.requests += [k for k in earlier.requests if k in _OWN_SUMS and not query.asks(k)]
     settled = {*query.requests, *message.requests, *ruled_out, "same"}
+    settled |= {
+        k for request in query.requests if query.amounts for k in _ALSO_GIVES.get(request, ())
+    }
     rivals = {k: margin for k, margin in message.margins.items() if k not in settled}
     # Doubt grows as the rivals come near, a refused one twice, and as the first request is weak.
     doubt = sum(max(margin + 1, 0) for margin in rivals.values()) - max(message.margins.values())
     doubt += max(margin for k, margin in rivals.items() if k in REFUSED)
     leans_on_doubt = earlier.certainty == "doubtful" and message.says("same", "continues")
     # In a sum, one number in the wrong role spoils the result.
-    is_a_guess = query.amounts and any(t.lead < CLEAR_ROLE for t in message.of("figure", "length"))
+    figures = [token for token in message.tokens if token.kind == "figure"] + message.of("length")
+    is_a_guess = query.amounts and any(token.lead < CLEAR_ROLE for token in figures)
     if doubt > DOUBTFUL or leans_on_doubt or is_a_guess or not query.requests:
         query.certainty, query.candidates = "doubtful", list(rivals)[:6]
     elif doubt < SURE and not message.strange:
         query.certainty = "sure"
 
 
-def _ruled_out(message: Message, query: Query) -> set[str]:
+def _ruled_out(message: Message, query: Query, today: date) -> set[str]:
     """Refused requests that differ from a served one only in what the message spells out."""
     figures = len(query.amounts) + len(query.numbers)
     terms = len(query.amounts) + sum(n.role in (*_OF_A_SUM, "number") for n in query.numbers)
-    is_dated = query.asks("mean") or any(span.grain == "day" for span in query.periods)
-    has_only_costs = query.numbers and all(n.role in ("spread", "iof") for n in query.numbers)
+    is_dated = query.asks("mean") or any("day" in span.grain for span in query.periods)
+    has_only_costs = any(number.role in ("spread", "iof") for number in query.numbers)
+    has_a_sum = any(n.role in (*_OF_A_SUM, "number") and not n.is_inherited for n in query.numbers)
+    has_a_sum |= message.says("same")
+    has_both_sides = sorted(amount.currency == "BRL" for amount in query.amounts) == [False, True]
+    is_in_parts = query.asks("each_month") or any(n.role == "part" for n in query.numbers)
+    is_past = any(span.first < today for span in query.periods)
+    needs_a_base = any(number.role in ("booked", "budget") for number in query.numbers)
     reasons = {
         "table": len(query.periods) > 2 or (query.asks("gain_loss") and len(query.amounts) == 1),
         "ranking": len({*query.subjects, *query.against} - {"USD", "BRL"}) > 1,
         "legal_rate": is_dated
         and message.margins["legal_rate"] < 0
         and not any(t.startswith("for_") for t in query.traits),
-        "total": terms < 2 and not query.is_follow_up,
+        "total": len(query.amounts) < 2
+        and (terms < 2 or query.asks("convert"))
+        and not ((query.is_follow_up and terms < 2) or is_in_parts or len(query.periods) > 1),
         "better_offer": figures < 2 or query.asks("compare_amounts"),
-        "arithmetic": (has_only_costs or query.asks("compare_amounts"))
-        and message.margins["arithmetic"] < 0.3,
+        "arithmetic": is_in_parts
+        or (not has_a_sum and message.margins["arithmetic"] < 0.3 * has_only_costs)
+        or (len(query.amounts) > 1 and not query.numbers and message.margins["arithmetic"] < 0.5),
+        "gain_loss": (query.asks("scenario") and not (is_past or needs_a_base))
+        or (query.asks("legal_rate") and figures < 2 and len(query.periods) < 2)
+        or (
+            has_both_sides
+            and message.margins["my_rate"] > message.margins["gain_loss"]
+            and query.asks("my_rate")
+        ),
         "tourist_rate": any(n.role == "rate" for n in query.numbers) and bool(query.amounts),
         "iof": query.asks("headlines"),
         "calendar": query.asks("quote") and not query.named("event"),
@@ -106,10 +139,29 @@ def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
     parts = [n.role for n in query.numbers if not n.is_inherited]
     if query.asks("convert") and _OF_A_SUM & set(parts) and not query.asks(*NARROW):
         requests.append("arithmetic")
+    is_in_parts = query.asks("each_month") or "part" in [n.role for n in query.numbers]
+    if (
+        is_in_parts
+        and query.asks("convert", "scenario")
+        and not query.asks("total", "average_rate", "gain_loss")
+    ):
+        requests.append("total")
+    has_costs = any(number.role in ("fee", "spread", "iof") for number in query.numbers)
+    is_foreign = [amount.currency != "BRL" for amount in query.amounts] == [True]
+    if is_foreign and (requests == ["iof"] or (has_costs and requests == ["my_rate"])):
+        requests.append("convert")
+    if query.amounts and query.asks("gain_loss") and query.asks("mean", "max", "min"):
+        requests += ["convert"] * (not query.asks("convert"))
+    is_a_position = {"paid", "received"} <= {amount.role for amount in query.amounts}
+    if is_a_position and requests == ["convert"]:
+        requests.append("total")
     has_two_offers = max(parts.count("spread"), parts.count("fee")) > 1 and len(query.amounts) == 1
     if has_two_offers and query.asks("convert") and not query.asks("better_offer"):
         requests.append("better_offer")
     has_a_purpose = any(trait.startswith("for_") for trait in query.traits)
+    is_a_closing = any((span.last + ONE_DAY).day == 1 for span in query.periods)
+    if message.margins["legal_rate"] > 0 and is_a_closing and not has_a_purpose:
+        query.traits.append("for_balance")
     has_own_rate = any(number.role in ("rate", "booked") for number in query.numbers)
     if (
         has_a_purpose
@@ -117,6 +169,9 @@ def _imply(message: Message, query: Query, earlier: Query, today: date) -> None:
         and not (has_own_rate or query.asks("legal_rate"))
     ):
         # The day's rate must not pass for the one that the law asks for.
+        requests.append("legal_rate")
+    elif has_a_purpose and query.asks("gain_loss", "my_rate") and not query.asks("for_balance"):
+        requests[:] = [each for each in requests if each not in ("convert", "legal_rate")]
         requests.append("legal_rate")
     is_near = query.periods and message.margins["gain_loss"] > LIKELY_GAIN
     if requests == ["convert"] and len(query.amounts) == 1 and (is_a_start or is_near):

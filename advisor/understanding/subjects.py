@@ -39,6 +39,9 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
         if message.words_before(token) in (["em"], ["pra"], ["para"], ["por"]):
             token.role = "against"
+    is_foreign = {token.value.unit for token in message.amounts} - {None, "BRL"}
+    for token in named if is_foreign else []:
+        token.role = "against" if token.text.lower() in ("reais", "r$") else token.role
     if not named and {token.value.unit for token in message.amounts} == {"BRL"}:
         # Reais are converted into the one currency that is named, even in passing.
         named = [t for t in message.tokens if t.kind == "currency" and t.value != "BRL"][:1]
@@ -65,6 +68,10 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
         and not any(t.value.unit for t in message.amounts)
     ):
         usual = "BRL"
+    if not (usual or is_unknown) and message.says("average_rate"):
+        usual = "USD"
+        if not any(token.value.unit for token in message.amounts):
+            query.assumptions.append("A pergunta não cita a moeda; usei o dólar.")
     query.amounts = read_amounts(message, query, usual)
     if message.amounts and not (is_unknown or any(a.currency for a in query.amounts)):
         first = message.amounts[0].start

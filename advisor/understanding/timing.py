@@ -7,11 +7,18 @@ from itertools import pairwise
 from typing import cast
 
 from dateutil.relativedelta import relativedelta
+from dateutil.rrule import MONTHLY, rrule
 
-from advisor.calendars.business_days import is_business_day
+from advisor.calendars.business_days import (
+    ONE_DAY,
+    is_business_day,
+    on_or_after,
+    on_or_before,
+    shifted,
+)
 from advisor.calendars.events import named_events
 from advisor.domain.query import Span
-from advisor.portuguese.period_phrases import ONE_DAY, UNIT, days_in, rolling, unit_length
+from advisor.portuguese.period_phrases import UNIT, days_in, rolling, unit_length
 from advisor.portuguese.periods import find_spans, in_year
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
@@ -25,6 +32,11 @@ _ELLIPSIS = re.compile(
 )
 _VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
 _OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)$")
+_DAY_OF_A_MONTH = re.compile(
+    r"\b(?:dia (?P<number>\d\d?)(?![/\d]| de (?!cada|todo))"
+    r"|(?P<nth>primeiro|quinto|[1-9])º? dia util"
+    r"|(?P<first>primeiro dia|inicio d|comeco d))"
+)
 
 
 def with_unit(text: str, earlier: list[Span]) -> str:
@@ -49,7 +61,7 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         t for t in message.tokens if t.value == "desde" or t.kind == "period"
     ):
         if word.kind == "word" and token.kind == "period" and message.says(*OVER_TIME):
-            token.role = "since"
+            token.role = "plain" if "ate" in message.words_before(token, 2) else "since"
     for token in message.of("period", "length", "event"):
         if not (span := _span(token, message, today)):
             continue
@@ -57,13 +69,29 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         if "<same>" in before:
             span = _same_part_of(span, anchors[-1] if anchors else Span(today, today, "day"), today)
         elif before[-1:] == ["ate"] or before == ["ate", "o"]:
-            span = _until(span, spans.pop() if spans else next(iter(earlier), None), today)
+            span = _until(
+                span, spans.pop() if spans else min(earlier, key=_start, default=None), today
+            )
+        elif (
+            _VERSUS & set(before)
+            and message.says("change", "gain_loss")
+            and _ends_later(earlier, span)
+        ):
+            # After February's close, "contra janeiro" is from January's.
+            span = Span(span.last, min(earlier[0].last, today), "between_days")
         elif anchors and not anchors[-1].is_relative:
             is_correction = message.says("same") and not spans
             span = _within(span, fold(token.text), anchors[-1], today, is_correction)
         is_a_base = message.says("change") and span.grain == "day" and _VERSUS & set(before)
-        if token.role == "since" and span.first > today and not span.has_year:
+        looks_back = token.role == "since" or (
+            message.says("gain_loss", "change", "versus_past") and not _has_a_start(message, today)
+        )
+        if looks_back and span.first > today and not span.has_year:
             span = in_year(span, span.last.year - 1)
+        elif message.says("for_income") and not span.has_year and span.grain == "calendar":
+            # The carnê-leão's rate is known the month before.
+            ahead = in_year(span, span.last.year + 1)
+            span = ahead if ahead.first == today + relativedelta(months=1, day=1) else span
         if (token.role == "since" or (is_a_base and not spans)) and span.last < today:
             span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
         elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
@@ -82,16 +110,69 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
     # A legal rule finds "o dia útil anterior" by itself.
     has_a_rule = spans and any(trait.startswith("for_") for trait in message.traits)
     for shift in [] if about_an_event or has_a_rule else message.of("shift"):
+        if spans and not earlier and _only_explains(message, shift):
+            continue
         base = spans or earlier or [Span(today, today, "day")]
         if shift.value == "until_now":
             spans = [_until(Span(today, today, "day"), base[0], today)]
         elif shift.value != "same":
             moved = [_shifted(span, shift, today) for span in base]
             spans = moved if message.says("same", "convert") else [*base, *moved]
+    dated = message.of("period")
+    is_between = len(spans) == len(dated) == 2 and "entre" in message.words_before(dated[0], 4)
+    if is_between and message.says("change", "gain_loss") and spans[0].last < spans[1].first:
+        # "Entre o balanço de dezembro e o de setembro"
+        spans = [Span(spans[0].last, min(spans[1].last, today), "between_days")]
     if any(span.first <= today for span in spans):
         # "A PTAX de ontem, para o fechamento do mês"
         spans = [span for span in spans if not (span.is_relative and span.first > today)]
     return list(dict.fromkeys(spans))
+
+
+def each_month(message: Message, spans: list[Span], earlier: list[Span], today: date) -> list[Span]:
+    """ "Todo dia 5, de janeiro a junho" is six days. With no day named, each month's last."""
+    stretches = [span for span in spans if span.grain != "day"] or earlier
+    found = _DAY_OF_A_MONTH.search(fold(message.text))
+    months = dict.fromkeys(
+        month.date()
+        for span in stretches
+        if span.first > date.min
+        for month in rrule(MONTHLY, span.first.replace(day=1), until=min(span.last, today))
+    )
+    if not (found or message.says("convert", "legal_rate")) and earlier:
+        days = [month + relativedelta(day=earlier[0].first.day) for month in months]
+    else:
+        days = [_day_in(month, found) for month in months]
+    return [Span(day, day, "day") for day in days if day <= today] or spans
+
+
+def _day_in(month: date, found: re.Match[str] | None) -> date:
+    if not found:
+        return on_or_before(month + relativedelta(day=31))
+    if found["nth"]:
+        nth = {"primeiro": 1, "quinto": 5}.get(found["nth"]) or int(found["nth"])
+        return shifted(on_or_after(month), nth - 1)
+    return month + relativedelta(day=int(found["number"] or 1) or 1)
+
+
+def _start(span: Span) -> date:
+    return span.first
+
+
+def _ends_later(earlier: list[Span], span: Span) -> bool:
+    return [each.grain for each in earlier] == ["day"] and span.last < earlier[0].last
+
+
+def _only_explains(message: Message, shift: Token) -> bool:
+    """ "O contrato usa a média do mês anterior. Qual foi a de julho?" """
+    first = min((token.start for token in message.of("period")), default=0)
+    return "." in message.text[shift.end : first]
+
+
+def _has_a_start(message: Message, today: date) -> bool:
+    has_a_rate = any(token.role in ("booked", "budget", "rate") for token in message.tokens)
+    is_dated = any(token.value.first < today for token in message.of("period"))
+    return has_a_rate or is_dated or message.says("continues", "same")
 
 
 def _span(token: Token, message: Message, today: date) -> Span | None:

@@ -12,6 +12,7 @@ from advisor.understanding.message import Message
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
 _PURPOSES = {f"for_{purpose}" for purpose in (*RULES, "other")}
 _NAMED = tomllib.loads(files(__package__).joinpath("named_traits.toml").read_text("utf-8"))
+_THE_DAYS_RATE = words(r"(?:cotacao|cambio|taxa|dolar|ptax) (?:comercial|do (?:proprio )?dia)")
 _PRESENT = {"esta", "ta", "e", "segue", "continua", "is"}
 _PAST = {"estava", "tava", "era", "esteve", "ficou", "foi", "was"}
 _COMPARING = {"mais", "menos", "acima", "abaixo", "maior", "menor", "above", "below"}
@@ -32,6 +33,8 @@ def read_traits(message: Message, earlier: Query) -> list[str]:
         kept -= OPERATIONS.keys()
     for group in (OPERATIONS.keys(), _PURPOSES):
         kept -= set(group) if message.says(*group) else set()
+    if _THE_DAYS_RATE.search(fold(message.text)):
+        kept -= _PURPOSES
     if message.of("period"):
         kept.discard("all_time")
     traits = (kept & set(earlier.traits)) | set(message.traits)
@@ -65,11 +68,25 @@ def _of_a_yes_or_no(message: Message, traits: set[str]) -> set[str]:
     return traits
 
 
-def _add_named(message: Message) -> None:
+def named_operations(message: Message) -> list[str]:
+    """In the message's order."""
+    return _named("operations", message)
+
+
+def purposes_of(message: Message) -> list[str]:
+    return [trait for trait in message.traits if trait in _PURPOSES] or _named("purposes", message)
+
+
+def _named(group: str, message: Message) -> list[str]:
     text = fold(message.text)
+    found = {k: words(*names).search(text) for k, names in _NAMED[group].items()}
+    return [k for _, k in sorted((match.start(), k) for k, match in found.items() if match)]
+
+
+def _add_named(message: Message) -> None:
+    message.traits += purposes_of(message)
     is_about_iof = message.says("iof") or any(token.value == "iof" for token in message.of("cost"))
-    for group, known in (("purposes", _PURPOSES), ("operations", {*OPERATIONS, "other_operation"})):
-        if not message.says(*known) and (group == "purposes" or is_about_iof):
-            message.traits += [
-                k for k, names in _NAMED[group].items() if words(*names).search(text)
-            ]
+    named = named_operations(message)
+    if is_about_iof and named and not message.says(*named):
+        guessed = {*OPERATIONS, "other_operation"}
+        message.traits = [*(trait for trait in message.traits if trait not in guessed), *named]

@@ -173,7 +173,7 @@ def test_a_run_cancelled_before_its_turn_does_not_break_the_thread(fresh_store):
 
 
 def test_a_follow_up_on_a_refused_sum_is_not_passed_off_as_answered(store):
-    said = ["quanto dá metade de £ 280?"]
+    said = ["quanto dá £ 280 com 10% de sinal e 3 parcelas com 2% de juros?"]
     assert Asked(store, "quanto dá isso em dólar?", previous=said).status != "complete"
 
 

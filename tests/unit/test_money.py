@@ -87,7 +87,7 @@ def test_payments_add_up_to_what_was_paid_less_what_was_booked(store, amount, bo
         {"stated_rate": last, "settled": round(amount - part, 2)},
     ]
     seen = shown(store, "gain_or_loss", asset="USD/BRL", amount=amount, marks=marks)
-    assert seen["total"] == seen["cash_1"] + seen["cash_3"] - seen["value_0"]
+    assert seen["total"] == seen["value_paid_1"] + seen["value_paid_3"] - seen["value_0"]
 
 
 @given(rates, rates)
@@ -223,3 +223,84 @@ def test_who_receives_is_told_the_highest_offer(store):
     args = {"lines": lines, "compare": True, "side": "receiving"}
     text = Asked(store, "1000; 5; 6; 7", plan=plan_of(("convert_list", args))).text
     assert "maior valor" in text and "dá R$ 7.000,00, contra R$ 6.000,00" in text
+
+
+@pytest.mark.parametrize(
+    ("conversation", "said"),
+    [
+        (["Curso de 3.000 euros, já paguei 800. O que falta dá quanto a 6,00?"], "R$ 13.200,00"),
+        (["Quanto dá metade de US$ 3.000 com o dólar a 5,00?"], "R$ 7.500,00"),
+        (["Quanto dá dois quintos de US$ 3.000 com o dólar a 5,00?"], "dá R$ 6.000,00"),
+        (["Ganho US$ 60 mil por ano, quanto é por mês com o dólar a 5,00?"], "dá R$ 25.000,00"),
+        (
+            ["Pedido de US$ 10 mil: paguei 30% a 5,00 e o resto a 6,00. Qual o custo total?"],
+            "somam R$ 57.000,00",
+        ),
+        (
+            ["Recebi US$ 1.000 todo dia 5, de janeiro a março de 2025. Quanto deu em reais?"],
+            "Os 3 valores somam",
+        ),
+        (
+            [
+                "US$ 1.000 em espécie a 5,00 ou no cartão a 5,00, com IOF em 10/06/2024: "
+                "qual sai mais barato?"
+            ],
+            "dá R$ 5.055,00, contra R$ 5.219,00",
+        ),
+        (
+            [
+                "Tenho USD 9.000 a receber e USD 4.000 a pagar. Qual a variação cambial "
+                "líquida de maio?"
+            ],
+            "Somados os 2 valores, a variação cambial é um ganho de",
+        ),
+        (
+            ["Saldo a pagar de US$ 1.000 contabilizado por R$ 5.000,00. Qual a variação em 30/05?"],
+            "de R$ 5.000,00 para R$ 5.680,00",
+        ),
+        (
+            ["Paguei 5,50 no dólar e o comercial estava a 5,00. Qual foi o spread?"],
+            "fica 10,00% acima",
+        ),
+        (
+            ["Quanto dá US$ 100 em 03/02/2025?", "e US$ 200 em 05/03/2025?", "soma os dois"],
+            "por US$ 300,00",
+        ),
+        (
+            [
+                "Devo US$ 1.000, o banco cotou 5,50. Quanto dá?",
+                "o outro banco fez 5,40. Qual é mais barato?",
+            ],
+            "dá R$ 5.400,00, contra R$ 5.500,00",
+        ),
+    ],
+)
+def test_a_sum_of_several_steps(store, conversation, said):
+    asked = Asked(store, conversation[-1], previous=conversation[:-1])
+    assert said in asked.text, asked.text
+
+
+def test_a_months_variation_starts_at_the_close_before_it(store):
+    booked = "Fornecedor de USD 48.000 lançado em 12/11/2024 a 5,77. Qual a variação em novembro?"
+    [(_, args)] = Asked(store, "e a de dezembro?", date(2025, 1, 8), previous=[booked]).calls
+    assert [(str(mark["day"]), mark.get("stated_rate")) for mark in args["marks"]] == [
+        ("2024-11-12", 5.77),
+        ("2024-11-30", None),
+        ("2024-12-31", None),
+    ]
+
+
+@given(amounts, st.integers(1, 99), rates, rates)
+def test_the_parts_of_an_amount_add_up_to_it(store, amount, percent, first, second):
+    whole = {"amount": amount, "currency": "USD"}
+    lines = [
+        whole | {"share_percent": percent, "stated_rate": first},
+        whole | {"less_percents": [percent], "stated_rate": second},
+    ]
+    assert shown(store, "convert_list", lines=lines)["total_amount"] == Decimal(str(amount))
+
+
+def test_a_fee_in_the_foreign_currency_comes_before_the_exchange(store):
+    args = {"fee": 25, "fee_currency": "USD", "iof_percent": 1, "stated_rate": 5}
+    seen = shown(store, "convert", asset="USD/BRL", currency="USD", amount=2025, **args)
+    assert seen["net"] == 9900
