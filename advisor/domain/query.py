@@ -50,6 +50,8 @@ class Amount(BaseModel):
     value: float
     currency: str | None
     role: Literal["amount", "paid", "received"] = "amount"
+    is_settled: bool = False
+    """The message says that it was paid, received or sold."""
     periods: list[Span] = []
     rates: list[Number] = []
     """Its own dates and rates, where the amounts of a message differ in them."""

@@ -144,8 +144,10 @@ def _valid_steps(outline: Outline, max_steps: int) -> list[Step]:
         )
         try:
             TOOLS[name].arguments.model_validate(args)
-        except ValidationError:
-            outline.gaps.append(f"{step.description}: o pedido passa dos limites aceitos.")
+        except ValidationError as error:
+            own = (str(e["ctx"]["error"]) for e in error.errors() if e["type"] == "value_error")
+            cause = next(own, "o pedido passa dos limites aceitos")
+            outline.gaps.append(f"{step.description}: {cause}.")
         else:
             if set(step.dependencies) <= {kept.id for kept in steps}:
                 steps.append(step)

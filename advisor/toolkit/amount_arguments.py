@@ -11,6 +11,7 @@ from advisor.domain.query import Amount, Number, Span
 from advisor.portuguese.currencies import INSTRUMENT_UNITS, currency_name
 from advisor.toolkit.outline import Outline
 
+NO_FUTURE_RATE = "Não há cotação de data futura; usei a mais recente."
 SIGNS = {"rise": [1], "fall": [-1], "swing": [1, -1]}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from advisor.domain.fact import PERCENT
 from advisor.domain.query import Amount
 from advisor.toolkit.amount_arguments import (
+    NO_FUTURE_RATE,
     foreign_amounts,
     is_about,
     offers_differ_in_iof,
@@ -32,8 +33,10 @@ def lines_of(outline: Outline, amounts: list[Amount]) -> Iterator[Line]:
         money |= {"is_owed": True} if is_a_position and amount.role == "paid" else {}
         shared = [rate for rate in rates if is_about(rate, f"{amount.currency}/BRL")]
         own = own_rates(outline, amount, shared)
-        past = [span for span in own_spans(outline, amount) if span.first <= outline.today]
-        days = outline.days(past, and_today=False)
+        days = outline.days(own_spans(outline, amount), and_today=False)
+        if max(days) > outline.today and not own:
+            outline.assumptions.append(NO_FUTURE_RATE)
+        days = [min(day, outline.today) for day in days]
         if query.asks("each_month") and len(own) == 1:
             yield from (money | {"stated_rate": own[0].value, "day": when} for when in days)
             continue
@@ -73,7 +76,7 @@ def offers(outline: Outline) -> list[Line]:
         is_in_reais = number.role != "fee" or number.unit in (None, "BRL")
         if number.role in keys and is_in_reais:
             found += [{}] * (keys[number.role] in found[-1])
-            found[-1][keys[number.role]] = number.value
+            found[-1][keys[number.role]] = number.value or None
             outline.used.append(number)
     rates = [offer["stated_rate"] for offer in found if "stated_rate" in offer]
     shared = {"day": outline.days()[0]} | ({"stated_rate": rates[0]} if len(rates) == 1 else {})

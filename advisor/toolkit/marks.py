@@ -9,6 +9,7 @@ from dateutil.rrule import MONTHLY, rrule
 from advisor.calendars.business_days import ONE_DAY, on_or_before
 from advisor.domain.fact import PERCENT
 from advisor.domain.query import Amount, Number, Span
+from advisor.portuguese import printing
 from advisor.toolkit.amount_arguments import foreign_amounts, parts_of
 from advisor.toolkit.outline import Outline
 
@@ -39,11 +40,17 @@ def marks_of(outline: Outline, amount: Amount) -> list[Mark]:
         rates, spans = _own_and_shared(outline, amount, rates)
     stated = [_at(rate) for rate in sorted(rates, key=lambda rate: rate.role not in _FIXED)]
     for part, rate in parts:
+        if part.day and part.day > today and not rate:
+            outline.gaps.append(
+                f"O pagamento de {printing.day(part.day)} está no futuro, e ficou em aberto."
+            )
+            continue
         size = "settled_percent" if part.unit == PERCENT else "settled"
         payment = {size: part.value} | (_at(rate) if rate else {"day": part.day or today})
         stated.insert(len(stated) - sum(rate.role not in _FIXED for rate in rates), payment)
     has_a_base = any(rate.role in _FIXED or rate.is_inherited for rate in rates)
-    for local in [each for each in query.amounts if each.currency == "BRL"]:
+    values = [each for each in query.amounts if each.currency == "BRL"]
+    for local in sorted(values, key=lambda each: each.is_settled):
         value: Mark = {"value": local.value}
         value |= {"day": local.periods[0].first} if local.periods else {}
         is_first = not (has_a_base or (amount.periods and not local.periods))
@@ -63,7 +70,7 @@ def marks_of(outline: Outline, amount: Amount) -> list[Mark]:
     else:
         return []
     is_ended = bool(stated) and not _is_open(stated, amount)
-    days = {day for day in free if not is_ended or _ends_a_month(day)}
+    days = {day for day in free if not is_ended or ends_a_month(day)}
     days |= _period_ends(outline, stretches, base.get("day"), max(free, default=today))
     last = max((mark.get("day", today) for mark in stated), default=today)
     days = {d for d in days if base.get("day", date.min) < d and not (is_ended and d >= last)}
@@ -89,8 +96,10 @@ def _own_and_shared(
 ) -> tuple[list[Number], list[Span]]:
     """Of several items, each has its own booking. What follows the last is the end of them all."""
     held, spans = foreign_amounts(outline), outline.query.periods
-    firsts = [each.rates[0].value for each in held if each.rates]
-    shared = [rate for rate in rates if rate.value not in firsts]
+    shared = list(rates)
+    for first in (each.rates[0].value for each in held if each.rates):
+        if twins := [rate for rate in shared if rate.value == first]:
+            shared.remove(twins[0])
     if all(len(each.rates) == 2 for each in held):
         shared = amount.rates[1:]
     own = [rate.model_copy(update={"role": "booked"}) for rate in amount.rates[:1]]
@@ -127,7 +136,7 @@ def _period_ends(
     return days
 
 
-def _ends_a_month(day: date) -> bool:
+def ends_a_month(day: date) -> bool:
     return day >= on_or_before(day + relativedelta(day=31))
 
 

@@ -13,6 +13,7 @@ from advisor.portuguese.printing import (
     printed,
 )
 from advisor.toolkit.amount_arguments import (
+    NO_FUTURE_RATE,
     cost_arguments,
     is_a_list,
     is_about,
@@ -201,7 +202,7 @@ def _bases(
     query, spans = outline.query, own_spans(outline, amount)
     references = [name for name in query.requests if name in ("mean", "max", "min")]
     if any(span.first > outline.today for span in spans):
-        outline.assumptions.append("Não há cotação de data futura; usei a mais recente.")
+        outline.assumptions.append(NO_FUTURE_RATE)
     spans = [span for span in spans if span.first <= outline.today]
     bases: list[tuple[tuple[int, ...], dict[str, Any]]] = [
         ((), {"stated_rate": rate.value} | _day_of_the_iof(outline, spans))

@@ -82,7 +82,7 @@ class ConvertListArguments(Costs):
         ):
             raise ValueError("alternativas só aceitam IOF e spread; a tarifa vai em cada linha")
         if self.fee_currency not in (None, self.to_currency):
-            raise ValueError("a tarifa precisa estar em to_currency")
+            raise ValueError(f"em uma lista, dê a tarifa em {self.to_currency}")
         return self
 
 
@@ -189,8 +189,18 @@ def _tell_total(bench: Workbench, arguments: ConvertListArguments, lines: list[_
         )
     if arguments.booked_total:
         booked = stated(bench, "booked", "Saldo informado", arguments.booked_total, whole.unit)
+        if result.value < 0:
+            # A balance is given without its sign.
+            result = derived(
+                bench, "owed", "Saldo a pagar", -result.value, f"−({result.text})", result
+            )
         gap = difference(bench, "adjustment", "Variação cambial", result, booked)
-        text = f"Contra o saldo de {cite(booked)}, a variação {outcome(gap, None)}."
+        side = (
+            "paying"
+            if whole.value < 0 or (arguments.side == "paying" and not is_a_position)
+            else None
+        )
+        text = f"Contra o saldo de {cite(booked)}, a variação {outcome(gap, side)}."
         bench.text.say("adjustment", text)
     tell_split(bench, result, arguments)
     return whole
@@ -219,7 +229,12 @@ def plan(outline: Outline) -> None:
     query, held = outline.query, foreign_amounts(outline)
     if is_against_the_books(outline):
         [booked] = [amount.value for amount in query.amounts if amount not in held]
-        outline.call("convert_list", lines=list(lines_of(outline, held)), booked_total=booked)
+        outline.call(
+            "convert_list",
+            lines=list(lines_of(outline, held)),
+            booked_total=booked,
+            side=side_of(outline) or "receiving",
+        )
         return
     kind = next((k for k in ("better_offer", "average_rate", "total") if query.asks(k)), None)
     # What was spent and what was bought, which `my_rate` divides.
@@ -258,7 +273,7 @@ def _is_unsure(outline: Outline, kind: str, lines: list[dict[str, Any]]) -> bool
     return (
         query.asks("mean", "max", "min")
         or (query.asks("scenario") and not any(n.role == "part" for n in query.numbers))
-        or any(part.kind in ("bad_number", "unknown_asset") for part in query.unread)
+        or any(part.kind in ("bad_number", "bad_line", "unknown_asset") for part in query.unread)
         or (is_several and len(lines) > len(query.amounts))
         or (is_several and kind == "better_offer" and has_own_costs)
         or (kind == "better_offer" and _are_far_apart(lines))

@@ -5,6 +5,7 @@ from pydantic import Field, model_validator
 
 from advisor.domain.asset import Asset
 from advisor.domain.fact import PERCENT, Fact
+from advisor.errors import NoDataError
 from advisor.portuguese.printing import sentence
 from advisor.toolkit.amount_arguments import (
     foreign_amounts,
@@ -16,7 +17,7 @@ from advisor.toolkit.amount_arguments import (
 from advisor.toolkit.arguments import STATED, Arguments, Pair
 from advisor.toolkit.costs import Side
 from advisor.toolkit.lines import is_against_the_books
-from advisor.toolkit.marks import MAX_MARKS, marks_of, needs_marks
+from advisor.toolkit.marks import MAX_MARKS, ends_a_month, marks_of, needs_marks
 from advisor.toolkit.money_facts import (
     RateChoice,
     StatedAmount,
@@ -61,7 +62,7 @@ class GainOrLossArguments(Arguments):
         if round(sum(paid) - self.amount, 2) > 0:
             raise ValueError("os pagamentos somam mais que o valor")
         if (days := [mark.day for mark in self.marks if mark.day]) != sorted(days):
-            raise ValueError("os pontos devem vir na ordem das datas")
+            raise ValueError("as datas devem vir em ordem, a começar pela do registro")
         if self.marks[0].settled or self.marks[0].settled_percent:
             raise ValueError("o primeiro ponto é o registro, sem pagamento")
         return self
@@ -93,14 +94,22 @@ def gain_or_loss(arguments: GainOrLossArguments, bench: Workbench) -> None:
             carried = kept
         if left.value and not (paid and n < len(marks) - 1):
             new, which, value = _valued(bench, pair, mark, left, str(n))
-            # At a rate that the user gives, the balance may have been paid too.
-            kind = "variação" if left is amount or not new.end else "variação não realizada"
+            # At any other point, the balance may have been paid too.
+            is_a_close = new.end and (
+                ends_a_month(mark.day or bench.as_of) or mark.day in (None, bench.as_of)
+            )
+            kind = "variação não realizada" if left is not amount and is_a_close else "variação"
             change = difference(bench, f"change_{n}", sentence(kind), value, carried)
             rows.append((sentence(which), left, new, value, change))
             stretch = f"da {since} para a {_named(new, which)}"
             ends = f"de {cite(carried)} para {cite(value)}"
             results.append((change, f"Sobre {cite(left)}, {stretch}, {ends}, a {kind}"))
             carried, rate, since = value, new, _named(new, which)
+    if any(mark.value for mark in marks) and not 0.5 < new.value / first.value < 2:
+        raise NoDataError(
+            f"O valor em reais não parece o de {amount.text}: daria taxas de {first.text} e "
+            f"{new.text}."
+        )
     if arguments.same_value:
         needed = worth(bench, "needed", "Valor que rende o mesmo", booked, pair, new)
         text = f"Para render os mesmos {cite(booked)} à {_named(new, which)}, são {cite(needed)}."
@@ -187,6 +196,7 @@ def _is_a_resale(outline: Outline) -> bool:
         len(amounts) == len(outline.query.periods) == len(foreign_amounts(outline)) == 2
         and amounts[0].currency == amounts[1].currency
         and amounts[0].value < amounts[1].value
+        and amounts[1].is_settled
         and all(len(amount.periods) == 1 and not amount.rates for amount in amounts)
     )
 

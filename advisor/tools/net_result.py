@@ -26,7 +26,8 @@ class NetResultArguments(Arguments):
 
 def net_result(arguments: NetResultArguments, bench: Workbench) -> None:
     signed = [(id, 1) for id in (*arguments.receiving, *arguments.either)]
-    signed += [(id, -1) for id in arguments.paying]
+    is_a_position = bool(arguments.receiving and arguments.paying)
+    signed += [(id, -1 if is_a_position else 1) for id in arguments.paying]
     terms = [(bench.input(id.strip("{} ")), sign) for id, sign in signed]
     facts = [fact for fact, _ in terms]
     is_a_variation = all(f.is_money and f.kind == "change" and not f.generated for f in facts)
@@ -39,8 +40,8 @@ def net_result(arguments: NetResultArguments, bench: Workbench) -> None:
     )
     bench.reading = f"resultado líquido de {len(terms)} valores"
     result = f"é {by_sign(net, 'um ganho', 'uma perda', 'um resultado')} de {size(net)}"
-    if arguments.either:
-        result = outcome(net, None)
+    if not is_a_position:
+        result = outcome(net, "paying" if arguments.paying else None)
     bench.text.say("net", f"Somados os {len(terms)} valores, a variação cambial {result}.")
 
 

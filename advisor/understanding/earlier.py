@@ -6,7 +6,7 @@ from advisor.domain.query import Query
 from advisor.portuguese.glossary import find_terms
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
-from advisor.understanding.money import RATES
+from advisor.understanding.parts import RATES
 from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK
 from advisor.understanding.traits import purposes_of
 
@@ -61,8 +61,14 @@ def _joined(first: Query, second: Query) -> Query:
     """ "Soma os dois": the amounts of two turns, or their two offers for one amount."""
     if len(first.amounts) != 1 or len(second.amounts) != 1:
         return second
-    if first.amounts[0].value == second.amounts[0].value and first.periods == second.periods:
+    if len({(q.amounts[0].value, q.amounts[0].currency, *q.periods) for q in (first, second)}) == 1:
         return second.model_copy(update={"numbers": [*first.numbers, *second.numbers]})
+    sums, other_sums = (
+        [query.asks("card"), *((n.role, n.value) for n in query.numbers if n.role not in RATES)]
+        for query in (first, second)
+    )
+    if sums != other_sums or any(n.role not in (*RATES, "spread", "iof") for n in first.numbers):
+        return second  # A list has one set of costs for all its lines.
     amounts = [
         query.amounts[0].model_copy(
             update={

@@ -1,11 +1,12 @@
 """Finds the words that matter and that no field of the query holds."""
 
+from collections import defaultdict
 from datetime import date
 from itertools import groupby, pairwise
 
 from advisor.domain.query import Query, Unread
 from advisor.understanding.message import Message
-from advisor.understanding.money import is_a_fraction
+from advisor.understanding.parts import is_a_fraction
 from advisor.understanding.requests import OVER_TIME
 
 _UNREAD_ROLES = {
@@ -51,7 +52,23 @@ def unread_words(message: Message) -> list[Unread]:
         )
         if is_a_near_day and token.role != "context" and after.value in _COUNTED_FROM:
             found += [Unread(kind="unknown_period", text=f"{token.text} {after.text}")]
-    return found
+    return found + _unread_lines(message)
+
+
+def _unread_lines(message: Message) -> list[Unread]:
+    """In a pasted list, a line that begins like the others and has no amount."""
+    lines = defaultdict(list)
+    for token in message.tokens:
+        lines[message.text.count("\n", 0, token.start) + 1].append(token)
+    listed = {n for n, tokens in lines.items() if any(t in message.amounts for t in tokens)}
+    openings = {lines[n][0].kind for n in listed} - {"word"}
+    return [
+        Unread(kind="bad_line", text=str(n))
+        for n, tokens in (lines.items() if len(listed) > 1 else [])
+        if n not in listed
+        and (min(listed) < n < max(listed) or (n > max(listed) and tokens[0].kind in openings))
+        and any(token.kind in ("period", "currency") for token in tokens)
+    ]
 
 
 def unread_time(message: Message, query: Query, earlier: Query, today: date) -> list[Unread]:

@@ -10,24 +10,25 @@ from advisor.domain.query import Amount, Number, Query, Span, Unread
 from advisor.portuguese.currencies import CODES
 from advisor.portuguese.text import fold, words
 from advisor.understanding.message import Message
+from advisor.understanding.parts import (
+    COUNTS,
+    FRACTIONS,
+    RATES,
+    is_a_fraction,
+    is_settled,
+    settle_parts,
+    size,
+    whole_size,
+)
 from advisor.understanding.scanner import Token
 
-RATES = ("rate", "booked", "budget", "target", "level", "market")
 MOVES = ("rise", "fall", "swing")
 _SIDES: dict[str, Literal["paid", "received"]] = {
     **dict.fromkeys(("pagar", "fornecedores", "passivo", "passivos"), "paid"),
     **dict.fromkeys(("receber", "clientes", "recebiveis", "ativo", "ativos", "caixa"), "received"),
 }
-_COUNTS = ("times", "split")
 _LINKING_WORDS = {*"?.", "e", "se", "for", "fosse", "com", "a", "de", "pra", "para", "em", "agora"}
-_DENOMINATORS = {"terco": 3, "quarto": 4, "quinto": 5, "decimo": 10}
-_FRACTIONS = {
-    "metade": ("share", 50, PERCENT),
-    **{name + s: ("split", n, None) for name, n in _DENOMINATORS.items() for s in ("", "s")},
-    "dobro": ("times", 2, None),
-    "triplo": ("times", 3, None),
-}
-_SHARES = ("part", "share", "discount", "quantity", "number")
+_COSTS = {"tarifa": "fee", "tarifas": "fee", "spread": "spread"}
 _SAME_RATE = words(r"(?:mesm[oa]|ess[ea]) (?:cotacao|taxa|cambio|dolar|euro)")
 _BY_THE_YEAR = {"year_to_month": "split", "month_to_year": "times"}
 
@@ -44,14 +45,23 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         is_a_path = message.text[before.end : token.start].strip() in ("pra", "para")
         if is_a_path and before.role in RATES and token.role in RATES:
             before.role = "booked"
-    _settle_parts(message)
+    settle_parts(message)
     points = [t for t in message.of("figure", "period") if t.kind == "period" or t.role in RATES]
     is_first = points and points[0].role == "rate" and not (earlier.periods or earlier.numbers)
     if is_first and message.says("gain_loss") and not any(t.role == "booked" for t in points):
         points[0].role = "booked"
     numbers = []
-    for token in message.of("figure", "length", "period", "word"):
+    for token in message.tokens:
+        if (
+            message.says("better_offer")
+            and token.value in _COSTS
+            and message.words_before(token) == ["sem"]
+        ):
+            # It tells where one offer's costs end.
+            numbers.append(Number(role=_COSTS[token.value], value=0, text=token.text))
         details = {"of": _owner(message, token), "bound": _bound(message, token)}
+        if token not in message.of("figure", "length", "period", "word"):
+            continue
         numbers += [
             number.model_copy(update={**details, "day": _day_beside(message, token)})
             for number in _numbers(token)
@@ -89,38 +99,6 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         if number.role in MOVES and message.says("up") != message.says("down"):
             number.role = "rise" if message.says("up") else "fall"
     return [*kept, *numbers]
-
-
-def _settle_parts(message: Message) -> None:
-    for token, after in pairwise(t for t in message.tokens if t.value not in ("de", "do", "da")):
-        is_of_time = after.kind == "period" or after.value in ("ano", "mes")
-        if token.value == "metade" and message.amounts and not is_of_time:
-            token.role = "part" if message.says("gain_loss", "total") else "share"
-    tokens = message.tokens
-    for count, word, link, whole in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
-        # "Dois terços de US$ 900"
-        is_of_it = link.value in ("de", "dos") and whole in message.amounts
-        if is_of_it and str(word.value).removesuffix("s") in _DENOMINATORS:
-            count.role, word.role = "times" if count.kind == "figure" else "plain", "split"
-    for token in message.amounts[1:] if message.says("gain_loss") else []:
-        # "Estava a 6,05, e pagaram US$ 20 mil a 6,14": a payment has no booked rate.
-        own = {each.role for each in message.clause_of(token)} & set(RATES)
-        item = message.amounts[0]
-        is_smaller = token.value.unit in (None, item.value.unit) and _whole_size(
-            token
-        ) < _whole_size(item)
-        has_a_booking = any(t.role == "booked" and t.start < token.start for t in message.tokens)
-        token.role = "part" if own == {"rate"} and is_smaller and has_a_booking else token.role
-    parts = [token for token in message.of("figure") if token.role == "part"]
-    percents = [t for t in message.of("figure") if t.value.unit == PERCENT and t.role in _SHARES]
-    if len(percents) > 1 and sum(map(_size, percents)) == 100:
-        for token in percents:
-            token.role = "part"
-    elif len(parts) == 1 and parts[0].value.unit != PERCENT and not message.says("gain_loss"):
-        # With no rate or day of its own, it is only taken off.
-        clause = message.clause_of(parts[0])
-        if not any(token.role in RATES or token.kind == "period" for token in clause):
-            parts[0].role = "less"
 
 
 def _inherited(numbers: list[Number]) -> list[Number]:
@@ -181,9 +159,11 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
         ) or token.value.unit == PERCENT:
             query.unread.append(Unread(kind="bad_number", text=token.text))
         else:
-            amounts[token] = Amount(value=_whole_size(token), currency=currency)
+            amounts[token] = Amount(
+                value=whole_size(token), currency=currency, is_settled=is_settled(message, token)
+            )
     rates = [token for token in message.of("figure") if token.role in ("rate", "booked")]
-    query.unread += [Unread(kind="bad_number", text=t.text) for t in rates if not _size(t)]
+    query.unread += [Unread(kind="bad_number", text=t.text) for t in rates if not size(t)]
     if all(_owner(message, token) for token in rates):
         rates = []
     # A purchase that a follow-up adds brings its own rate.
@@ -237,40 +217,21 @@ def _numbers(token: Token) -> list[Number]:
     if token.kind == "word":
         if not is_a_fraction(token):
             return []
-        role, value, unit = _FRACTIONS[token.value]
+        role, value, unit = FRACTIONS[token.value]
         role = "part" if token.role == "part" and unit else role
         return [Number(role=role, value=value, unit=unit, text=token.text)]
     if token.role == "length":
         unit = token.value.unit if token.kind == "length" else None
-        sizes = re.findall(r"\d+", token.text) if token.kind == "period" else [_size(token)]
+        sizes = re.findall(r"\d+", token.text) if token.kind == "period" else [size(token)]
         return [Number(role="length", value=size, unit=unit, text=token.text) for size in sizes]
-    if token.kind == "length" and token.role in _COUNTS:
+    if token.kind == "length" and token.role in COUNTS:
         return [Number(role=token.role, value=token.value.size, text=token.text)]
     if token.kind != "figure" or token.role == "amount":
         return []
     role = token.role
     if role in MOVES and token.value.sign:
         role = "rise" if token.value.sign > 0 else "fall"
-    return [Number(role=role, value=_size(token), unit=token.value.unit, text=token.text)]
-
-
-def is_a_fraction(token: Token) -> bool:
-    return token.value in _FRACTIONS and token.role in ("quantity", "share", "part", *_COUNTS)
-
-
-def _size(token: Token) -> float:
-    """Of a rate or a percentage: "5.785" is no five thousand."""
-    if token.kind == "length":
-        return float(token.value.size)
-    if token.role in (*_COUNTS, "fee", "less", "part") and token.value.unit != PERCENT:
-        return _whole_size(token)
-    return float(min(reading.value for reading in token.value.readings))
-
-
-def _whole_size(token: Token) -> float:
-    """Money has no third decimal, so "1,200" and "1.200" are both over a thousand."""
-    readings = token.value.readings
-    return float(next((each.value for each in readings if each.step >= 0.01), readings[0].value))
+    return [Number(role=role, value=size(token), unit=token.value.unit, text=token.text)]
 
 
 def _recast_bare_number(message: Message, earlier: Query) -> None:
@@ -286,6 +247,6 @@ def _recast_bare_number(message: Message, earlier: Query) -> None:
         # "E em 12 meses?"
         is_a_sum = earlier.amounts and earlier.asks("convert", "scenario")
         is_a_sum = is_a_sum and all(span.grain == "day" for span in earlier.periods)
-        alike = alike & {"length", *_COUNTS} or ({"times"} if is_a_sum else set())
+        alike = alike & {"length", *COUNTS} or ({"times"} if is_a_sum else set())
     if len(alike) == 1 and unit in (None, PERCENT, "BRL"):
         rest[0].role, rest[0].lead, message.requests = alike.pop(), 1, ["same"]

@@ -11,7 +11,8 @@ from advisor.portuguese.currencies import CODES, currency_name
 from advisor.portuguese.printing import sentence
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
-from advisor.understanding.money import RATES, read_amounts
+from advisor.understanding.money import read_amounts
+from advisor.understanding.parts import RATES
 from advisor.understanding.requests import OVER_TIME
 from advisor.understanding.scanner import Token
 

@@ -133,17 +133,19 @@ def each_month(message: Message, spans: list[Span], earlier: list[Span], today: 
     """ "Todo dia 5, de janeiro a junho" is six days. With no day named, each month's last."""
     stretches = [span for span in spans if span.grain != "day"] or earlier
     found = _DAY_OF_A_MONTH.search(fold(message.text))
+    # "Este ano" is the year so far, and "de janeiro a dezembro" the whole of it.
+    end = today if any(span.is_relative for span in stretches) else date.max
     months = dict.fromkeys(
         month.date()
         for span in stretches
         if span.first > date.min
-        for month in rrule(MONTHLY, span.first.replace(day=1), until=min(span.last, today))
+        for month in rrule(MONTHLY, span.first.replace(day=1), until=min(span.last, end))
     )
     if not (found or message.says("convert", "legal_rate")) and earlier:
         days = [month + relativedelta(day=earlier[0].first.day) for month in months]
     else:
         days = [_day_in(month, found) for month in months]
-    return [Span(day, day, "day") for day in days if day <= today] or spans
+    return [Span(day, day, "day") for day in days if day <= end] or spans
 
 
 def _day_in(month: date, found: re.Match[str] | None) -> date:

@@ -304,3 +304,35 @@ def test_a_fee_in_the_foreign_currency_comes_before_the_exchange(store):
     args = {"fee": 25, "fee_currency": "USD", "iof_percent": 1, "stated_rate": 5}
     seen = shown(store, "convert", asset="USD/BRL", currency="USD", amount=2025, **args)
     assert seen["net"] == 9900
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        (
+            "Devo US$ 10.000 registrado a 5,00. Paguei US$ 10.000 a 5,20. Qual o ganho ou perda?",
+            "perda de R$ 2.000,00",
+        ),
+        (
+            "Devo US$ 10.000 de 10/03/2025. Paguei US$ 4.000 em 10/04/2025. Qual o ganho ou perda?",
+            "liquidação de US$ 4.000,00",
+        ),
+        (
+            "Paguei R$ 53.000 por US$ 10.000 contabilizados por R$ 50.000. Ganho ou perda?",
+            "de R$ 50.000,00 para R$ 53.000,00",
+        ),
+        (
+            "Devo US$ 10.000 a 5,00. Paguei US$ 7.000 a 5,20 e US$ 6.000 a 5,40. Ganho ou perda?",
+            "os pagamentos somam mais que o valor",
+        ),
+        (
+            "US$ 5.000: A a 5,30 sem tarifa, B tarifa de R$ 200 e dólar a 5,28. Qual sai "
+            "mais barato?",
+            "dá R$ 26.500,00, contra R$ 26.600,00",
+        ),
+        ("Some:\n10/03/2025 US$ 100\n11/03/2025 US$ abc\n10/04/2025 US$ 300", "linha “3”"),
+        ("Some US$ 100 com 10% de desconto e EUR 200", "Não levei em conta “10%”"),
+    ],
+)
+def test_each_number_keeps_its_part_in_the_sum(store, question, said):
+    assert said in Asked(store, question).text
