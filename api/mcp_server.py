@@ -28,8 +28,9 @@ ANALYSE_DESCRIPTION = (
     "Responde a uma pergunta sobre câmbio, em português. Todo número é calculado de dados e "
     "verificado. Não recomenda nem prevê."
 )
-# Those two need the workflow's code writer, or its earlier steps.
-DATA_TOOLS = {name: tool for name, tool in TOOLS.items() if name not in ("code", "calculate")}
+# These need the workflow's code writer, or its earlier steps.
+_ONLY_IN_PLANS = ("code", "calculate", "net_result")
+DATA_TOOLS = {name: tool for name, tool in TOOLS.items() if name not in _ONLY_IN_PLANS}
 
 
 class _Scope(Body):

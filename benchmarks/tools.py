@@ -46,6 +46,17 @@ def main() -> None:
                 for market in markets
             )
             print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
+        executor, end = open_services(settings, store).executor, str(as_of)
+        daily = {"assets": ["EUR/USD"], "period": {"start": f"{as_of.year - 25}-01-01", "end": end}}
+        year = {"start": f"{as_of.year}-01-01", "end": end}
+        for name, args in (
+            ("by_period", daily | {"unit": "day", "measures": ["close", "change"]}),
+            ("ranking", {"group": "all", "period": year}),
+        ):
+            step = Step(id=1, action=TOOLS[name].action, description="", tool=name, args=args)
+            run = partial(executor.run, StepCall(request=request, step=step, inputs=[]))
+            rows = len(run().result.tables[0].rows)
+            print(f"{name}, {rows} rows: {best_ms(run):.0f} ms (target: under 1,000)")
     reading = best_ms(partial(ecb_history.read_history, CURRENCY_FILE))
     print(
         f"\nwhole-history backtest {times['backtest']:.1f} ms / reading the ECB file "

@@ -14,6 +14,8 @@ from advisor.domain.answer import Answer
 from advisor.reports.markdown import NOTICE, attributed, endnotes
 from advisor.store.records import Store
 
+_KINDS = {".png": "Gráfico", ".csv": "Tabela"}
+
 
 def present(analysis: Analysis, store: Store, *, as_json: bool, out: Path | None) -> None:
     if as_json:
@@ -26,7 +28,7 @@ def present(analysis: Analysis, store: Store, *, as_json: bool, out: Path | None
         from advisor.reports.files import save
 
         for path in save(analysis, store, out):
-            say(f"{'Gráfico' if path.suffix == '.png' else 'Resposta'}: {path}")
+            say(f"{_KINDS.get(path.suffix, 'Resposta')}: {path}")
 
 
 def say(line: str) -> None:
@@ -52,6 +54,8 @@ def _show(answer: Answer) -> None:
             shown.add_row(*(Text(cell.text) for cell in row))
         console.print(f"\n{table.title}", style="bold")
         console.print(shown)
+        if table.origin:
+            console.print(table.origin, style="dim", soft_wrap=True)
     for title, lines in endnotes(answer).items():
         console.print(f"\n{title}", style="bold")
         for line in lines:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from advisor.domain.answer import Answer
 from advisor.domain.fact import PERCENT, USER, Fact
+from advisor.portuguese.printing import printed
 
 DATA = Path(__file__).parent / "data"
 
@@ -64,7 +65,8 @@ def missing_figures(question: Question, answer: Answer | None) -> list[str]:
         item["what"]
         for item in question.expect
         if not any(
-            abs(sign * fact.value - item["value"]) <= item["tol"] + slack(fact)
+            min(abs(sign * float(each) - item["value"]) for each in (fact.value, printed(fact)))
+            <= item["tol"] + slack(fact)
             and item.get("date") in (None, str(fact.end))
             for fact in facts
             for sign in item.get("signs", [1])

@@ -45,6 +45,12 @@ def between(first: date, last: date) -> list[date]:
     return list(filter(is_business_day, days))
 
 
+def holidays_between(first: date, last: date) -> list[date]:
+    """Those that fall on a weekday."""
+    closed = (day for year in range(first.year, last.year + 1) for day in _closed(year))
+    return sorted(day for day in closed if first <= day <= last and day.weekday() < 5)
+
+
 def count_after(first: date, last: date) -> int:
     return len(between(first + timedelta(1), last))
 

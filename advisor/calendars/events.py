@@ -2,9 +2,11 @@
 
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from importlib.resources import files
+from typing import Any
+from zoneinfo import ZoneInfo
 
 _CALENDAR = tomllib.loads(files(__package__).joinpath("events.toml").read_text("utf-8"))
 
@@ -16,6 +18,14 @@ class CalendarEvent:
     name: str
     """With its article: "a decisão do Copom"."""
     is_confirmed: bool = True
+    moment: datetime | None = field(default=None, compare=False)
+    """None: after every close of its day."""
+    is_scheduled: bool = True
+
+
+def _moment(series: dict[str, Any], day: date) -> datetime | None:
+    hour = series.get("unscheduled", {}).get(str(day), series.get("hour"))
+    return datetime.combine(day, hour, ZoneInfo(series["zone"])) if hour else None
 
 
 CALENDAR_ENDS: date = _CALENDAR["ends"]
@@ -28,6 +38,8 @@ _EVENTS = sorted(
         series["kind"],
         series["name"].format(year=day.year),
         day <= series.get("confirmed_until", date.max),
+        _moment(series, day),
+        str(day) not in series.get("unscheduled", {}),
     )
     for series in _CALENDAR["series"]
     for day in series["days"]

@@ -15,6 +15,8 @@ class Table(BaseModel):
     title: str
     columns: list[str]
     rows: list[list[Cell]]
+    origin: str = ""
+    """Of a table too long for a fact in each cell: the source and method of its figures."""
 
 
 class Chart(BaseModel):

@@ -25,6 +25,8 @@ class Span:
     """The stretch that a day begins or ends: "fim de 2024"."""
     quotes: int = 0
     """For "últimos 10 pregões", which end on `last`."""
+    name: str = field(default="", compare=False)
+    """For one that the user named and did not date: "governo Temer"."""
     start: Annotated[int, Field(exclude=True)] = field(default=0, compare=False)
     end: Annotated[int, Field(exclude=True)] = field(default=0, compare=False)
     """Offsets in the text."""
@@ -50,6 +52,8 @@ class Amount(BaseModel):
     value: float
     currency: str | None
     role: Literal["amount", "paid", "received"] = "amount"
+    times: float | None = None
+    """Its own quantity, among several amounts."""
     is_settled: bool = False
     """The message says that it was paid, received or sold."""
     periods: list[Span] = []
@@ -77,7 +81,7 @@ class Query(BaseModel):
     amounts: list[Amount] = []
     numbers: list[Number] = []
     names: dict[str, list[str]] = {}
-    """By kind: indicator, event, official_rate, cost, operation, source, side, term, window."""
+    """By kind, as advisor/understanding/names.py reads them."""
     topic: str = ""
     """What to search the news for."""
     unread: list[Unread] = []

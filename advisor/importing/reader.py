@@ -33,7 +33,7 @@ from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.portuguese.printing import listed
 from advisor.store.imports import ImportedSeries, Side
 
-RESERVED_NAMES = ("ptax", "ecb", "yahoo", "coingecko", "sgs")
+RESERVED_NAMES = ("ptax", "ecb", "yahoo", "coingecko", "sgs", "focus")
 ONLY_PTAX_DAYS = "Como PTAX, só valem os dias úteis desde julho de 1994; os outros ficam de fora."
 
 # Beyond these lies no price, only overflow.

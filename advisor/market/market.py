@@ -21,6 +21,7 @@ from advisor.market.ptax_files import from_ptax
 from advisor.market.sources.base import PriceSource
 from advisor.market.sources.coingecko import CoinGecko
 from advisor.market.sources.ecb import Ecb
+from advisor.market.sources.focus import Focus
 from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
@@ -230,6 +231,7 @@ def open_market(settings: Settings, store: Store, *stand_ins: PriceSource) -> Ma
         CoinGecko(key.get_secret_value() if key else None, settings.coingecko_plan),
         Yahoo(settings.advisor_home / "yahoo"),
         Sgs(),
+        Focus(),
     ]
     cache = QuoteCache(QuoteTables(store.engine), settings.advisor_home / "run" / "sources")
     return Market([*real, *stand_ins], cache, Imports(store.engine))

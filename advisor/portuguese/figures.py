@@ -36,7 +36,8 @@ _SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
 _FIGURE = re.compile(
     rf"(?P<sign>(?<![\w%])[-+–](?= ?(?:{_SYMBOL})? ?\d)(?! )|(?<![\w%])\+ "
     r"|[▲▼↑↓] ?)?"
-    rf"(?:(?<![\w/])(?P<symbol>{_SYMBOL}) ?(?P<inner_sign>[-+–])?)?"
+    # In "juro USD 4,3%" the code is no unit.
+    rf"(?:(?<![\w/])(?![a-z]{{3}} [\d.,]+ ?%)(?P<symbol>{_SYMBOL}) ?(?P<inner_sign>[-+–])?)?"
     rf"(?:(?P<digits>\d{{1,3}}(?: \d{{3}})+(?![\d/])(?:,\d+)?|\d+(?:[.,]\d+)*)"
     rf"|\b(?P<words>{_IN_WORDS}|meio\b|{_ENGLISH_WORD})(?: virgula (?P<fraction>{_IN_WORDS}))?)"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?P<half> e meio\b)?"

@@ -27,7 +27,7 @@ def _month_numbers(width: Literal["wide", "abbreviated"]) -> dict[str, int]:
 
 MONTHS = _month_numbers("wide") | _month_numbers("abbreviated")
 _ENGLISH_MONTHS = [name.lower() for name in get_month_names("wide", locale="en").values()]
-_WEEKDAYS = {
+WEEKDAYS = {
     fold(name).removesuffix("-feira"): number
     for locale in ("pt_BR", "en")
     for number, name in get_day_names("wide", locale=locale).items()
@@ -68,6 +68,8 @@ _CODES = "|".join(CODES).lower()
 _YEAR = r"(?:19[5-9]\d|20\d\d)"
 _WHOLE = "inteiro|todo|fechado|cheio|calendario"
 _NO_MORE_DIGITS = r"(?![.,/]?\d| ?%)"
+# "2000 dólares" and "1950 em 4/8" are sums of money.
+_NO_AMOUNT = rf"(?! (?:(?:{_CODES}|dol|dolares|euros|reais|libras)\b(?!/)|em \d\d?/))"
 _OF_YEAR = (
     rf"(?:,? (?:de |do ano de |of |in )?|\.?[/-])?(?P<year>{_YEAR}|(?<=[/a-z-])\d\d|(?<=de )\d\d"
     rf"|(?<= )do ano passado|(?<= )(?:deste|desse|do) ano){_NO_MORE_DIGITS}"
@@ -109,7 +111,8 @@ def _rule(*patterns: str) -> Callable[[Rule], Rule]:
 @_rule(
     r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)",
     r"(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
-    rf"{_DAY}/(?P<month>\d\d?){_NO_MORE_DIGITS}(?: de (?P<year>{_YEAR}))?",
+    rf"{_DAY}/(?P<month>\d\d?){_NO_MORE_DIGITS}"
+    rf"(?: (?:de )?(?P<year>(?<=de ){_YEAR}|do ano passado|des[st]e ano))?",
     rf"{_DAY}(?: de | of |[ /-]){_MONTH}(?:{_OF_YEAR})?",
     # The 3 of "3, 4 e 5 de outubro"
     rf"{_DAY}(?=(?:, \d\d?){{1,30}} e \d\d? de {_MONTH}(?:{_OF_YEAR})?)",
@@ -155,6 +158,7 @@ def _movable_holiday(match: re.Match[str], today: date) -> Span:
     rf"(?:mes de )?{_MONTH}{_OF_YEAR}",
     rf"(?:mes de )?{_FULL_MONTH}",
     rf"{_MONTH}(?=(?:{TO}|, | e | x | vs )(?:{'|'.join(MONTHS)}))",
+    rf"(?<=(?:{'|'.join(name for name in MONTHS if len(name) == 3)}) [ae] ){_MONTH}",
     rf"(?P<month>\d\d?)/(?P<year>{_YEAR})",
     rf"(?P<year>{_YEAR})-(?P<month>\d\d)(?!-)",
 )
@@ -171,6 +175,8 @@ def _month_of_this_year(match: re.Match[str], today: date) -> Span:
 @_rule(
     rf"{_NTH}(?:º|o|st|nd|rd|th)?\.? ?(?P<part>tri(?:m|mestre)?|[bs][ie]m(?:estre)?|quarter|half)"
     rf"(?:{_OF_YEAR})?",
+    # The 1º of "no 1º e no 2º trimestre"
+    rf"{_NTH}(?:º|o)?(?= e (?:[nd]?o )?\w+º? (?P<part>tri|sem)(?:mestres?|estres?)?\b)(?P<year>)",
     rf"(?P<nth>[1-4])(?P<part>[ts])(?:{_OF_YEAR})?",
     rf"(?P<part>[qth])(?P<nth>[1-4])(?:{_OF_YEAR})?",
 )
@@ -190,12 +196,18 @@ def _first_months(match: re.Match[str], today: date) -> Span:
     return _months(match, date(_year(match, today), 1, 1), int(match["count"]))
 
 
-@_rule(rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}(?! a \d,\d)")
+@_rule(
+    rf"(?:ano (?:(?:{_WHOLE}) )?de )?(?<!\$ )(?P<year>{_YEAR}){_NO_MORE_DIGITS}"
+    rf"(?! a \d,\d){_NO_AMOUNT}"
+)
 def _whole_year(match: re.Match[str], today: date) -> Span:
     return _months(match, date(int(match["year"]), 1, 1), 12)
 
 
-@_rule(r"(?:hoje|hj|agora|atual|atualmente|today|now|ontem|yesterday|anteontem|amanha|tomorrow)")
+@_rule(
+    r"(?:hoje|hj|agora(?! (?:em|no|na) )|atual|atualmente|today|now"
+    r"|ontem|yesterday|anteontem|amanha|tomorrow)"
+)
 def _near_day(match: re.Match[str], today: date) -> Span:
     back = {"ontem": 1, "yesterday": 1, "anteontem": 2, "amanha": -1, "tomorrow": -1}
     day = today - ONE_DAY * back.get(match[0], 0)
@@ -204,16 +216,16 @@ def _near_day(match: re.Match[str], today: date) -> Span:
 
 @_rule(
     rf"(?:(?P<this>n?es[st][ae] )|ultim[ao] |last |(?<!tod[ao] )(?!(?<=\ba )segunda))"
-    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?(?: passad[ao]|(?P<week> da semana passada))?"
+    rf"(?P<name>{'|'.join(WEEKDAYS)})(?:[- ]feira)?(?: passad[ao]|(?P<week> da semana passada))?"
     r"(?!(?:[- ]feira)?,? \(?(?:dia )?\d\d?(?:/| de ))"
     r"(?! (?:maior|menor|pior|melhor|quinzena|semana|metade|parcela|vez|alta|queda|de cinzas))",
-    rf"(?P<name>{'|'.join(_WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])"
+    rf"(?P<name>{'|'.join(WEEKDAYS)})(?:[- ]feira(?: passad[ao])?| passad[ao])"
     r"(?!,? \(?(?:dia )?\d\d?(?:/| de ))",
 )
 def _weekday(match: re.Match[str], today: date) -> Span:
     parts = match.groupdict()
     back = today.weekday() + 1 if parts.get("week") else 0 if parts.get("this") else 1
-    day = today + relativedelta(days=-back, weekday=weekday(_WEEKDAYS[match["name"]], -1))
+    day = today + relativedelta(days=-back, weekday=weekday(WEEKDAYS[match["name"]], -1))
     return Span(day, day, "day", is_relative=True)
 
 
@@ -257,6 +269,7 @@ def _to_date(match: re.Match[str], today: date) -> Span:
     r"(?!(?<=na semana) d[oa] (?!dolar|euro|libra|iene|real))"
     rf"(?<!dia)(?<!dia atual)"
     rf"(?! (?:(?:{_WHOLE}) )?de (?!(?:{_CODES}|cada)\b)| passad| anterior| seguinte| que vem)",
+    rf"(?:(?<=fechou )|(?<=terminou )|(?<=fecha ))[oa] {UNIT}(?! d[eoa]| passad| anterior)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",
 )

@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 from advisor.calendars.business_days import ONE_DAY, on_or_after, on_or_before
 from advisor.domain.query import Span
 from advisor.portuguese.figures import COUNT, count_value
+from advisor.portuguese.named_periods import named_spans
 from advisor.portuguese.period_phrases import TO, UNIT, fortnight, phrases, unit_length
 from advisor.portuguese.text import words
 
@@ -22,7 +23,7 @@ _EDGE = re.compile(
 )
 
 _PART = re.compile(
-    rf"(?:(?P<first>primeir|ultim)(?:[oa]s (?P<count>{COUNT})|[oa](?= semana| mes))"
+    rf"(?:(?P<first>primeir|ultim)(?:[oa]s (?P<count>{COUNT})|[oa](?= semana| mes| ano))"
     rf"|(?P<count2>{COUNT}) (?P<first2>primeir|ultim)[oa]s)"
     rf" {UNIT}(?: d[eo])? $"
 )
@@ -30,12 +31,13 @@ _FORTNIGHT = re.compile(
     r"(?:(?P<first>primeira|1[ºa]?)|segunda|ultima|2[ºa]?) quinzena(?: d[eo])? $"
 )
 _DAY_OF = re.compile(r"dia (\d\d?)º?(?: d[eo])? $")
+_ENDED = re.compile(rf"(?:(?P<count>{COUNT}) )?{UNIT} (?:findos?|encerrados?|terminados?) em $")
 _EVE = re.compile(r"(?:(?:dia(?: util)?|pregao) anterior a|vespera de)o? (?:dia )?$")
 
 
 def find_spans(text: str, today: date) -> list[Span]:
     """The periods in `text`, in order. A date that doesn't exist is not one."""
-    found = _with_years(_longest(phrases(text, today)), today)
+    found = _with_years(_longest([*phrases(text, today), *named_spans(text, today)]), today)
     # "Último dia da primeira quinzena de julho" narrows twice.
     spans = _longest(_narrowed(text, _narrowed(text, span)) for span in found)
     joined: list[Span] = []
@@ -64,7 +66,12 @@ def _with_years(spans: list[Span], today: date) -> Iterator[Span]:
             yield span
             continue
         neighbours = [*spans[index + 1 :], *reversed(spans[:index])]
-        dated = (s.last.year for s in neighbours if s.has_year and not s.is_relative)
+        # A named period lends its year only if its name has one: "a crise de 2008".
+        dated = (
+            s.first.year if s.name else s.last.year
+            for s in neighbours
+            if s.has_year and not s.is_relative and (not s.name or str(s.first.year) in s.name)
+        )
         # A day in the next weeks is the one to come, not that of a year ago.
         limit = today + _SOON * (span.grain == "day")
         has_begun = (span.first.month, span.first.day) <= (limit.month, limit.day)
@@ -89,6 +96,10 @@ def _narrowed(text: str, span: Span) -> Span:
     if span.grain == "day" and (eve := _EVE.search(before)):
         day = span.first - ONE_DAY
         return replace(span, first=day, last=day, start=span.start - len(eve[0]))
+    if span.grain == "day" and (ended := _ENDED.search(before)):
+        length = unit_length(ended["unit"]) * min(count_value(ended["count"] or "1"), 366)
+        first, start = span.last + ONE_DAY - length, span.start - len(ended[0])
+        return replace(span, first=first, grain="calendar", start=start)
     if span.grain != "calendar":
         return span
     is_a_month = 27 <= (span.last - span.first).days <= 30
@@ -127,10 +138,12 @@ def _range(text: str, left: Span, right: Span) -> Span | None:
     both_days = left.grain == right.grain == "day"
     return Span(
         min(left.first, right.first),
-        max(left.last, right.last),
+        # "No ano até 30/09"
+        right.last if left.first <= right.last and "ate" in link else max(left.last, right.last),
         "between_days" if both_days else "calendar",
         left.has_year or right.has_year,
         left.is_relative and right.is_relative,
+        name=left.name or right.name,
         start=left.start,
         end=right.end,
     )

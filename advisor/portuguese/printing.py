@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 from typing import Literal
 from urllib.parse import quote
 
+from babel.dates import format_date
 from babel.numbers import format_decimal, get_currency_symbol
 
 from advisor.domain.fact import PERCENT, Fact
@@ -45,29 +47,41 @@ def rate_decimals(value: float) -> int:
     return min(max(4, 4 - math.floor(math.log10(size))), 20) if 0 < size < 0.1 else 4
 
 
+@cache
 def currency_symbol(code: str) -> str:
     return get_currency_symbol(code, LOCALE)
 
 
 def fact_text(fact: Fact, form: Form = "signed") -> str:
     """`R$ 5,7850`; a change as `queda de 0,47%`, `−0,47%` or `0,47%`."""
-    digits = number(fact.value, fact.decimals)
-    if fact.is_money:
-        text = f"{currency_symbol(fact.unit)} {digits}"
+    return figure_text(
+        fact.value, fact.unit, fact.decimals, form if fact.kind == "change" else None
+    )
+
+
+def figure_text(value: float, unit: str, decimals: int, form: Form | None = None) -> str:
+    """With no `form`, it is a level."""
+    digits = number(value, decimals)
+    if len(unit) == 3 and unit.isupper():
+        text = f"{currency_symbol(unit)} {digits}"
     else:
-        text = digits + (fact.unit if fact.unit in ("", PERCENT) else f" {fact.unit}")
+        text = digits + (unit if unit in ("", PERCENT) else f" {unit}")
     is_zero = not digits.strip("0,")
-    if fact.kind == "level":
-        return MINUS + text if fact.value < 0 and not is_zero else text
+    if not form:
+        return MINUS + text if value < 0 and not is_zero else text
     if form == "worded":
-        return f"{'variação' if is_zero else 'alta' if fact.value > 0 else 'queda'} de {text}"
+        return f"{'variação' if is_zero else 'alta' if value > 0 else 'queda'} de {text}"
     if form == "magnitude" or is_zero:
         return text
-    return ("+" if fact.value > 0 else MINUS) + text
+    return ("+" if value > 0 else MINUS) + text
 
 
 def day(value: date) -> str:
     return f"{value:%d/%m/%Y}"
+
+
+def weekday(value: date) -> str:
+    return format_date(value, "EEEE", LOCALE)
 
 
 def between_days(first: date, last: date) -> str:

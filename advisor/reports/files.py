@@ -8,6 +8,7 @@ import vl_convert
 from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Chart
 from advisor.reports import html, markdown
+from advisor.reports.cells import as_csv
 from advisor.reports.origin import all_quotes
 from advisor.reports.workbook import workbook
 from advisor.store.records import Store
@@ -23,6 +24,7 @@ def save(analysis: Analysis, store: Store, folder: Path) -> list[Path]:
         "resposta.md": markdown.report(analysis, list(images)).encode(),
         "analise.json": analysis.model_dump_json(indent=2).encode(),
         **images,
+        **{f"tabela-{n}.csv": as_csv(table) for n, table in enumerate(analysis.answer.tables, 1)},
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in contents.items():

@@ -56,6 +56,7 @@ def answer_text(answer: Answer, images: Sequence[str] = ()) -> str:
     for table in answer.tables:
         rows = ([cell.text for cell in row] for row in table.rows)
         parts.append(_table(table.title, table.columns, rows, align="--:"))
+        parts += [escape_markdown(table.origin)] * bool(table.origin)
     for chart, image in zip(answer.charts, images, strict=False):
         parts.append(f"![{escape_markdown(chart.title)}]({image})")
     for title, lines in endnotes(answer).items():

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from io import BytesIO
 
 from openpyxl import Workbook
@@ -11,7 +10,8 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from advisor.domain.analysis import Analysis
-from advisor.domain.answer import Answer, Cell
+from advisor.domain.answer import Cell
+from advisor.reports.cells import Figure, parsed
 from advisor.reports.markdown import NOTICE, STATUSES
 from advisor.reports.origin import Quotes
 from advisor.reports.plain import plain_text
@@ -56,10 +56,18 @@ def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
     )
     columns = {"Data": 12, "Cotação": 14, "Ativo": 11, "Fonte": 55, "Série": 35}
     _sheet(book, "Cotações", columns, rows)
+    values = {fact.id: fact.value for fact in answer.facts}
     for place, table in enumerate(answer.tables, 1):
-        cells = ([_value(cell, answer) for cell in row] for row in table.rows)
+        cells = (
+            [_value(c, values, is_label=not n) for n, c in enumerate(row)] for row in table.rows
+        )
         widths = [(name, 26) for name in table.columns]
-        _sheet(book, f"Tabela {place}", widths, [*cells, [], [table.title]])
+        _sheet(
+            book,
+            f"Tabela {place}",
+            widths,
+            [*cells, [], [table.title], *[[table.origin]] * bool(table.origin)],
+        )
     if articles := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
         _sheet(book, "Notícias", {"Data": 12, "Veículo": 24, "Manchete": 90, "Link": 50}, articles)
     file = BytesIO()
@@ -67,10 +75,9 @@ def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
     return file.getvalue()
 
 
-def _value(cell: Cell, answer: Answer) -> Value:
-    with suppress(ValueError):
-        return datetime.strptime(cell.text, "%d/%m/%Y").date()  # noqa: DTZ007
-    return next((fact.value for fact in answer.facts if fact.id == cell.fact_id), cell.text)
+def _value(cell: Cell, values: dict[str, float], *, is_label: bool) -> Value:
+    found = parsed(cell.text, is_label=is_label)
+    return values.get(cell.fact_id or "", found.value if isinstance(found, Figure) else found)
 
 
 def _sheet(book: Workbook, title: str, widths: Widths, rows: Iterable[Sequence[Value]]) -> None:

@@ -19,9 +19,9 @@ RECENT_QUOTES = 60
 # Beside one of these, any other figure would pass for the one that was refused.
 _NO_SUBSTITUTE = {
     "unclear",
-    *("table", "real_terms", "seasonality", "window_moves", "record_change"),
     *("other_rule", "unknown_period", "bad_date", "unpaired", "which_currency"),
 }
+_ABOUT_NO_ASSET = ("iof", "legal_rate", "focus", "meetings", "business_days", "ranking")
 _OF_THE_AMOUNT = ("quantity", "times", "less", "share", "part")
 _WITH_NO_VERDICT = {
     *("quote", "convert", "total", "arithmetic", "overview", "history", "interest", *MEASURES)
@@ -36,8 +36,12 @@ def plan_query(brief: Brief) -> Plan:
     if not (_NO_SUBSTITUTE & declined.keys() or is_subject_unknown):
         if query.asks("advice", "forecast"):
             outline.query.periods = [span for span in query.periods if span.first <= today]
+        taken = {k for tool in TOOLS.values() if query.asks(*tool.serves) for k in tool.takes_over}
+        outline.measures = [request for request in query.requests if request in taken]
+        outline.query.requests = [request for request in query.requests if request not in taken]
+        asked = outline.query.model_copy(deep=True)
         for tool in TOOLS.values():
-            if tool.plan and query.asks(*tool.serves, *tool.helps_with):
+            if tool.plan and asked.asks(*tool.serves, *tool.helps_with):
                 tool.plan(outline)
         if query.asks("advice", "forecast"):
             _offer_facts(outline)
@@ -109,7 +113,7 @@ def _report_unused(outline: Outline) -> None:
         unused += [
             currency_name(code)[2:]
             for code in query.subjects
-            if "/" not in code and code not in calls and not query.asks("iof", "legal_rate")
+            if "/" not in code and code not in calls and not query.asks(*_ABOUT_NO_ASSET)
         ]
     # A quote tells its own day, and so whether there is one yet.
     is_told = query.requests == ["quote"] and query.periods and not query.asks("than", "up", "down")

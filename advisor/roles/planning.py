@@ -54,6 +54,7 @@ def checked(plan: Plan, brief: Brief) -> Plan:
     stated += [amount.value for amount in brief.query.amounts]
     stated += [number.value for number in brief.query.numbers]
     stated += [rate.value for amount in brief.query.amounts for rate in amount.rates]
+    stated += [amount.times for amount in brief.query.amounts if amount.times]
     tool_steps = [_checked_step(steps[id], stated) for id in order]
     return plan.model_copy(update={"steps": [*tool_steps, writer], "query": brief.request.query})
 

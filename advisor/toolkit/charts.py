@@ -17,6 +17,7 @@ Layer = dict[str, Any]
 
 PALETTE = ["#1d4ed8", "#d97706", "#047857", "#be185d", "#6d28d9", "#0e7490", "#57534e"]
 MAX_POINTS = 800
+MAX_BARS = 24
 _INK = "#374151"
 # Vega counts weekdays from Sunday, Babel from Monday.
 _DAYS = [get_day_names("wide", locale=LOCALE)[(n - 1) % 7] for n in range(7)]
@@ -41,6 +42,7 @@ _CONFIG = {
     "legend": {"orient": "bottom", "title": None, "labelLimit": 320},
     "range": {"category": PALETTE},
 }
+_BY_SIGN = {"condition": {"test": "datum.valor < 0", "value": PALETTE[1]}, "value": PALETTE[0]}
 # Days are parsed and shown in UTC, or a browser in Brazil would show the day before.
 _X = {"field": "data", "type": "temporal", "scale": {"type": "utc"}}
 
@@ -51,12 +53,17 @@ def chart(title: str, used: Sequence[Prices], layers: list[Layer]) -> Chart:
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
         "title": {"text": title, "subtitle": f"Fonte: {sources}"},
         "width": 640,
-        "height": 300,
+        "height": max(300, 17 * _bar_count(layers[0])),
         "padding": 16,
         "config": _CONFIG,
         "layer": layers,
     }
     return Chart(title=title, spec=spec)
+
+
+def _bar_count(layer: Layer) -> int:
+    is_of_bars = layer["encoding"].get("y", {}).get("type") == "nominal"
+    return len(layer["data"]["values"]) if is_of_bars else 0
 
 
 def price_axis(prices: Prices) -> str:
@@ -175,7 +182,7 @@ def level_marker(value: float, text: str = "") -> list[Layer]:
     return [{"data": data, "mark": mark, "encoding": {"y": y}} for mark in marks]
 
 
-def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
+def bars(items: Sequence[tuple[str, Fact]], marked: str = "") -> list[Layer]:
     """Horizontal bars in the order given, each with its printed value."""
     rows = [{"item": name, "valor": fact.value, "texto": fact.text} for name, fact in items]
     values = [0, *(fact.value for _, fact in items)]
@@ -193,7 +200,10 @@ def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
             "scale": {"domain": domain, "nice": False},
         },
     }
-    colour = {"condition": {"test": "datum.valor < 0", "value": PALETTE[1]}, "value": PALETTE[0]}
+    colour = _BY_SIGN
+    if marked:
+        rows = [row | {"destaque": row["item"] == marked} for row in rows]
+        colour = {"condition": {"test": "datum.destaque", "value": PALETTE[2]}, "value": "#9ca3af"}
     label = {
         "type": "text",
         "color": _INK,
@@ -205,6 +215,22 @@ def bars(items: Sequence[tuple[str, Fact]]) -> list[Layer]:
     return [
         {"data": data, "mark": bar, "encoding": {**position, "color": colour}},
         {"data": data, "mark": label, "encoding": {**position, "text": {"field": "texto"}}},
+    ]
+
+
+def columns(values: Series, y_title: str, marked: Sequence[tuple[Quote, str]] = ()) -> list[Layer]:
+    """Changes over time, each rising from zero."""
+    layer = lines({y_title: values}, y_title)
+    size = min(max(440 // len(layer["data"]["values"]), 1), 28)
+    encoding = layer["encoding"]
+    encoding["x"]["scale"] = {"type": "utc", "padding": size}
+    encoding["y"]["scale"]["zero"], encoding["color"] = True, _BY_SIGN
+    above = [mark for mark in marked if mark[0].value >= 0]
+    below = [mark for mark in marked if mark[0].value < 0]
+    return [
+        layer | {"mark": {"type": "bar", "size": size}},
+        *(callouts(above) if above else []),
+        *(callouts(below, below=True) if below else []),
     ]
 
 

@@ -30,10 +30,14 @@ def lines_of(outline: Outline, amounts: list[Amount]) -> Iterator[Line]:
     is_a_position = {"paid", "received"} <= {amount.role for amount in amounts}
     for amount in amounts:
         money: Line = {"amount": amount.value, "currency": amount.currency}
+        money |= {"times": [amount.times]} if amount.times else {}
         money |= {"is_owed": True} if is_a_position and amount.role == "paid" else {}
         shared = [rate for rate in rates if is_about(rate, f"{amount.currency}/BRL")]
         own = own_rates(outline, amount, shared)
-        days = outline.days(own_spans(outline, amount), and_today=False)
+        spans = own_spans(outline, amount)
+        # "Os pagamentos de amanhã, pela cotação de hoje"
+        past = [span for span in spans if span.first <= outline.today or query.asks("each_month")]
+        days = outline.days(past or spans, and_today=False)
         if max(days) > outline.today and not own:
             outline.assumptions.append(NO_FUTURE_RATE)
         days = [min(day, outline.today) for day in days]

@@ -9,6 +9,7 @@ from advisor.domain.asset import Asset
 from advisor.domain.query import Number, Query, Span
 from advisor.portuguese.currencies import INSTRUMENT_UNITS, currency_name
 from advisor.portuguese.period_phrases import days_in, rolling
+from advisor.portuguese.periods import in_year
 from advisor.portuguese.printing import day, quotes
 
 Period = dict[str, Any]
@@ -30,6 +31,8 @@ class Outline:
     offers: list[str] = field(default_factory=list)
     """Requests to offer as choices."""
     used: list[Number] = field(default_factory=list)
+    measures: list[str] = field(default_factory=list)
+    """The requests that a tool has taken over."""
 
     def call(self, tool: str, after: tuple[int, ...] = (), /, **args: Any) -> int:
         """Add a step, unless the same one exists, and return its id."""
@@ -83,6 +86,14 @@ class Outline:
     @property
     def stretches(self) -> list[Span]:
         return [span for span in self.query.periods if span.grain != "day"]
+
+    @property
+    def this_year(self) -> list[Span]:
+        """The periods, for what is known ahead: "em dezembro" may be still to come."""
+        return [
+            s if s.has_year else in_year(s, max(s.last.year, self.today.year))
+            for s in self.query.periods
+        ]
 
     def periods(self, *, all_time: bool = False) -> list[Period]:
         """The periods asked about; by default the last twelve months."""

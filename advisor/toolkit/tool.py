@@ -41,5 +41,7 @@ class Tool(Generic[A]):
     """What the reader looks for in those requests, and asks about if it cannot read it."""
     helps_with: tuple[str, ...] = ()
     """Other requests to which it may add a step."""
+    takes_over: tuple[str, ...] = ()
+    """Requests that, beside one of its own, only name its measure. No other tool then sees them."""
     plan: Callable[[Outline], None] | None = None
     """Adds its calls to the outline of a query that has one of those requests."""

@@ -4,15 +4,14 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from babel.dates import format_date
-from dateutil.relativedelta import relativedelta
-
 from advisor.analytics.series import Quote, Series, at, between, position_on
+from advisor.calendars.units import unit_of
 from advisor.domain.asset import Asset
 from advisor.errors import NoDataError
 from advisor.market.prices import Prices
 from advisor.portuguese.currencies import of_pair
-from advisor.portuguese.printing import LOCALE, between_days, day
+from advisor.portuguese.printing import between_days, day
+from advisor.portuguese.units import name_of, within
 from advisor.toolkit.arguments import Period
 from advisor.toolkit.workbench import Workbench
 
@@ -159,14 +158,5 @@ def _window(bench: Workbench, prices: Prices, period: Period) -> Window:
 
 def _phrase(first: date, last: date) -> str | None:
     """The name of a whole month, quarter, half or year."""
-    length = relativedelta(last + timedelta(days=1), first)
-    months = length.years * 12 + length.months
-    if first.day != 1 or length.days or not months or (first.month - 1) % months:
-        return None
-    nth = (first.month - 1) // months + 1
-    return {
-        1: f"em {format_date(first, 'MMMM', LOCALE)} de {first.year}",
-        3: f"no {nth}º trimestre de {first.year}",
-        6: f"no {nth}º semestre de {first.year}",
-        12: f"em {first.year}",
-    }.get(months)
+    unit = unit_of(first, last)
+    return within(name_of(unit, first)) if unit and unit not in ("day", "week") else None

@@ -16,6 +16,7 @@ from advisor.domain.plan import Findings
 from advisor.domain.program import Program
 from advisor.domain.run import StepCall
 from advisor.errors import NoDataError
+from advisor.market.closing_hours import ECB_MORNING
 from advisor.market.prices import Prices
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.printing import day, fact_text, rate_decimals
@@ -172,6 +173,9 @@ class Workbench:
     ) -> Fact:
         """Record the percentage change between two quotes."""
         defaults = {"kind": "change", "measure": "change", "start": old.day, "end": new.day}
+        is_one_move = position_on(prices.closes, new.day) - position_on(prices.closes, old.day) == 1
+        if is_one_move and prices.source == "ecb" and "BRL" in prices.asset:
+            self.limitations.append(ECB_MORNING)
         value = fields.pop("value", change(old.value, new.value))
         method = fields.pop("method", "cotação final ÷ cotação inicial − 1")
         return self.fact(name, label, value, method, prices, **(defaults | fields))

@@ -27,7 +27,8 @@ _ABILITIES = (
     "Faço a conta de uma hipótese sua sobre a cotação.",
     "Calculo variação, média, máxima, mínima e volatilidade de um período, com gráfico.",
     "Comparo moedas ou períodos, e mostro indicadores técnicos e a reação a eventos.",
-    "Trago notícias, Selic, CDI e IPCA, e explico termos.",
+    "Monto tabelas por dia, mês ou ano, rankings, sequências e recordes, e corrijo pelo IPCA.",
+    "Trago notícias, Selic, CDI, IPCA, a pesquisa Focus e as datas do Copom, e explico termos.",
 )
 _MANNERS = {
     "sources": "Uso a PTAX do Banco Central ou, na falta dela, o Banco Central Europeu ou o Yahoo "

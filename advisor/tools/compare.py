@@ -21,7 +21,6 @@ MAX_LISTED = 12
 MAX_CELLS = 150
 # From here on, the table says it better than a sentence for each.
 MANY_SENTENCES = 6
-MAX_BARS = 24
 
 
 class CompareArguments(Arguments):
@@ -97,7 +96,7 @@ def compare(arguments: CompareArguments, bench: Workbench) -> None:
         # Periods follow the calendar; currencies, their rank.
         for side in order if len(arguments.periods) == 1 else _by_date(sides):
             result, tell = side.results[name], bench.text.offer if is_long else bench.text.say
-            if len(sides) <= MAX_BARS:
+            if len(sides) <= charts.MAX_BARS:
                 text = f"{verdict}{sentence(result.sentence)}."
                 tell(result.fact.id.partition(".")[2], text, *side.window.context)
             verdict = ""
@@ -150,7 +149,7 @@ def _show(
         paths = {str(s.asset): s.window.path / s.window.base.value * 100 - 100 for s in sides}
         layers = [charts.lines(paths, "Variação (%)")]
         bench.chart(f"Variação acumulada {_phrases(sides)}", used, layers)
-    elif len(sides) <= MAX_BARS:
+    elif len(sides) <= charts.MAX_BARS:
         title = f"{titles[0]}: {listed(assets) if has_periods else _phrases(sides)}"
         layers = charts.bars([(label(side), side.results[names[0]].fact) for side in order])
         bench.chart(title, used, layers)

@@ -1,3 +1,4 @@
+from itertools import permutations
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -6,6 +7,7 @@ from advisor.answers.refusals import refusal
 from advisor.domain.asset import Asset
 from advisor.domain.fact import Fact
 from advisor.portuguese.printing import day, fact_dates
+from advisor.toolkit.amount_arguments import money_arguments
 from advisor.toolkit.arguments import Arguments, Currency, Day
 from advisor.toolkit.costs import WITHOUT_COSTS
 from advisor.toolkit.money_facts import (
@@ -95,19 +97,16 @@ def plan(outline: Outline) -> None:
         convert.plan(outline)
         return
     first, second = query.amounts
-    # "Passa de um milhão de dólares?" is asked in dollars.
-    is_a_limit = query.asks("whether") and "BRL" not in (first.currency, second.currency)
-    outline.call(
-        "compare_amounts",
-        amount=first.value,
-        currency=first.currency,
-        other_amount=second.value,
-        other_currency=second.currency,
-        in_currency=next(iter(query.against), second.currency if is_a_limit else "BRL"),
-        day=min(outline.days()[0], outline.today),
-    )
-    if is_a_limit and not query.against:
-        convert.plan(outline)
+    day = min(outline.days()[0], outline.today)
+    both = {"amount": first.value, "currency": first.currency, "day": day}
+    both |= {"other_amount": second.value, "other_currency": second.currency}
+    outline.call("compare_amounts", in_currency=next(iter(query.against), "BRL"), **both)
+    if not query.against:
+        # "Passa de um milhão de dólares?" is asked in dollars.
+        for own, other in permutations(query.amounts):
+            if other.currency != "BRL":
+                ends = sorted([str(own.currency), str(other.currency)], key="BRL".__eq__)
+                outline.call("convert", **money_arguments("/".join(ends), own), day=day)
 
 
 TOOL = Tool(

@@ -167,7 +167,8 @@ def _foreign_amount(
 def plan(outline: Outline) -> None:
     query = outline.query
     if query.amounts and (
-        query.asks("legal_rate", "forward", "risk", "average_rate")
+        query.asks("forward", "risk", "average_rate")
+        or (query.asks("legal_rate") and not query.asks("own_day"))
         or (
             query.asks("my_rate")
             and not any(n.role in ("fee", "iof", "spread") for n in query.numbers)
@@ -190,9 +191,14 @@ def plan(outline: Outline) -> None:
     for amount in query.amounts:
         for asset in pairs_for(outline, amount):
             bases = _bases(outline, amount, asset, own_rates(outline, amount, rates))
-            for (after, basis), costs in product(bases, cost_arguments(outline, amount)):
-                money = money_arguments(asset, amount)
+            money = money_arguments(asset, amount)
+            steps = [
                 outline.call("convert", after, **money, **basis, **costs, **sums)
+                for (after, basis), costs in product(bases, cost_arguments(outline, amount))
+            ]
+            if len(steps) == 2 and query.asks("mean", "max", "min") and not query.numbers:
+                facts = [f"s{step}.converted" for step in steps]
+                outline.call("calculate", tuple(steps), operation="difference", facts=facts)
 
 
 def _bases(

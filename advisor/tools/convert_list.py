@@ -239,9 +239,12 @@ def plan(outline: Outline) -> None:
     kind = next((k for k in ("better_offer", "average_rate", "total") if query.asks(k)), None)
     # What was spent and what was bought, which `my_rate` divides.
     is_one_deal = kind == "average_rate" and len(query.amounts) == 2 and len(held) == 1
-    is_of_gains = query.asks("gain_loss") and (query.numbers or len(query.periods) > 1)
+    is_of_gains = (
+        kind == "total" and query.asks("gain_loss") and (query.numbers or len(query.periods) > 1)
+    )
     is_of_gains = is_of_gains or (query.asks("scenario") and len(held) > 1)
-    if not kind or query.asks("legal_rate") or is_one_deal or is_of_gains:
+    is_by_a_rule = query.asks("legal_rate") and not query.asks("own_day")
+    if not kind or is_by_a_rule or is_one_deal or is_of_gains:
         return
     is_a_choice = kind == "better_offer"
     if len(query.amounts) == 1 and any(number.role == "part" for number in query.numbers):

@@ -63,6 +63,9 @@ def plan(outline: Outline) -> None:
     if len(query.subjects) < 2:
         # "A correlação do dólar com o euro" prices neither in the other.
         query.subjects, query.against = [*query.subjects, *query.against], []
+    elif len(query.subjects) == 3 and query.subjects[-1] == "USD" and "BRL" in query.subjects:
+        # "O real e o peso, os dois contra o dólar"
+        query.subjects, query.against = query.subjects[:2], ["USD"]
     assets = outline.assets()
     if len(assets) < 2:
         outline.gaps.append("Uma correlação precisa de dois ativos com dados, como dólar e euro.")

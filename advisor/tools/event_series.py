@@ -9,6 +9,7 @@ from advisor.analytics.risk import window_changes
 from advisor.analytics.series import at, change, position_on
 from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, find_events
 from advisor.errors import NoDataError
+from advisor.market.closing_hours import last_day_before
 from advisor.portuguese.currencies import of_pair, pair_name
 from advisor.portuguese.printing import between_days, day, quotes, sentence
 from advisor.toolkit import charts
@@ -44,7 +45,7 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
     )
     moves = []
     for event in events:
-        base = position_on(closes, event.day)
+        base = position_on(closes, last_day_before(event, prices))
         if (
             0 <= base < len(closes) - length
             and event.day - at(closes, base).day <= prices.longest_closure

@@ -9,6 +9,7 @@ from advisor.analytics.series import at, log_returns, position_on, volatility
 from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
 from advisor.domain.fact import POINTS, TIMES, Fact
 from advisor.errors import NoDataError
+from advisor.market.closing_hours import last_day_before
 from advisor.market.prices import Prices
 from advisor.portuguese.currencies import of_pair, pair_name
 from advisor.portuguese.printing import day, listed, quotes, sentence
@@ -65,7 +66,12 @@ def event_study(arguments: EventStudyArguments, bench: Workbench) -> None:
         f"com janela de {quotes(length)}"
     )
     [prices] = bench.load([arguments.asset], None, bench.as_of)
-    base = position_on(prices.closes, event.day)
+    base = position_on(prices.closes, eve := last_day_before(event, prices))
+    if eve < event.day:
+        bench.limitations.append(
+            f"A notícia saiu antes do fechamento de {day(event.day)} nessa série, e por isso esse "
+            "dia já conta como posterior ao evento."
+        )
     if base < 0 or event.day - at(prices.closes, base).day > prices.longest_closure:
         raise NoDataError(
             f"Não há cotação {of_pair(prices.asset)} para {event.name} ({day(event.day)}): "
@@ -250,9 +256,10 @@ class _Study:
             say("share_as_large", text, *self._context)
         first = at(closes, max(self._position - self._length, 0)).day
         last = at(closes, min(self._position + self._length, len(closes) - 1)).day
-        # News of the last day broke after its fixing, so it is not in the window.
         others = [
-            e for e in find_events(KIND_NAMES, first, last) if e.day < last and e != self._event
+            each
+            for each in find_events(KIND_NAMES, first, last)
+            if first <= last_day_before(each, self._prices) < last and each != self._event
         ]
         if others:
             named = [f"{event.name} ({day(event.day)})" for event in others[:MAX_NEIGHBOURS]]

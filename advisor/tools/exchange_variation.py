@@ -57,7 +57,7 @@ def exchange_variation(arguments: ExchangeVariationArguments, bench: Workbench) 
 
 def plan(outline: Outline) -> None:
     query = outline.query
-    if needs_marks(outline):
+    if needs_marks(outline) or (query.amounts and query.asks("max", "min")):
         return
     if not any(span.first < outline.today for span in query.periods):
         outline.gaps.append("Entre quais datas? Dê o dia inicial, e o final se não for hoje.")

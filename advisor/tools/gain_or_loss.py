@@ -158,7 +158,8 @@ def plan(outline: Outline) -> None:
     is_asked = (
         needs_marks(outline) if query.asks("gain_loss") else has_a_base and supposes_a_rate(outline)
     )
-    if not is_asked or query.asks("legal_rate") or is_against_the_books(outline):
+    is_by_a_rule = query.asks("legal_rate") and (query.numbers or len(held) == 1)
+    if not is_asked or is_by_a_rule or query.asks("max", "min") or is_against_the_books(outline):
         return
     if _is_a_resale(outline):
         steps_of = [

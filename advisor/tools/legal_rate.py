@@ -288,7 +288,8 @@ def plan(outline: Outline) -> None:
             step = outline.call("legal_rate", purpose=purpose, events=group, **asked)
     if query.asks("total") and len(events) < 2:
         outline.gaps.append(refusal("total"))
-    if query.asks("gain_loss", "my_rate") and not rates:
+    has_own_rate = any(number.role in ("rate", "booked") for number in query.numbers)
+    if query.asks("gain_loss", "my_rate") and has_own_rate and not rates:
         _against_own_rate(outline, step, purposes, events)
 
 

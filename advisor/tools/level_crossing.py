@@ -5,7 +5,7 @@ from pydantic import Field
 
 from advisor.analytics.series import at
 from advisor.portuguese.currencies import of_pair, pair_name
-from advisor.portuguese.printing import fact_dates, rate_decimals, sentence
+from advisor.portuguese.printing import between_days, fact_dates, rate_decimals, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
 from advisor.toolkit.measures import measure
@@ -62,6 +62,19 @@ def level_crossing(arguments: LevelCrossingArguments, bench: Workbench) -> None:
         ends = f"{ends * (len(beyond) > 1)}{fact_dates(last)} ({cite(last)})"
         text = f"{opening} ficou{past} em {cite(count)} {days}: {ends}."
         bench.text.say("count", text, *window.context)
+    if len(beyond) > 1:
+        # The days that are not beyond it number the runs between them.
+        runs = beyond.groupby(
+            (~inside.index.isin(beyond.index)).cumsum()[inside.index.isin(beyond.index)]
+        )
+        run = max((days for _, days in runs), key=len)
+        dates = {"start": at(run, 0).day, "end": at(run, -1).day}
+        longest = bench.count("in_a_row", "Pregões seguidos", len(run), prices, **dates)
+        text = (
+            f"O maior número de pregões seguidos{past} foi {cite(longest)}, "
+            f"{between_days(*dates.values())}."
+        )
+        bench.text.say("in_a_row", text)
     bench.text.say("extreme", f"{extreme.sentence}.", *window.context)
 
 

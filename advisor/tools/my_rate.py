@@ -137,6 +137,7 @@ def plan(outline: Outline) -> None:
         "my_rate"
     ):
         # One foreign currency for another.
+        held.sort(key=lambda amount: amount.value)
         held, local, other = held[:1], [held[1].value], str(held[1].currency)
     is_one_deal = len(held) == len(local) == 1
     is_asked = (query.asks("my_rate") or is_one_deal) and not query.asks("gain_loss")

@@ -13,6 +13,7 @@ from advisor.market.sources.ptax import FIRST_DAY_OF_THE_REAL
 from advisor.portuguese.printing import between_days, day, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import Arguments, Day
+from advisor.toolkit.inflation import monthly_ipca
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import a_move, cite, size
@@ -20,8 +21,6 @@ from advisor.toolkit.workbench import Workbench
 
 _LEVEL_NAMES = {"SELIC": "a meta da Selic", "CDI": "o CDI"}
 _NAMES = {"SELIC": "a Selic", "CDI": "o CDI", "IPCA": "o IPCA"}
-# A month's IPCA is out by the 12th of the next, and SGS doesn't record the day.
-IPCA_DELAY = timedelta(days=12)
 
 
 class OfficialRateArguments(Arguments):
@@ -75,13 +74,9 @@ def _level(bench: Workbench, rate: str, asked: date) -> str:
 
 
 def _inflation(bench: Workbench, start: date | None, end: date) -> str:
-    published = (bench.as_of - IPCA_DELAY + timedelta(days=1)).replace(day=1) - timedelta(days=1)
     since = (start or end - timedelta(days=460)).replace(day=1)
-    if since > published:
-        raise NoDataError(f"O IPCA de {since:%m/%Y} ainda não tinha sido divulgado.")
-    [prices] = bench.load([Asset("IPCA.month")], since, min(end, published), only="sgs")
+    prices = monthly_ipca(bench, since, end)
     monthly = between(prices.closes, since, end)
-    bench.gaps += holes(prices.closes, "monthly")
     if not start:
         monthly = monthly.iloc[-12:]
     elif len(monthly) and at(monthly, -1).day < end.replace(day=1):

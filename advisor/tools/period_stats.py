@@ -6,9 +6,11 @@ from advisor.portuguese.printing import fact_dates, listed, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import AnyAsset, Period
 from advisor.toolkit.measures import MEASURES, Measured, MeasureName, measure
+from advisor.toolkit.money_facts import derived
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.premise import WithPremise, verdict_on
 from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.units import is_to_date
 from advisor.toolkit.window import Window, open_windows
 from advisor.toolkit.wording import cite, moved
 from advisor.toolkit.workbench import Workbench
@@ -22,6 +24,7 @@ class PeriodStatsArguments(WithPremise):
     asset: AnyAsset
     period: Period
     measures: list[MeasureName] = Field(min_length=1, max_length=len(MEASURES))
+    in_cents: bool = Field(False, description="Dá a variação também em centavos.")
 
 
 def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> None:
@@ -54,6 +57,24 @@ def period_stats(arguments: PeriodStatsArguments, bench: Workbench) -> None:
     for name in sorted(results, key=lambda name: bool(verdict) and name != "change"):
         text = verdict * (name == "change") + f"{sentence(results[name].sentence)}."
         bench.text.say(name, text, *window.context)
+    if arguments.in_cents and "change" in results and window.prices.currency == "BRL":
+        value, method = (
+            (window.final.value - window.base.value) * 100,
+            "(cotação final − cotação inicial) × 100",
+        )
+        cents = derived(
+            bench,
+            "cents",
+            "Variação em centavos",
+            value,
+            method,
+            results["change"].fact,
+            unit="centavos",
+            kind="change",
+        )
+        bench.text.say(
+            "cents", f"A cotação{''.join(window.context)} {moved(cents)}.", *window.context
+        )
     _offer_more(bench, window, "change" in results)
 
 
@@ -85,6 +106,11 @@ def plan(outline: Outline) -> None:
     if query.asks("overview"):
         has_sides = len(outline.assets()) > 1 or len(outline.stretches) > 1
         names += _COMPARISON if has_sides else _OVERVIEW
+    if "change" in names and is_to_date(outline):
+        for asset in outline.assets():
+            outline.call("to_date", asset=asset, day=max(days, default=outline.today))
+        if set(names) == {"change"} or (days and query.asks("overview")):
+            return
     has_period = outline.stretches or query.asks("all_time") or len(set(days)) > 1
     is_an_edge = any(span.edge_of for span in query.periods)
     if names and days and not has_period and not is_an_edge:
@@ -135,6 +161,7 @@ def _statistics(outline: Outline, names: list[str]) -> None:
             )
             continue
         premise = outline.premise() if "change" in names and not _is_about_today(outline) else {}
+        premise |= {"in_cents": True} if asks("in_cents") else {}
         for asset in assets:
             for period in group:
                 outline.call("period_stats", asset=asset, period=period, measures=names, **premise)

@@ -1,47 +1,46 @@
-from advisor.analytics.series import at
+import pandas as pd
+from pydantic import Field
+
+from advisor.analytics.series import Quote
 from advisor.portuguese.currencies import of_pair, pair_name
 from advisor.portuguese.printing import day
 from advisor.toolkit import charts
-from advisor.toolkit.arguments import AnyAsset, Arguments, Period
+from advisor.toolkit.arguments import AnyAsset, Arguments, Day, Period
 from advisor.toolkit.outline import Outline
+from advisor.toolkit.tables import Figures
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import open_windows
 from advisor.toolkit.wording import cite
 from advisor.toolkit.workbench import Workbench
 
-# A month of quotes.
-MAX_ROWS = 31
-
 
 class PricesArguments(Arguments):
     asset: AnyAsset
     period: Period
+    only_days: list[Day] = Field([], max_length=400, description="Para listar só alguns dias.")
 
 
 def prices(arguments: PricesArguments, bench: Workbench) -> None:
     asset = arguments.asset
     [window] = open_windows(bench, [asset], arguments.period, monthly_ok=True)
+    series, inside, label = window.prices, window.inside, f"Cotação {of_pair(asset)}"
     bench.reading = f"cotações de {asset} {window.phrase}"
-    inside, label = window.inside, f"Cotação {of_pair(asset)}"
-    listed = [at(inside, position) for position in range(len(inside))[-MAX_ROWS:]]
-    rows = [
-        (day(quote.day), bench.rate(f"on_{quote.day:%Y%m%d}", label, window.prices, quote))
-        for quote in listed
-    ]
+    listed = [bench.quote_on(series, bench.past_day(each)) for each in sorted(arguments.only_days)]
+    listed = listed or list(map(Quote, pd.DatetimeIndex(inside.index).date, inside.tolist()))
+    figures = Figures(bench, len(listed), 1)
+    rows = [(day(q.day), figures.rate(f"on_{q.day:%Y%m%d}", label, series, q)) for q in listed]
     title = f"Cotações {of_pair(asset)} {window.phrase}"
-    cut = " (só as últimas)" if len(inside) > MAX_ROWS else ""
-    bench.table(title + cut, ["Data", "Cotação"], rows)
-    line = charts.price_line(window.prices, inside)
-    bench.chart(title, [window.prices], [line])
-    first = bench.rate("first", label, window.prices, at(inside, 0))
-    latest = f"{cite(rows[-1][1])} em {rows[-1][0]}"
-    path = f"foi de {cite(first)} em {day(at(inside, 0).day)} para" if len(inside) > 1 else "valia"
-    bench.text.say("path", f"{pair_name(asset)} {path} {latest}.", *window.context)
+    figures.table(title, ["Data", "Cotação"], rows)
+    bench.chart(title, [series], [charts.price_line(series, inside)])
+    first = bench.rate("first", label, series, listed[0])
+    last = bench.rate(f"on_{listed[-1].day:%Y%m%d}", label, series, listed[-1])
+    path = f"foi de {cite(first)} em {day(listed[0].day)} para" if len(listed) > 1 else "valia"
+    text = f"{pair_name(asset)} {path} {cite(last)} em {day(listed[-1].day)}."
+    bench.text.say("path", text, *window.context)
 
 
 def plan(outline: Outline) -> None:
     outline.over_periods("prices")
-    outline.assumptions.append("Todas as cotações do período estão no relatório em xlsx.")
 
 
 TOOL = Tool(

@@ -10,6 +10,7 @@ from advisor.toolkit.arguments import AnyAsset, Day
 from advisor.toolkit.outline import Outline, as_period
 from advisor.toolkit.premise import WithPremise, verdict_on, yes_or_no
 from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.units import is_to_date
 from advisor.toolkit.wording import a_move, asset_moved, cite
 from advisor.toolkit.workbench import Workbench
 
@@ -60,7 +61,9 @@ def quote(arguments: QuoteArguments, bench: Workbench) -> None:
 
 
 def plan(outline: Outline) -> None:
-    if outline.query.asks("versus_past"):
+    if outline.query.asks("versus_past") or (
+        outline.query.asks("change", "overview") and is_to_date(outline)
+    ):
         return
     is_alone = len(outline.query.requests) == 1
     named = list(dict.fromkeys([*outline.query.subjects, *outline.query.against]))
@@ -73,6 +76,8 @@ def plan(outline: Outline) -> None:
     spans = [span for span in outline.query.periods if span.grain == "day" or is_alone]
     for asset in outline.assets():
         for day in outline.days(spans or outline.stretches):
+            if day > outline.today and outline.query.asks("legal_rate"):
+                continue  # A rule's rate may be known ahead.
             premise = outline.premise() if outline.query.asks("change") else {}
             outline.call("quote", asset=asset, day=day, **({} if outline.stretches else premise))
         # "O dólar em julho" has no one rate.

@@ -1,11 +1,13 @@
-from typing import Annotated, Self
+from itertools import product
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from advisor.analytics.series import change
 from advisor.domain.asset import Asset
 from advisor.domain.fact import PERCENT, Fact
-from advisor.domain.query import Amount
+from advisor.domain.query import Amount, Number
+from advisor.errors import NoDataError
 from advisor.portuguese.currencies import currency_name, of_pair
 from advisor.portuguese.printing import fact_dates, printed
 from advisor.toolkit.amount_arguments import (
@@ -43,7 +45,10 @@ class ScenarioArguments(Sums):
         description="A hipótese do usuário, com sinal: −5 para “se cair 5%”.",
     )
     target_rate: Annotated[float | None, STATED] = Field(
-        None, ge=0, le=1e9, description="Ou a cotação que ele supõe. Dê só um dos dois."
+        None, ge=0, le=1e9, description="Ou a cotação que ele supõe."
+    )
+    change_amount: Annotated[float | None, STATED] = Field(
+        None, ge=-1e9, le=1e9, description="Ou quanto a cotação muda, com sinal."
     )
     amount: Annotated[float | None, STATED] = Field(
         None, ge=0, le=1e15, description="Um valor na primeira moeda do par, se houver."
@@ -55,8 +60,8 @@ class ScenarioArguments(Sums):
 
     @model_validator(mode="after")
     def _one_hypothesis(self) -> Self:
-        if bool(self.change_percent) == bool(self.target_rate):
-            raise ValueError("dê change_percent ou target_rate, e só um deles")
+        if sum(map(bool, (self.change_percent, self.target_rate, self.change_amount))) != 1:
+            raise ValueError("dê change_percent, target_rate ou change_amount, e só um deles")
         if self.amount and not self.asset.quote:
             raise ValueError("amount pede um par de moedas")
         return self
@@ -70,41 +75,7 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
     start = fact_dates(rate) or which
     bench.reading = f"hipótese sobre {asset} a partir da {which}"
     bench.limitations.append("É uma conta sobre a sua hipótese, não uma previsão.")
-    # What is supposed has no date.
-    supposed = rate.model_copy(update={"start": None, "end": None})
-    if percent := arguments.change_percent:
-        shock = stated(bench, "shock", "Variação suposta", percent, PERCENT, kind="change")
-        new = derived(
-            bench,
-            "new_rate",
-            "Cotação na hipótese",
-            printed(rate) * (1 + printed(shock) / 100),
-            f"{rate.text} × (1 {shock.text[0]} {shock.text[1:]})",
-            supposed,
-            asset=asset,
-            decimals=rate.decimals,
-        )
-    else:
-        assert arguments.target_rate
-        new = stated(
-            bench,
-            "new_rate",
-            "Cotação suposta",
-            arguments.target_rate,
-            rate.unit,
-            asset=asset,
-            decimals=rate.decimals,
-        )
-        shock = derived(
-            bench,
-            "shock",
-            "Variação na hipótese",
-            change(rate.value, new.value),
-            "cotação suposta ÷ cotação − 1",
-            supposed,
-            unit=PERCENT,
-            kind="change",
-        )
+    new, shock = _supposed(arguments, bench, rate)
     rows: list[list[str | Fact]] = [["Cotação", rate, new, shock]]
     supposing = f"Na hipótese de uma {a_move(shock)} {of_pair(asset)}, "
     if arguments.amount:
@@ -120,73 +91,138 @@ def scenario(arguments: ScenarioArguments, bench: Workbench) -> None:
         bench.text.say("difference", supposing + text, supposing)
     text = f"a cotação iria de {cite(rate)} ({start}) para {cite(new)}."
     bench.text.say("new_rate", supposing + text, supposing)
+    if not arguments.amount and asset.quote:
+        step = difference(bench, "step", "Diferença na cotação", new, rate, decimals=rate.decimals)
+        value = -shock.value / (1 + shock.value / 100)
+        method = f"1 ÷ (1 {shock.text[0]} {shock.text[1:]}) − 1"
+        other = derived(
+            bench, "inverse", "Variação do par inverso", value, method, shock, kind="change"
+        )
+        text = (
+            f"seriam {more_or_less(step)}, e {currency_name(asset.quote)} teria uma "
+            f"{a_move(other)}."
+        )
+        bench.text.say("inverse", supposing + text, supposing)
     bench.table("Hipótese", ["Item", start, "Na hipótese", "Diferença"], rows)
+
+
+def _supposed(arguments: ScenarioArguments, bench: Workbench, rate: Fact) -> tuple[Fact, Fact]:
+    """The new rate and the change to it, neither of which has a date."""
+    old = rate.model_copy(update={"start": None, "end": None})
+    like = {"asset": arguments.asset, "decimals": rate.decimals}
+    if percent := arguments.change_percent:
+        shock = stated(bench, "shock", "Variação suposta", percent, PERCENT, kind="change")
+        value = printed(rate) * (1 + printed(shock) / 100)
+        method = f"{rate.text} × (1 {shock.text[0]} {shock.text[1:]})"
+        return derived(bench, "new_rate", "Cotação na hipótese", value, method, old, **like), shock
+    if given := arguments.change_amount:
+        step = stated(bench, "given", "Mudança suposta", given, rate.unit, kind="change")
+        if (value := printed(rate) + printed(step)) <= 0:
+            raise NoDataError("Essa queda passa da própria cotação.")
+        new = derived(
+            bench, "new_rate", "Cotação na hipótese", value, f"{rate.text} {step.text}", old, **like
+        )
+    else:
+        assert arguments.target_rate
+        new = stated(bench, "new_rate", "Cotação suposta", arguments.target_rate, rate.unit, **like)
+    moved, method = change(rate.value, new.value), "cotação suposta ÷ cotação − 1"
+    return new, derived(
+        bench, "shock", "Variação na hipótese", moved, method, old, unit=PERCENT, kind="change"
+    )
 
 
 def plan(outline: Outline) -> None:
     query = outline.query
     if any(number.role == "part" for number in query.numbers) and query.amounts:
         return  # The list values each part at its own rate.
-    has_moves = any(number.role in SIGNS for number in query.numbers)
-    bases = outline.take("booked", "budget", "rate") if has_moves else []
-    targets = outline.take("target", "level") or ([] if bases else outline.take("rate"))
-    sums = sum_arguments(outline) if query.amounts else {}
+    base, hypotheses = _hypotheses(outline)
+    days = [day for day in outline.named_days if day <= outline.today] or [outline.today]
+    start = {"day": days[0], "base_rate": base}
+    for asset in [] if query.amounts else outline.assets():
+        for hypothesis in _about(outline, asset, hypotheses):
+            outline.call("scenario", asset=asset, **start, **hypothesis)
+    effects = [
+        (step, amount)
+        for amount in query.amounts
+        for asset in pairs_for(outline, amount)
+        for step in _on_amount(outline, asset, amount, start, _about(outline, asset, hypotheses))
+    ]
+    if len(effects) > len(query.amounts) > 1:
+        outline.gaps.append("Só somo vários valores sob uma hipótese por vez.")
+    elif len(effects) == len(query.amounts) > 1:
+        net_of(outline, effects, "difference")
+        if len({amount.role for amount in query.amounts}) == 1:
+            steps = tuple(step for step, _ in effects)
+            outline.call(
+                "calculate", steps, operation="sum", facts=[f"s{n}.new_value" for n in steps]
+            )
+
+
+def _hypotheses(outline: Outline) -> tuple[float | None, list[tuple[Number, dict[str, float]]]]:
+    """The rate that they start from, if one is given, and each with the number that makes it."""
+    query, moves = (
+        outline.query,
+        outline.take(*SIGNS, unit=PERCENT) + outline.take(*SIGNS, unit="BRL"),
+    )
+    rates = outline.take("booked", "budget") if moves or not query.amounts else []
+    rates += outline.take("rate", "level")
+    targets = outline.take("target")
+    is_a_path = not query.amounts and len(rates) + len(targets) == 2
+    base = rates.pop(0).value if rates and (moves or is_a_path) else None
+    outline.take("claim")
     if any(span.grain == "rolling" and span.last <= outline.today for span in query.periods):
         outline.gaps.append(
             "Uma hipótese parte da cotação de um dia; não usei o prazo que você deu."
         )
-    hypotheses = [(rate, {"target_rate": rate.value}) for rate in targets]
-    for move in outline.take(*SIGNS, unit=PERCENT):
-        hypotheses += [(move, {"change_percent": sign * move.value}) for sign in SIGNS[move.role]]
-    if not hypotheses:
+    found = [(rate, {"target_rate": rate.value}) for rate in [*rates, *targets]]
+    # People who say that the real falls 5% mean that what they owe costs 5% more.
+    turn = -1 if query.amounts and "BRL" in query.subjects and moves else 1
+    if turn < 0:
+        outline.assumptions.append(
+            "Li a variação do real como a da outra moeda, em sentido contrário."
+        )
+    for move in moves:
+        name = "change_percent" if move.unit == PERCENT else "change_amount"
+        found += [(move, {name: turn * sign * move.value}) for sign in SIGNS[move.role]]
+    if not found:
         outline.gaps.append("Dê a hipótese em % ou como cotação: “se subir 5%”, “se for a R$ 6”.")
-    days = [day for day in outline.named_days if day <= outline.today] or [outline.today]
-    start = {"day": days[0], "base_rate": bases[0].value if bases else None}
-    held: list[tuple[Asset, Amount | None]] = [
-        (asset, amount) for amount in query.amounts for asset in pairs_for(outline, amount)
+    return base, found
+
+
+def _about(
+    outline: Outline, asset: Asset, hypotheses: list[tuple[Number, dict[str, float]]]
+) -> list[dict[str, float]]:
+    own = [hypothesis for number, hypothesis in hypotheses if is_about(number, asset)]
+    if hypotheses and not own:
+        outline.gaps.append(f"A hipótese não é sobre {currency_name(asset.base)}.")
+    return own
+
+
+def _on_amount(
+    outline: Outline,
+    asset: Asset,
+    amount: Amount,
+    start: dict[str, Any],
+    own: list[dict[str, float]],
+) -> list[int]:
+    """The steps that give the amount's difference. `convert` adds any costs."""
+    value = amount.value if asset.base == amount.currency else None
+    sums, costs = sum_arguments(outline), cost_arguments(outline, amount)
+    grid = {f"{k}s": [h[k] for h in own if k in h] for k in ("change_percent", "target_rate")}
+    if value and sum(map(len, grid.values())) == len(own) > 2 and not (sums or costs[0]):
+        outline.call(
+            "scenario_grid", asset=asset, amount=value, side=side_of(outline), **start, **grid
+        )
+        return []
+    before = {name: given for name, given in sums.items() if value and name in Sums.model_fields}
+    steps = [
+        outline.call("scenario", asset=asset, amount=value, **start, **h, **before) for h in own
     ]
-    if held and "BRL" in query.subjects and any(n.role in SIGNS for n, _ in hypotheses):
-        outline.gaps.append("Dê a hipótese sobre a moeda do valor, como em “se o dólar subir 10%”.")
-        return
-    effects: list[tuple[int, Amount]] = []
-    for asset, amount in held or [(asset, None) for asset in outline.assets()]:
-        value = amount.value if amount and asset.base == amount.currency else None
-        own = [hypothesis for number, hypothesis in hypotheses if is_about(number, asset)]
-        if hypotheses and not own:
-            outline.gaps.append(f"A hipótese não é sobre {currency_name(asset.base)}.")
-        if (
-            len(own) > 2
-            and value
-            and not sums
-            and not cost_arguments(outline, amount or query.amounts[0])[0]
-        ):
-            grid = {
-                f"{name}s": [h[name] for h in own if name in h]
-                for name in ("change_percent", "target_rate")
-            }
-            outline.call(
-                "scenario_grid", asset=asset, amount=value, side=side_of(outline), **start, **grid
-            )
-            continue
-        for hypothesis in own:
-            before = {k: v for k, v in sums.items() if value and k in Sums.model_fields}
-            step = outline.call(
-                "scenario", asset=asset, amount=value, **start, **hypothesis, **before
-            )
-            effects += [(step, amount)] if amount and value else []
-            for costs in cost_arguments(outline, amount) if amount else []:
-                if amount and (costs or sums != before or not value):
-                    rate = {"rate_fact": f"s{step}.new_rate"}
-                    outline.call(
-                        "convert",
-                        (step,),
-                        **money_arguments(asset, amount),
-                        **rate,
-                        **costs,
-                        **sums,
-                    )
-    if len(effects) == len(query.amounts) > 1:
-        net_of(outline, effects, "difference")
+    for step, charges in product(steps, costs):
+        if charges or sums != before or not value:
+            money, rate = money_arguments(asset, amount), f"s{step}.new_rate"
+            outline.call("convert", (step,), **money, rate_fact=rate, **charges, **sums)
+    return steps if value else []
 
 
 TOOL = Tool(

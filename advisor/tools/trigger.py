@@ -9,6 +9,7 @@ from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.printing import (
     day,
     fact_dates,
+    listed,
     printed,
 )
 from advisor.toolkit import charts
@@ -17,6 +18,7 @@ from advisor.toolkit.amount_arguments import (
 )
 from advisor.toolkit.arguments import STATED, Arguments, Day, Pair
 from advisor.toolkit.money_facts import (
+    derived,
     percent_apart,
     stated,
     stated_rate,
@@ -82,11 +84,29 @@ def trigger(arguments: TriggerArguments, bench: Workbench) -> None:
         bench.text.say("first", f"{text}, a {cite(first)}.")
     else:
         bench.text.say("first", f"Desde {day(start)}, nenhuma cotação ultrapassou o gatilho.")
+    levels = {}
+    for sign in SIGNS.get(arguments.direction, [1, -1]):
+        word, mark = ("alta", "+") if sign > 0 else ("queda", "−")
+        value, method = (
+            printed(base) * (1 + sign * printed(limit) / 100),
+            f"{base.text} × (1 {mark} {limit.text})",
+        )
+        levels[word] = derived(
+            bench,
+            f"level_{word}",
+            f"Gatilho de {word}",
+            value,
+            method,
+            base,
+            decimals=base.decimals,
+        )
+    text = listed(f"{cite(level)} na {word}" for word, level in levels.items())
+    bench.text.say("levels", f"O gatilho corresponde à cotação de {text}.")
     if len(closes) > 1:
         layers = [charts.price_line(prices, closes), *charts.level_marker(base.value, "Base")]
-        for sign in SIGNS.get(arguments.direction, [1, -1]):
-            name = f"Gatilho de {'alta' if sign > 0 else 'queda'}"
-            layers += charts.level_marker(base.value * (1 + sign * limit.value / 100), name)
+        layers += [
+            each for it in levels.values() for each in charts.level_marker(it.value, it.label)
+        ]
         bench.chart(f"Cotação {of_pair(pair)} e o gatilho do contrato", [prices], layers)
 
 

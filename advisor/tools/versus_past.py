@@ -7,9 +7,11 @@ from pydantic import Field
 
 from advisor.analytics.series import change
 from advisor.calendars.business_days import ONE_DAY
+from advisor.calendars.units import bounds
 from advisor.domain.fact import Fact
 from advisor.domain.query import Span
 from advisor.portuguese.currencies import currency_name, of_pair, pair_name
+from advisor.portuguese.period_phrases import unit_length
 from advisor.portuguese.printing import day, fact_dates, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import AnyAsset, Period
@@ -104,6 +106,12 @@ def plan(outline: Outline) -> None:
         as_period(Span(span.first, span.first) if span.grain == "between_days" else span)
         for span in past
     ]
+    if references == ["mean"] and not query.asks("mean") and len(past) == 1 and past[0].is_relative:
+        # "Mais barato que no mês passado" may mean a month ago.
+        for unit in ("week", "month", "year"):
+            then = today - unit_length(unit)
+            if bounds(then, unit) == (past[0].first, past[0].last):
+                periods.append(as_period(Span(then, then)))
     for asset, reference in product(outline.assets(), references):
         for period in periods or outline.periods(all_time=reference != "mean"):
             args = {"reference": reference, **outline.premise()}

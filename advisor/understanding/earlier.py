@@ -12,7 +12,14 @@ from advisor.understanding.traits import purposes_of
 
 
 def completes(message: Message, earlier: Query) -> bool:
-    """One purchase has no mean, and a value in reais no gain, so each joins the amounts before."""
+    """Whether what it names joins what came before: one purchase alone has no mean."""
+    is_a_contest = (
+        message.says("whether")
+        and message.says("up", "down")
+        and earlier.asks("volatility", "mean")
+    )
+    if is_a_contest and len(message.of("currency")) == 1:
+        return True  # "A do iene é maior?"
     is_in_reais = [token.value.unit for token in message.amounts] == ["BRL"]
     if is_in_reais and message.says("gain_loss", "my_rate"):
         return bool(earlier.amounts) and all(each.currency != "BRL" for each in earlier.amounts)
@@ -47,9 +54,15 @@ def _goes_on(message: Message, last: Query) -> bool:
     if not message.amounts or completes(message, last):
         is_of_money = message.says(*ABOUT_AMOUNTS, "legal_rate") or "reais" in fold(message.text)
         is_same_money = {token.value for token in message.of("currency", "pair")} <= held
+        is_of_money |= message.says("table") and last.asks("gain_loss")
         return bool(last.amounts) and is_of_money and is_same_money
     points_back = any(token.value in ("mesma", "mesmo") for token in message.tokens)
     has_its_purpose = last.asks(*purposes_of(message))
+    # The turn before gave the rule's rate, and this one the amount to use it on.
+    has_its_purpose |= last.asks("legal_rate") and not (last.amounts or purposes_of(message))
+    has_a_rate = any(token.role in RATES for token in message.of("figure"))
+    if last.asks("my_rate") and not (last.amounts or has_a_rate or message.of("period")):
+        return message.says("my_rate", "gain_loss")
     return (
         (points_back or has_its_purpose)
         and message.says("convert", "legal_rate")

@@ -82,8 +82,13 @@ def unread_time(message: Message, query: Query, earlier: Query, today: date) -> 
     is_open = any(s.first == date.min for s in query.periods) and not query.asks("all_time")
     is_open &= not any(number.role in ("booked", "budget") for number in query.numbers)
     found_a_day = earlier.asks(*_FINDING_A_DAY) and not earlier.asks("quote")
+    # An amount is converted at the high or the low itself.
+    found_a_day &= not (
+        message.amounts and message.means_that_rate and earlier.requests in (["max"], ["min"])
+    )
     for n, token in enumerate(tokens):
         is_a_unit = token.kind == "word" and token.value in _UNITS and first in OVER_TIME
+        is_a_unit &= not query.asks("table")
         is_that_day = token.value == "until_now" or token.text.endswith(("dia", "data"))
         if token.value == "desde" and first in OVER_TIME and not has_start:
             found.append(tokens[n : n + 4])

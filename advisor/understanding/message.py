@@ -7,8 +7,15 @@ from pathlib import Path
 
 from advisor.answers.refusals import NARROW
 from advisor.classifiers.classifier import load
+from advisor.portuguese.text import fold, words
 from advisor.understanding import features
-from advisor.understanding.requests import ABOUT_AMOUNTS, SERVED, SMALL_TALK, WITH_LENGTHS
+from advisor.understanding.requests import (
+    ABOUT_AMOUNTS,
+    SERVED,
+    SMALL_TALK,
+    TAKING_OVER,
+    WITH_LENGTHS,
+)
 from advisor.understanding.scanner import Token, respelled, scan
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -32,6 +39,9 @@ _MEASURES = {
 }
 _WITH_LENGTHS = {*WITH_LENGTHS, "same"}
 _ALIKE = (("plain", "amount"), ("rate", "booked", "budget"), ("rise", "fall", "swing"))
+_THAT_RATE = words(
+    r"[nd]?(?:ess|aquel)[ea] (?:dia|data|ponto|pico|piso|dolar|euro|cotacao|taxa|valor)"
+)
 _BREAKS = {*".?!;,", "e", "mas", "qual", "quanto", "ate", "contra"}
 # After a comma, these go on with the clause: "lançado em 12/11, a 5,77".
 _GOING_ON = {"a", "por", "em", "com", "pela", "pelo", "no", "na", "taxa", "cambio", "cotacao"}
@@ -76,6 +86,11 @@ class Message:
         return clause
 
     @property
+    def means_that_rate(self) -> bool:
+        """The one that the last answer found."""
+        return bool(_THAT_RATE.search(fold(self.text)))
+
+    @property
     def amounts(self) -> list[Token]:
         return [token for token in self.of("figure") if token.role == "amount"]
 
@@ -109,7 +124,7 @@ def labelled(
 
 def _requests(scores: dict[str, float]) -> list[str]:
     first, best = next(iter(scores.items()))
-    margins = dict.fromkeys(NARROW, LIKELY_REFUSED)
+    margins = dict.fromkeys([*NARROW, *TAKING_OVER], LIKELY_REFUSED)
     if first in _MEASURES:
         margins |= dict.fromkeys(_MEASURES, min(LIKELY_MEASURE, best - LEAD))
     elif first in (*ABOUT_AMOUNTS, "forward"):
@@ -143,20 +158,32 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
     for token in tokens:
         # "Duas propostas: 4.000 euros ou 4.300 dólares"
         is_a_count = token.kind == "figure" and token.role in ("quantity", "times", "number")
+        is_a_count = is_a_count and not counted_amount(tokens, token)
         if is_a_count and amounts > 1 and token.value.readings[0].value == amounts:
             token.role = "context"
     if "convert" in labels and not amounts:
         # What is converted is no background.
         left_out = [t for t in tokens if (t.kind, t.role) == ("figure", "context")]
+        for token in [t for t in tokens if t.kind == "figure" and t.role in ("times", "split")]:
+            # Nothing is counted in hundreds and cents.
+            size = token.value.readings[0].value
+            token.role = "amount" if size > 100 and size % 1 else token.role
         for token in left_out if "continues" not in labels else []:
             token.role = "amount" if features.group(token) != "percent" else token.role
-    for token in tokens if "event" in labels else []:
-        # Beside an event, "7 pregões" is its window and not the last seven.
-        token.role = "length" if (token.kind, token.role) == ("length", "plain") else token.role
+    for token in tokens if {"event", "streak"} & set(labels) else []:
+        # Beside an event or a streak, "7 pregões" is its length and not the last seven.
+        token.role = "length" if token.kind == "length" and token.role != "context" else token.role
     if not (_WITH_LENGTHS & set(labels) or any(token.kind == "indicator" for token in tokens)):
         for token in tokens:
             if token.role == "length" and token.kind != "figure":
                 token.role = "plain"
+
+
+def counted_amount(tokens: list[Token], count: Token) -> Token | None:
+    """The price in "2 perfumes de 89 dólares"."""
+    after = tokens[tokens.index(count) + 1 :][:4]
+    links = (n for n, token in enumerate(after[:-1]) if token.value in ("de", "a", "x", "×"))
+    return next((after[n + 1] for n in links if after[n + 1].role == "amount"), None)
 
 
 def _role(token: Token, scores: dict[str, float], labels: list[str]) -> str:

@@ -9,7 +9,7 @@ from advisor.domain.fact import PERCENT
 from advisor.domain.query import Amount, Number, Query, Span, Unread
 from advisor.portuguese.currencies import CODES
 from advisor.portuguese.text import fold, words
-from advisor.understanding.message import Message
+from advisor.understanding.message import Message, counted_amount
 from advisor.understanding.parts import (
     COUNTS,
     FRACTIONS,
@@ -29,6 +29,9 @@ _SIDES: dict[str, Literal["paid", "received"]] = {
 }
 _LINKING_WORDS = {*"?.", "e", "se", "for", "fosse", "com", "a", "de", "pra", "para", "em", "agora"}
 _COSTS = {"tarifa": "fee", "tarifas": "fee", "spread": "spread"}
+_WAIVED = re.compile(
+    r"\b(iof|spread) (?:e )?(?:zero|isento)|(?:ignor|desconsider|esquec)\w+ (?:o )?(iof|spread)"
+)
 _SAME_RATE = words(r"(?:mesm[oa]|ess[ea]) (?:cotacao|taxa|cambio|dolar|euro)")
 _BY_THE_YEAR = {"year_to_month": "split", "month_to_year": "times"}
 
@@ -46,6 +49,15 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         if is_a_path and before.role in RATES and token.role in RATES:
             before.role = "booked"
     settle_parts(message)
+    costs = [token for token in message.of("figure") if token.role in ("spread", "iof")]
+    if len(costs) == 1 and [token.value for token in message.of("cost")] == ["iof"]:
+        # "E com o IOF do cartão, 5,38%?"
+        is_its = (
+            0 < message.tokens.index(costs[0]) - message.tokens.index(message.of("cost")[0]) < 5
+        )
+        costs[0].role = (
+            "iof" if is_its and "e" not in message.words_before(costs[0], 3) else costs[0].role
+        )
     points = [t for t in message.of("figure", "period") if t.kind == "period" or t.role in RATES]
     is_first = points and points[0].role == "rate" and not (earlier.periods or earlier.numbers)
     if is_first and message.says("gain_loss") and not any(t.role == "booked" for t in points):
@@ -82,9 +94,7 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
     if any(number.role == "part" for number in earlier.numbers) and gone <= set(RATES):
         # Each part keeps its rate, and a new one is for the last.
         return [*_inherited(_without_last_rate(earlier) if gone else earlier.numbers), *numbers]
-    gone |= {
-        token.value for token in message.tokens if token.role == "without" and token.kind == "cost"
-    }
+    gone |= waived(message)
     is_redated = message.of("source", "period") and not _SAME_RATE.search(fold(message.text))
     if gone & {*RATES, *MOVES} or (is_redated and earlier.asks("convert")):
         # What a contract or a budget fixed stays, unless another is given.
@@ -99,6 +109,14 @@ def read_numbers(message: Message, earlier: Query) -> list[Number]:
         if number.role in MOVES and message.says("up") != message.says("down"):
             number.role = "rise" if message.says("up") else "fall"
     return [*kept, *numbers]
+
+
+def waived(message: Message) -> set[str]:
+    """The costs that it leaves out."""
+    named = {t.value for t in message.tokens if t.role == "without" and t.kind == "cost"}
+    return named | {
+        cost for either in _WAIVED.findall(fold(message.text)) for cost in either if cost
+    }
 
 
 def _inherited(numbers: list[Number]) -> list[Number]:
@@ -149,6 +167,10 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
     """`currency` is that of an amount that has none, and follows no other."""
     amounts = {}
     named = [token.value.unit for token in message.amounts if token.value.unit in CODES]
+    taken_off = (t.value.unit for t in message.of("figure") if t.role in ("fee", "less", "part"))
+    currency = currency or next(
+        (unit for unit in taken_off if unit in CODES and unit != "BRL"), None
+    )
     currency = next(iter(named), currency)
     for token in message.amounts:
         currency = token.value.unit if token.value.unit in CODES else currency
@@ -162,6 +184,10 @@ def read_amounts(message: Message, query: Query, currency: str | None) -> list[A
             amounts[token] = Amount(
                 value=whole_size(token), currency=currency, is_settled=is_settled(message, token)
             )
+    for count in [t for t in message.of("figure") if t.role == "times" and len(amounts) > 1]:
+        if (counted := counted_amount(message.tokens, count)) in amounts and message.says("total"):
+            amounts[counted].times = whole_size(count)
+            query.numbers = [n for n in query.numbers if (n.role, n.text) != ("times", count.text)]
     rates = [token for token in message.of("figure") if token.role in ("rate", "booked")]
     query.unread += [Unread(kind="bad_number", text=t.text) for t in rates if not size(t)]
     if all(_owner(message, token) for token in rates):

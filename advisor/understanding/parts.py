@@ -18,7 +18,8 @@ FRACTIONS = {
 }
 _SHARES = ("part", "share", "discount", "quantity", "number")
 _SETTLING = re.compile(
-    r"pag(?:uei|ou|amos|aram|os?|as?)|receb(?:i|eu|emos|eram|id[oa]s?)|vend(?:i|eu|emos|eram)"
+    r"pag(?:uei|ou|amos|aram|os?|as?)|receb(?:i|eu|emos|eram|id[oa]s?)|vend(?:i|eu|emos|eram|a|id[oa]s?)"
+    r"|entr(?:ou|aram)|ca(?:iu|iram)"
     r"|(?:liquid|quit|amortiz|resgat)(?:ei|ou|amos|aram|ad[oa]s?)"
 )
 

@@ -20,6 +20,10 @@ OVER_TIME, _WITH_AMOUNTS, WITH_LENGTHS = (
     for part in ("period", "amount", "length")
 )
 ABOUT_AMOUNTS = (*_WITH_AMOUNTS, "compare_amounts")
+TAKING_OVER = {
+    k: tool.takes_over for tool in TOOLS.values() if tool.takes_over for k in tool.serves
+}
+"""As with a refused request, no plainer answer may pass for these."""
 MAX_CHOICES = 4
 
 

@@ -45,7 +45,7 @@ _LAST_QUOTES = words(
     rf"(?P<first>{COUNT}) ultim[oa]s (?:{_QUOTES})",
 )
 _LENGTH = words(
-    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT}|uteis|d\.?u)",
+    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT}|uteis|d\.?u)(?: corridos?)?",
     rf"(?P<running>{COUNT}) (?:corridos|d\.?c)",
     # The 3 and the 6 of "3, 6 e 12 meses"
     r"(?P<listed>\d{1,3})(?=(?:(?:, | e )\d{1,3}){1,5} (?P<of>dias|meses|anos)\b)",
@@ -53,7 +53,7 @@ _LENGTH = words(
 _DATE_SHAPE = words(rf"\d\d?(?:/\d\d?/\d{{2,4}}| de (?:{'|'.join(MONTHS)})(?: de \d{{4}})?)")
 _CODE = "|".join(CODES).lower()
 _YAHOO_SYMBOL = words(rf"({_CODE})=x")
-_UNKNOWN_PAIR = words(rf"(?:{_CODE})/[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
+_UNKNOWN_PAIR = words(rf"(?:{_CODE})/(?!ano|mes|dia)[a-z]{{3}}|[a-z]{{3}}/(?:{_CODE})")
 _TIME_OF_DAY = words(r"as \d\d?(?:h\d*|:\d\d| horas)", r"\d\d?(?:h|:)\d\d")
 _FILE_CUE = re.compile(
     r"\b(?:arquivo|planilha|fonte|serie|base|dados|csv|segundo|conforme|use|usa|usando)"

@@ -6,27 +6,37 @@ from itertools import pairwise
 
 from babel.numbers import get_territory_currencies
 
-from advisor.domain.query import Query, Unread
+from advisor.domain.query import Amount, Query, Unread
 from advisor.portuguese.currencies import CODES, currency_name
 from advisor.portuguese.printing import sentence
 from advisor.portuguese.text import fold
 from advisor.understanding.message import Message
 from advisor.understanding.money import read_amounts
-from advisor.understanding.parts import RATES
+from advisor.understanding.parts import RATES, whole_size
 from advisor.understanding.requests import OVER_TIME
 from advisor.understanding.scanner import Token
 
 _OF_A_CURRENCY = ("quote", "convert", "scenario", "same", "versus_past", *OVER_TIME)
 _ARTICLES = {"o", "a", "do", "da"}
+_LIKEWISE = {"igual", "mesmo", "mesma"}
+_REMOVING = {"tira", "tire", "tirando", "exclui", "remove", "sem", "desconsidera"}
 _COMMON = ["USD", "EUR", "GBP", "BRL"]
 
 
 def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     _resolve_places(message, query, earlier)
+    if removed := _removed(message, earlier):
+        query.amounts = [each.model_copy() for each in earlier.amounts if each not in removed]
+        query.against = earlier.against
+        return
     named = message.of("currency", "pair")
+    for token in named[1:-1]:
+        # "O dólar contra real, peso e rand"
+        is_versus = {"contra", "frente", "ante"} & set(message.words_before(token, 2))
+        token.role = "against" if is_versus and named[0].role != "against" else token.role
     for before, token in pairwise(named):
         link = fold(message.text[before.end : token.start]).replace(",", " ").split()
-        is_listed = link and set(link) <= {"e", "o", "a", "ao", "do", "da"}
+        is_listed = token.start - before.end > 1 and set(link) <= {"e", "o", "a", "ao", "do", "da"}
         # A list of counterparts, unless the subjects are still to come.
         if (
             before.role == "against"
@@ -38,8 +48,13 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
             # "Ienes por dólar", "o iene passou de 130 por dólar"
             before.role, token.role = "against", "plain"
     for token in named if earlier.amounts and message.says("same") and not message.amounts else []:
-        if message.words_before(token) in (["em"], ["pra"], ["para"], ["por"]):
+        # After dollars into euros, another currency takes the euro's place.
+        is_a_cross = set(earlier.against) - {"BRL"} and len(named) == 1 and token.value != "BRL"
+        is_into = message.words_before(token) in (["em"], ["pra"], ["para"], ["por"])
+        if is_a_cross or (is_into and not _LIKEWISE & set(message.words_before(token, 3))):
             token.role = "against"
+    for token in named[1:]:
+        token.role = "against" if "paridade" in message.words_before(token, 3) else token.role
     is_foreign = {token.value.unit for token in message.amounts} - {None, "BRL"}
     for token in named if is_foreign else []:
         token.role = "against" if token.text.lower() in ("reais", "r$") else token.role
@@ -57,7 +72,8 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     is_unknown = any(part.kind in ("unknown_asset", "which_currency") for part in query.unread)
     is_replaced = (subjects or is_unknown) and not message.says("adds")
     query.subjects = list(dict.fromkeys([*([] if is_replaced else earlier.subjects), *subjects]))
-    keeps_counterpart = message.says("same") or not (subjects or message.amounts)
+    is_of_reais = all(token.value.unit == "BRL" for token in message.amounts)
+    keeps_counterpart = message.says("same") or (is_of_reais and not subjects)
     query.against = list(dict.fromkeys(against or (earlier.against if keeps_counterpart else [])))
 
     held = [amount.currency for amount in earlier.amounts]
@@ -77,6 +93,10 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
     if message.amounts and not (is_unknown or any(a.currency for a in query.amounts)):
         first = message.amounts[0].start
         query.currency_options = _options(_COMMON, message.text[:first], f" {message.text[first:]}")
+    if not (query.subjects or query.amounts or query.against or is_unknown):
+        # "Comprei 500 euros ontem. Quanto estava a cotação?"
+        units = (token.value.unit for token in message.tokens if token.kind == "figure")
+        query.subjects = [unit for unit in dict.fromkeys(units) if unit in CODES and unit != "BRL"]
     if not subjects and {amount.currency for amount in query.amounts} - {"BRL", usual}:
         query.subjects = []
     if message.says("adds") and message.amounts and message.of("period"):
@@ -106,11 +126,20 @@ def read_subjects(message: Message, query: Query, earlier: Query) -> None:
             query.against = against
         elif is_replaced and len(set(held)) == 1 and usual != "BRL":
             amount.currency = usual
-    if _currencies(query) != _currencies(earlier):
+    if (_currencies(query) or {"USD"}) != (_currencies(earlier) or {"USD"}):
         # A stated rate was that of the other pair.
         query.numbers = [n for n in query.numbers if not (n.is_inherited and n.role in RATES)]
         for amount in [] if message.amounts else query.amounts:
             amount.rates = []
+
+
+def _removed(message: Message, earlier: Query) -> list[Amount]:
+    """ "Tira o de euro", after a list."""
+    gone = [t for t in message.tokens if _REMOVING & set(message.words_before(t, 4))]
+    codes = {token.value for token in gone if token.kind == "currency"}
+    sizes = {whole_size(token) for token in gone if token.kind == "figure"}
+    found = [a for a in earlier.amounts if (a.value in sizes if sizes else a.currency in codes)]
+    return found if len(found) < len(earlier.amounts) else []
 
 
 def _currencies(query: Query) -> set[str | None]:

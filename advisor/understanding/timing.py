@@ -17,6 +17,7 @@ from advisor.calendars.business_days import (
     shifted,
 )
 from advisor.calendars.events import named_events
+from advisor.calendars.units import unit_of
 from advisor.domain.query import Span
 from advisor.portuguese.period_phrases import UNIT, days_in, rolling, unit_length
 from advisor.portuguese.periods import find_spans, in_year
@@ -27,10 +28,13 @@ from advisor.understanding.scanner import Token
 
 _UNITS = ("dia", "semana", "mes", "trimestre", "semestre", "ano")
 _ELLIPSIS = re.compile(
-    r"\b[nd]?[oa]s? (?:primeiro|segundo|terceiro|quarto|[1-4]º|ultimos (?P<count>\d{1,3})"
+    r"\b(?:[nd]?[oa]s? |(?=em ))(?:primeiro|segundo|terceiro|quarto|[1-4]º"
+    r"|(?:ultimos|em) (?P<count>\d{1,3})"
     r"|(?P<after>anterior|seguinte|passad[oa]))(?=\W*$)"
 )
-_VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
+VERSUS = {"contra", "sobre", "vs", "relacao", "frente", "ante"}
+_LINKS = {*VERSUS, "e", "ate", "com", "que", "x", "pra", "para"}
+_PAST = {"valia", "valiam", "estava", "tava", "era", "foi", "fechou", "custava", "dava"}
 _OF_THE_UNIT = re.compile(r"[nd](?:[oa]|ess[ea]) (?:ano|mes|trimestre|semestre)$")
 _DAY_OF_A_MONTH = re.compile(
     r"\b(?:dia (?P<number>\d\d?)(?![/\d]| de (?!cada|todo))"
@@ -42,6 +46,8 @@ _DAY_OF_A_MONTH = re.compile(
 def with_unit(text: str, earlier: list[Span]) -> str:
     """After a quarter, "e no terceiro?" is the third quarter; after 30 days, "nos últimos 60?"."""
     if not (earlier and (open_end := _ELLIPSIS.search(fold(text)))):
+        return text
+    if open_end[0].startswith("em ") and earlier[-1].grain != "rolling":
         return text
     days = (earlier[-1].last - earlier[-1].first).days + 1
     unit = min(_UNITS, key=lambda unit: abs(days_in(unit) - days))
@@ -62,6 +68,7 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
     ):
         if word.kind == "word" and token.kind == "period" and message.says(*OVER_TIME):
             token.role = "plain" if "ate" in message.words_before(token, 2) else "since"
+    _drop_background(message)
     for token in message.of("period", "length", "event"):
         if not (span := _span(token, message, today)):
             continue
@@ -73,7 +80,7 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
                 span, spans.pop() if spans else min(earlier, key=_start, default=None), today
             )
         elif (
-            _VERSUS & set(before)
+            VERSUS & set(before)
             and message.says("change", "gain_loss")
             and _ends_later(earlier, span)
         ):
@@ -81,11 +88,14 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             span = Span(span.last, min(earlier[0].last, today), "between_days")
         elif anchors and not anchors[-1].is_relative:
             is_correction = message.says("same") and not spans
-            span = _within(span, fold(token.text), anchors[-1], today, is_correction)
-        is_a_base = message.says("change") and span.grain == "day" and _VERSUS & set(before)
+            anchor = max(anchors, key=_start) if is_correction else anchors[-1]
+            span = _within(span, fold(token.text), anchor, today, is_correction)
+        is_a_base = message.says("change") and span.grain == "day" and VERSUS & set(before)
         looks_back = token.role == "since" or (
             message.says("gain_loss", "change", "versus_past") and not _has_a_start(message, today)
         )
+        looks_back |= message.says("same") and [each.first for each in earlier] in ([], [today])
+        looks_back |= bool(_PAST & set(message.words_before(token, 4)))
         if looks_back and span.first > today and not span.has_year:
             span = in_year(span, span.last.year - 1)
         elif message.says("for_income") and not span.has_year and span.grain == "calendar":
@@ -93,18 +103,32 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
             ahead = in_year(span, span.last.year + 1)
             span = ahead if ahead.first == today + relativedelta(months=1, day=1) else span
         if (token.role == "since" or (is_a_base and not spans)) and span.last < today:
-            span = Span(span.first, today, "between_days" if span.grain == "day" else "calendar")
+            span = Span(
+                span.first,
+                today,
+                "between_days" if span.grain == "day" else "calendar",
+                name=span.name,
+            )
         elif not about_an_event and {"depois", "apos"} & set(before) and span.last < today:
-            span = Span(span.last + ONE_DAY, today)
+            span = Span(span.last + ONE_DAY, today, name=span.name)
         elif (
             not about_an_event
             and "antes" in before
             and (span.grain != "day" or message.says("headlines", "max", "min"))
         ):
             span = Span(date.min, span.first - ONE_DAY)
+        is_just_begun = (
+            span.edge_of
+            and span.is_relative
+            and span.first > today
+            and (today - span.edge_of[0]) * 8 < span.last - span.edge_of[0]
+        )
+        if span.edge_of and is_just_begun and message.says("gain_loss", "my_rate", "legal_rate"):
+            # In January, "o fechamento do ano" is the one that has just passed.
+            span = Span(span.edge_of[0] - ONE_DAY, span.edge_of[0] - ONE_DAY, "day")
         if span.edge_of and 0 < (span.last - today).days <= 6 - today.weekday() <= 2:
             # Only a weekend is left of it.
-            span = Span(today, today, "day")
+            span = Span(today, today, "day", edge_of=span.edge_of)
         token.kind, token.value = "period", span
         spans.append(span)
     # A legal rule finds "o dia útil anterior" by itself.
@@ -118,6 +142,16 @@ def read_periods(message: Message, earlier: list[Span], today: date) -> list[Spa
         elif shift.value != "same":
             moved = [_shifted(span, shift, today) for span in base]
             spans = moved if message.says("same", "convert") else [*base, *moved]
+    if message.says("quote", "convert") and len(message.requests) == 1:
+        # "Em 2019, no dia 10 de setembro"
+        years = {
+            span.first.year
+            for span in spans
+            if span.grain == "day" and not (span.has_year or span.is_relative)
+        }
+        spans = [
+            s for s in spans if not (unit_of(s.first, s.last) == "year" and s.first.year in years)
+        ]
     dated = message.of("period")
     is_between = len(spans) == len(dated) == 2 and "entre" in message.words_before(dated[0], 4)
     if is_between and message.says("change", "gain_loss") and spans[0].last < spans[1].first:
@@ -157,6 +191,23 @@ def _day_in(month: date, found: re.Match[str] | None) -> date:
     return month + relativedelta(day=int(found["number"] or 1) or 1)
 
 
+def _drop_background(message: Message) -> None:
+    """Beside another period: the "agora" that only turns the talk, and the name of its times."""
+    dated = message.of("period")
+    for token in dated if len(dated) > 1 else []:
+        span, before = token.value, set(message.words_before(token, 2))
+        is_at_an_end = token in (message.tokens[0], *message.tokens[-2:])
+        is_a_turn = token.text.lower() == "agora" and is_at_an_end and not before & _LINKS
+        inside = (
+            other.value.first <= span.last and span.first <= other.value.last
+            for other in dated[1:]
+            if not (other.value.name or other.value.is_relative)
+        )
+        is_a_setting = span.name and span.grain == "calendar" and token is dated[0] and any(inside)
+        if is_a_setting or (is_a_turn and message.says("same", "continues", "event")):
+            token.role = "context"
+
+
 def _start(span: Span) -> date:
     return span.first
 
@@ -166,9 +217,11 @@ def _ends_later(earlier: list[Span], span: Span) -> bool:
 
 
 def _only_explains(message: Message, shift: Token) -> bool:
-    """ "O contrato usa a média do mês anterior. Qual foi a de julho?" """
+    """ "O contrato usa a média do mês anterior. Qual foi a de julho?"; "26/11, véspera de"."""
     first = min((token.start for token in message.of("period")), default=0)
-    return "." in message.text[shift.end : first]
+    is_an_aside = message.words_before(shift) == [","] and first < shift.start
+    is_an_aside &= shift.value in ("back", "forward")
+    return is_an_aside or "." in message.text[shift.end : first]
 
 
 def _has_a_start(message: Message, today: date) -> bool:

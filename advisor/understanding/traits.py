@@ -8,11 +8,14 @@ from advisor.calendars.legal_rules import RULES
 from advisor.domain.query import Query
 from advisor.portuguese.text import fold, words
 from advisor.understanding.message import Message
+from advisor.understanding.money import waived
 
 _OPPOSITES = (("up", "down"), ("paying", "receiving"))
 _PURPOSES = {f"for_{purpose}" for purpose in (*RULES, "other")}
 _NAMED = tomllib.loads(files(__package__).joinpath("named_traits.toml").read_text("utf-8"))
-_THE_DAYS_RATE = words(r"(?:cotacao|cambio|taxa|dolar|ptax) (?:comercial|do (?:proprio )?dia)")
+_THE_DAYS_RATE = words(
+    r"(?:cotacao|cambio|taxa|dolar|ptax) (?:comercial|de ontem|d(?:o|esse) (?:proprio )?dia)"
+)
 _PRESENT = {"esta", "ta", "e", "segue", "continua", "is"}
 _PAST = {"estava", "tava", "era", "esteve", "ficou", "foi", "was"}
 _COMPARING = {"mais", "menos", "acima", "abaixo", "maior", "menor", "above", "below"}
@@ -29,12 +32,14 @@ def read_traits(message: Message, earlier: Query) -> list[str]:
     )
     if earlier.asks("quote"):
         kept.discard("whether")
-    if any(token.role == "without" and token.value == "iof" for token in message.tokens):
+    if "iof" in waived(message):
         kept -= OPERATIONS.keys()
     for group in (OPERATIONS.keys(), _PURPOSES):
         kept -= set(group) if message.says(*group) else set()
     if _THE_DAYS_RATE.search(fold(message.text)):
         kept -= _PURPOSES
+        # Beside a rule's rate, the day's is then given too.
+        message.traits += ["own_day"] * message.says(*_PURPOSES)
     if message.of("period"):
         kept.discard("all_time")
     traits = (kept & set(earlier.traits)) | set(message.traits)
@@ -85,6 +90,7 @@ def _named(group: str, message: Message) -> list[str]:
 
 def _add_named(message: Message) -> None:
     message.traits += purposes_of(message)
+    message.traits += ["in_cents"] * any(token.value == "centavos" for token in message.tokens)
     is_about_iof = message.says("iof") or any(token.value == "iof" for token in message.of("cost"))
     named = named_operations(message)
     if is_about_iof and named and not message.says(*named):

@@ -3,8 +3,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from advisor.domain.analysis import Analysis
-from advisor.errors import ConflictError
+from advisor.errors import ConflictError, NotFoundError
 from advisor.reports import html, markdown
+from advisor.reports.cells import as_csv
 from advisor.reports.origin import Quotes, all_quotes
 from advisor.reports.workbook import workbook
 from api.fields import Id
@@ -35,6 +36,16 @@ def markdown_report(id: Id, service: Served) -> Response:
 def xlsx_report(id: Id, service: Served) -> Response:
     """Facts, tables and every quote used, as numbers and dates."""
     return _file(workbook(*_answered(id, service)), XLSX, f"attachment; filename={id}.xlsx")
+
+
+@router.get("/tables/{number}.csv", **_as("text/csv"))
+def table_file(id: Id, number: int, service: Served) -> Response:
+    """One of the answer's tables, counted from 1, with semicolons and decimal commas."""
+    answer = service.store.existing(id).answer
+    if not (answer and 1 <= number <= len(answer.tables)):
+        raise NotFoundError("Essa resposta não tem essa tabela.")
+    disposition = f"attachment; filename={id}-tabela-{number}.csv"
+    return _file(as_csv(answer.tables[number - 1]), "text/csv", disposition)
 
 
 def _answered(id: str, service: Service) -> tuple[Analysis, list[Quotes]]:

@@ -1,12 +1,14 @@
 import socket
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from typer.testing import CliRunner
 
+import cli.doctor
 from advisor.market.ecb_history import bundled_history
 from advisor.roles.model_marks import marks_schema
 from advisor.roles.plan_schema import plan_schema
+from advisor.settings import Settings, today
 from cli.main import app
 from tests.support.standins.models import KEY, Silence, StandIn, Stopped, error
 
@@ -112,3 +114,10 @@ def test_names_a_bad_home_store_and_temporal(doctor, tmp_path):
             ADVISOR_HOME=str(tmp_path / "file"), TEMPORAL_ADDRESS=address
         )
     assert "ADVISOR_HOME" in home and "Banco de dados" in store and address in temporal
+
+
+async def test_it_warns_when_the_calendar_is_about_to_run_out(monkeypatch, capsys):
+    for days, warns in ((91, False), (89, True)):
+        monkeypatch.setattr(cli.doctor, "CALENDAR_ENDS", today() + timedelta(days=days))
+        await cli.doctor._calendar(Settings())
+        assert ("! Calendário de eventos" in capsys.readouterr().out) == warns

@@ -120,9 +120,9 @@ def test_since_then_after_a_high_counts_from_the_high(store):
     assert asked.values["s1.max_gap"] == pytest.approx((now / high - 1) * 100)
 
 
-def test_the_day_that_an_answer_found_is_not_guessed(store):
+def test_an_amount_is_converted_at_the_low_that_an_answer_found(store):
     asked = Asked(store, "quanto dava 1.500 euros nesse dia?", previous=["mínima do euro em 2024"])
-    assert (asked.status, asked.calls) == ("declined", [])
+    assert asked.values["s2.converted"] == pytest.approx(1500 * asked.values["s1.min"])
 
 
 def test_a_payment_follows_the_day_of_its_invoice(store):

@@ -12,7 +12,7 @@ from advisor.importing.reader import read_prices
 from advisor.market.market import open_market
 from advisor.settings import Settings, today
 from advisor.store.imports import ImportedSeries, Imports
-from tests.support.answers import AS_OF, Asked
+from tests.support.answers import AS_OF, Asked, plan_of
 from tests.support.standins.markets import price, weekdays
 
 BULLETINS = Path(__file__).parents[3] / "shared/data/prices/ptax_olinda_boletins_2024.csv"
@@ -176,6 +176,61 @@ def test_inflation_not_yet_published_does_not_exist(ask):
     assert "o de 10/2024" in asked.notes
 
 
+def test_an_old_rate_is_corrected_by_the_months_after_its_own(ask):
+    asked = ask("quanto vale hoje o dólar de 15/03/2023, corrigido pela inflação?")
+    # April 2023 to May 2025, the last month that is out.
+    expected = price("ptax", date(2023, 3, 15)) * 1.005**26
+    assert (asked.status, asked.values["s1.end_real"]) == ("complete", pytest.approx(expected))
+    assert "a preços de maio de 2025" in asked.text and "inflação do outro país" in asked.notes
+
+
+def test_the_record_in_real_terms_is_not_the_nominal_one(ask):
+    # The stand-in's rate rises every day, but by less than its inflation.
+    asked = ask("qual o recorde do dólar desde 2020, corrigido pela inflação?")
+    assert "em 31/01/2020, a máxima real" in asked.text
+
+
+@pytest.mark.parametrize(
+    ("as_of", "survey"),
+    [(date(2025, 6, 15), date(2025, 6, 6)), (date(2025, 6, 16), date(2025, 6, 13))],
+)
+def test_focus_gives_the_last_published_median_as_other_peoples(ask, as_of, survey):
+    asked = ask("qual a mediana do Focus para o dólar no fim de 2026?", as_of)
+    assert asked.values["s1.median"] == pytest.approx(price("focus", survey))
+    assert f"Focus de {survey:%d/%m/%Y}" in asked.text and "não uma previsão minha" in asked.text
+    assert (asked.status, asked.sources) == ("complete", {"focus"})
+
+
+def test_focus_has_a_table_of_its_own_for_months(ask):
+    assert "fim de setembro de 2025" in ask("o que o Focus espera do dólar para setembro?").text
+
+
+def test_a_table_has_both_sides_of_the_ptax(ask):
+    asked = ask("PTAX de compra e de venda do fim de cada mês de 2024")
+    [table] = asked.answer.tables
+    selling = price("ptax", date(2024, 12, 31))
+    shown = [asked.values[cell.fact_id] for cell in table.rows[-1][1:3]]
+    assert shown == pytest.approx([selling - 0.001, selling])
+
+
+@pytest.mark.parametrize(
+    ("asset", "source", "day", "base"),
+    [
+        ("USD/BRL", "ptax", "2008-10-08", "2008-10-07"),
+        ("USD/BRL", "ptax", "2020-03-03", "2020-03-02"),
+        ("USD/BRL", "ptax", "2008-01-22", "2008-01-21"),
+        ("USD/BRL", "ecb", "2020-03-03", "2020-03-03"),
+        ("USD/BRL", "ptax", "2024-09-18", "2024-09-18"),
+        ("IBOV", None, "2024-09-18", "2024-09-17"),
+        ("BTC/USD", None, "2024-09-18", "2024-09-17"),
+    ],
+)
+def test_an_events_base_is_the_last_price_before_its_hour(ask, asset, source, day, base):
+    plan = plan_of(("event_study", {"asset": asset, "kind": "fomc", "day": day}))
+    facts = {fact.id: fact for fact in ask("Fed", plan=plan, source=source).brief.facts}
+    assert str(facts["s1.base"].end) == base
+
+
 def test_intraday_extremes_come_from_bars(ask, fresh_store):
     one_day = ask("máxima intradiária do dólar em 05/11/2024")
     assert one_day.values["s1.high"] == pytest.approx(price("yahoo", DAY) + 0.1)
@@ -195,7 +250,7 @@ def test_an_import_is_used_only_when_named_and_brings_its_warnings(ask, save):
     assert ask("dólar em 05/11/2024 no meu arquivo meu-2").sources == {"Meu-2"}
     assert ask("PTAX de compra de 05/11/2024", source="meu-2").status == "partial"
     assert "traz USD/BRL, não EUR/BRL" in ask("euro em 05/11/2024", source="meu-2").text
-    assert "Há: ptax, ecb, coingecko, yahoo, sgs, Meu-2" in ask("dólar", source="outra").text
+    assert "Há: ptax, ecb, coingecko, yahoo, sgs, focus, Meu-2" in ask("dólar", source="outra").text
 
 
 def test_monthly_data_is_refused_by_daily_measures(ask, save):

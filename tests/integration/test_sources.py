@@ -17,6 +17,7 @@ SYMBOLS = {
     "yahoo": "BRL=X",
     "coingecko": "bitcoin/usd",
     "sgs": "12",
+    "focus": "2027",
 }
 RECENT = Range(today() - timedelta(days=300), today() - timedelta(days=10))
 

@@ -336,3 +336,8 @@ def test_a_fee_in_the_foreign_currency_comes_before_the_exchange(store):
 )
 def test_each_number_keeps_its_part_in_the_sum(store, question, said):
     assert said in Asked(store, question).text
+
+
+def test_a_hypothesis_in_cents(store):
+    asked = Asked(store, "devo 100 mil dólares. e se o dólar subir 10 centavos?")
+    assert asked.values["s1.difference"] == pytest.approx(10_000)

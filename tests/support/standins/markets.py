@@ -16,13 +16,14 @@ import requests
 
 from advisor.market.sources.coingecko import CoinGecko
 from advisor.market.sources.ecb import Ecb
+from advisor.market.sources.focus import Focus
 from advisor.market.sources.ptax import Ptax
 from advisor.market.sources.sgs import Sgs
 from advisor.market.sources.yahoo import Yahoo
 from advisor.settings import today
 from tests.support.standins.loopback import Loopback, Quiet
 
-LEVELS = {"ptax": 5, "ecb": 6, "yahoo": 7, "coingecko": 60_000}
+LEVELS = {"ptax": 5, "ecb": 6, "yahoo": 7, "coingecko": 60_000, "focus": 4}
 SGS_VALUES = {"432": "10.50", "4389": "10.40", "11": "0.040000", "12": "0.050000", "433": "0.50"}
 
 
@@ -65,6 +66,7 @@ class Services:
             Ptax(f"{self.url}/ptax", timeout),
             Ecb(f"{self.url}/ecb", timeout),
             Sgs(f"{self.url}/sgs", timeout),
+            Focus(f"{self.url}/focus", timeout),
             CoinGecko(key, service=f"{self.url}/coingecko", timeout=timeout),
             Yahoo(folder, _Redirected(f"{self.url}/yahoo"), seconds),
         ]
@@ -126,6 +128,19 @@ class Services:
             days = pd.date_range(first.replace(day=1), last, freq="MS").date
         rows = [{"data": f"{day:%d/%m/%Y}", "valor": SGS_VALUES[series]} for day in days]
         return (404, {"erro": "Value(s) not found"}) if empty or not rows else (200, rows)
+
+    def _focus(self, path, query, empty):
+        wanted = re.fullmatch(
+            r"Indicador eq 'Câmbio' and DataReferencia eq '(\d\d/)?\d{4}' and baseCalculo eq 0"
+            r" and Data ge '([\d-]+)' and Data le '([\d-]+)'",
+            query.get("$filter", ""),
+        )
+        table = "ExpectativaMercadoMensais" if wanted and wanted[1] else "ExpectativasMercadoAnuais"
+        if not (wanted and path.endswith(f"/{table}")):
+            return 400, {"codigo": 400, "mensagem": "The URI is malformed."}
+        days = [] if empty else weekdays(*map(date.fromisoformat, wanted.groups()[1:]))
+        rows = [{"Data": str(day), "Mediana": price("focus", day)} for day in reversed(days)]
+        return 200, {"@odata.context": "", "value": rows[: int(query["$top"])]}
 
     def _ecb(self, _, __, empty):
         days = [date(1999, 1, 4)] if empty else weekdays(date(1999, 1, 4), today())
