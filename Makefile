@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
-ON_THE_CLUSTER := tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
+ON_THE_CLUSTER := tests/integration/test_books.py tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
 	$(patsubst %,tests/integration/test_%.py,store market news_search workflow schedule_rules payloads)
 
-.PHONY: help install demo serve test test-unit test-browser test-cluster bench lint format docs learn histories lock
+ASK_OFFLINE = DEFAULT_MODEL=builtin PLANNER_MODEL=builtin EXECUTOR_MODEL=builtin \
+	SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin $(BIN)/forex-advisor ask --offline --source ecb
+
+.PHONY: help install demo demo-book serve test test-unit test-browser test-cluster bench lint format docs learn histories lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -13,9 +16,11 @@ help: ## List the targets
 install: .venv/.runtime ## Install the program into .venv
 
 demo: .venv/.runtime ## Answer the election question, with no key and no market service
-	@DEFAULT_MODEL=builtin PLANNER_MODEL=builtin EXECUTOR_MODEL=builtin \
-		SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin \
-		$(BIN)/forex-advisor ask "$(DEMO_QUESTION)" --offline --source ecb --out out/demo
+	@$(ASK_OFFLINE) "$(DEMO_QUESTION)" --out out/demo
+
+demo-book: .venv/.runtime ## Import the sample book and print its closing, in the same way
+	@$(BIN)/forex-advisor book import advisor/book/sample.csv --name exemplo
+	@$(ASK_OFFLINE) "Faça o fechamento de maio de 2025" --book exemplo --out out/demo-book
 
 serve: .venv/.runtime ## Start the API, a worker and Temporal
 	@$(BIN)/forex-advisor serve

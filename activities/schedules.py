@@ -37,7 +37,9 @@ class ScheduleActivities:
         )
         # The product's days are São Paulo's, and Temporal's clock may be a little ahead of ours.
         as_of = min(slot.scheduled_at.astimezone(SAO_PAULO).date(), today())
-        request = self._settings.request(definition.question, as_of, definition.source)
+        request = self._settings.request(
+            definition.question, as_of, definition.source, book=definition.book
+        )
         ids = {"id": slot.analysis_id, "schedule_id": slot.schedule_id}
         return Firing(
             slot=slot,

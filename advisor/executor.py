@@ -21,8 +21,8 @@ from advisor.tools import TOOLS, code
 logger = logging.getLogger(__name__)
 
 NOT_REPRODUCED = (
-    "Não reproduzi os valores de uma etapa, cujo método pode ter mudado. Mostro os da análise "
-    "original, sem recalcular."
+    "Não reproduzi os valores de uma etapa, cujo método pode ter mudado ou cuja planilha foi "
+    "apagada. Mostro os da análise original, sem recalcular."
 )
 
 

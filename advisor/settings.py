@@ -158,6 +158,7 @@ class Settings(BaseSettings):
         as_of: date | None = None,
         source: str | None = None,
         thread_id: str | None = None,
+        book: str | None = None,
     ) -> Request:
         question = question.strip()
         if not question:
@@ -175,6 +176,7 @@ class Settings(BaseSettings):
             question=question,
             as_of=as_of or today(),
             source=source,
+            book=book,
             thread_id=thread_id,
             settings=self.frozen(),
         )

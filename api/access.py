@@ -19,7 +19,7 @@ from api.errors import error_response
 MAX_BODY = 256 * 1024
 # A little over what the readers take, so that they name their own limit.
 MAX_UPLOAD = 51 * 1024 * 1024
-UPLOADS = ("/api/v1/prices", "/api/v1/news")
+UPLOADS = ("/api/v1/prices", "/api/v1/news", "/api/v1/books", "/api/v1/books/preview")
 COOKIE = "advisor_session"
 SESSION_SECONDS = 30 * 86_400
 WRONG_SECRETS = RateLimitItemPerMinute(60)

@@ -12,6 +12,7 @@ from api.mcp_server import mcp_server
 from api.routes import (
     analyses,
     assistants,
+    books,
     chat,
     invocations,
     monitoring,
@@ -24,7 +25,16 @@ from api.service import Service
 
 # Only declares the scheme to OpenAPI; `Access` enforces it.
 _BEARER = Depends(HTTPBearer(auto_error=False, description="AUTH_SECRET, if the server has one."))
-_PUBLIC = (analyses, schedules, prices_and_news, reports, assistants, invocations, monitoring)
+_PUBLIC = (
+    analyses,
+    schedules,
+    prices_and_news,
+    books,
+    reports,
+    assistants,
+    invocations,
+    monitoring,
+)
 
 
 def create_app(service: Service) -> FastAPI:

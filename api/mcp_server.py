@@ -18,6 +18,7 @@ from advisor.errors import BadInputError
 from advisor.executor import Executor
 from advisor.reports.markdown import answer_text
 from advisor.settings import Settings
+from advisor.toolkit.book_work import BookArguments
 from advisor.tools import TOOLS
 from api.errors import EXPECTED, explained, invalid
 from api.fields import Body, Name, Question
@@ -38,7 +39,11 @@ class _Scope(Body):
     source: Name | None = Field(None, description="Usa só esta fonte ou arquivo importado.")
 
 
-class _Asked(_Scope):
+class _BookScope(_Scope):
+    book: Name | None = Field(None, description="A planilha importada, se houver mais de uma.")
+
+
+class _Asked(_BookScope):
     question: Question
     thread_id: Name | None = Field(None, description="Repita-o para continuar uma conversa.")
 
@@ -69,7 +74,8 @@ def mcp_server(
         if name not in DATA_TOOLS:
             raise BadInputError(f"Não existe a ferramenta {name[:40]}.")
         args = _arguments(name).model_validate(given).model_dump()
-        request = settings.request(TOOLS[name].title, args.pop("as_of"), args.pop("source"))
+        scope = {key: args.pop(key, None) for key in ("as_of", "source", "book")}
+        request = settings.request(TOOLS[name].title, **scope)
         return _result(call_alone(executor, request, name, args)[1])
 
     return Server(
@@ -83,7 +89,9 @@ def mcp_server(
 
 @cache
 def _arguments(name: str) -> type[BaseModel]:
-    return create_model(name, __base__=(_Scope, DATA_TOOLS[name].arguments))
+    own = DATA_TOOLS[name].arguments
+    scope = _BookScope if issubclass(own, BookArguments) else _Scope
+    return create_model(name, __base__=(scope, own))
 
 
 @cache
@@ -102,6 +110,13 @@ def _listing() -> list[types.Tool]:
 
 
 def _result(answer: Answer, **more: str) -> types.CallToolResult:
+    # The client is a model, which sees no row of a book.
+    hidden = {c.fact_id for t in answer.tables if t.is_private for row in t.rows for c in row}
+    public = {
+        "tables": [table for table in answer.tables if not table.is_private],
+        "facts": [fact for fact in answer.facts if fact.id not in hidden],
+    }
+    answer = answer.model_copy(update=public)
     # A chart's points would fill a model's context.
     fields = answer.model_dump(mode="json", exclude={"charts", "mentions"}, exclude_none=True)
     text = types.TextContent(text=answer_text(answer))

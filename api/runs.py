@@ -16,6 +16,7 @@ from advisor.domain.run import BUILTIN, MAX_FEEDBACK_MESSAGES, Request
 from advisor.errors import BadInputError, ConflictError, NotFoundError
 from advisor.market.market import Market
 from advisor.settings import Settings
+from advisor.store.books import Books
 from advisor.store.records import Store
 from api.admission import LOST, START_GRACE, admit
 from api.relay import Relay
@@ -57,6 +58,8 @@ class Runs:
     def _record(self, request: Request) -> tuple[bool, Analysis]:
         if request.source and not request.rerun:
             self._market.check_source(request.source)
+        if request.book and not request.rerun:
+            Books(self._store.engine).check(request.book)
         if is_new := self._store.create(request):
             admit(self._store, self._settings, request.id, "análises")
         elif (first := self._store.request(request.id)) and not first.asks_the_same_as(request):
@@ -147,7 +150,7 @@ class Runs:
         # A plan of release 0.1.0 has no query, and its source may stand only in that reading.
         turn = await asyncio.to_thread(self._store.threads.turn, first.within_turn or first.id)
         question = turn.reading if turn and turn.reading else first.question
-        request = self._settings.request(question, first.as_of, first.source)
+        request = self._settings.request(question, first.as_of, first.source, book=first.book)
         if not analysis.usage.model_calls:
             request = request.with_model(BUILTIN)
         return await self.start(

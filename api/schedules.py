@@ -13,6 +13,7 @@ from advisor.market.market import Market
 from advisor.schedules.conditions import in_words, known_asset
 from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
 from advisor.settings import Settings
+from advisor.store.books import Books
 from advisor.store.records import Store
 from advisor.store.schedules import ScheduleTables
 from workflows.client import check_health
@@ -20,7 +21,7 @@ from workflows.timetable import ABSENT, State, Timetable
 
 NEXT_RUNS = 5
 INTERRUPTED = "O disparo foi encerrado no Temporal antes do envio."
-_IN_TEMPORAL = {"name", "cron", "timezone"}
+_IN_TEMPORAL = {"name", "cron", "timezone", "business_day"}
 
 
 class Schedules:
@@ -88,12 +89,14 @@ class Schedules:
         """Refuse what cannot work, and spell the rest one way."""
         definition.question = self._settings.request(definition.question).question
         definition.channels = list(dict.fromkeys(definition.channels))
-        check_calendar(definition.cron, definition.timezone)
+        check_calendar(definition.cron, definition.timezone, definition.business_day)
         if definition.condition:
             definition.condition.asset = known_asset(definition.condition.asset)
         # A source or a channel that has since gone must not stand in the way of another edit.
         if "source" in changed and definition.source:
             self._market.check_source(definition.source)
+        if "book" in changed and definition.book:
+            Books(self._store.engine).check(definition.book)
         known = self._settings.notify_channels
         if "channels" in changed and not set(definition.channels) <= set(known):
             # What was sent is not repeated: it may be a URL.

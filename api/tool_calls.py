@@ -7,6 +7,7 @@ from advisor.domain.answer import Answer
 from advisor.domain.plan import Findings, Step
 from advisor.domain.run import Brief, Request, StepCall
 from advisor.executor import Executor
+from advisor.store.books import Books
 from advisor.tools import TOOLS
 
 
@@ -17,6 +18,8 @@ def call_alone(
     tool = TOOLS[name]
     if request.source:
         executor.market.check_source(request.source)
+    if request.book:
+        Books(executor.store.engine).check(request.book)
     step = Step(id=1, action=tool.action, description=tool.title, tool=name, args=args)
     result = executor.run(StepCall(request=request, step=step, inputs=[]))
     brief = Brief(request=request, results=[result])

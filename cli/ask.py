@@ -6,6 +6,7 @@ from advisor.domain.analysis import Analysis, Event
 from advisor.domain.run import Request
 from advisor.reports.markdown import STATUSES
 from advisor.settings import Settings
+from advisor.store.books import Books
 from advisor.wiring import open_services
 from cli.logs import start_logging
 from cli.printing import present, say
@@ -29,6 +30,8 @@ async def answer(
         if request.source:
             # A mistyped name is bad usage, and needs no run to be told.
             services.market.check_source(request.source)
+        if request.book:
+            Books(services.store.engine).check(request.book)
         async with open_runner(services) as runner:
             if runner.web_ui:
                 say(f"Temporal: {runner.web_ui}/namespaces/default/workflows/{request.id}")

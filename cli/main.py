@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cli import news, prices, schedules
+from cli import books, news, prices, schedules
 from cli.errors import PlainErrors
-from cli.options import AsJson, AsOf, Out, Question, Source
+from cli.options import AsJson, AsOf, Book, Out, Question, Source
 
 EXIT_CODES = {"complete": 0, "partial": 3, "declined": 3, "failed": 1, "cancelled": 1}
 
@@ -22,6 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(prices.app, name="prices")
+app.add_typer(books.app, name="book")
 app.add_typer(news.app, name="news")
 app.add_typer(schedules.app, name="schedule")
 
@@ -34,13 +35,14 @@ def ask(
     offline: Annotated[bool, typer.Option("--offline", help="Não consulta o mercado.")] = False,
     as_json: AsJson = False,
     out: Out = None,
+    book: Book = None,
 ) -> None:
     """Responde a uma pergunta sobre câmbio."""
     from advisor.settings import load_settings
 
     settings = load_settings()
     settings.live_data &= not offline
-    request = settings.request(question, as_of and as_of.date(), source)
+    request = settings.request(question, as_of and as_of.date(), source, book=book)
     if out:
         out.mkdir(parents=True, exist_ok=True)
 

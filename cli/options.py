@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,3 +17,9 @@ AsOf = Annotated[
 Out = Annotated[
     Path | None, typer.Option(file_okay=False, help="Salva a resposta e os gráficos aqui.")
 ]
+Book = Annotated[str | None, typer.Option(help="A planilha a usar, se houver mais de uma.")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None,
+    typer.Option(help="O que vem primeiro nas datas: dia, mês ou ano."),
+]
+DecimalMark = Annotated[Literal[",", "."] | None, typer.Option(help="A marca decimal.")]

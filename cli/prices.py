@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cli.options import AsJson
+from cli.options import AsJson, DateOrder, DecimalMark
 
 if TYPE_CHECKING:
     from advisor.store.imports import ImportedSeries, Imports
@@ -30,11 +30,8 @@ def import_file(
         Literal["ptax"] | None,
         typer.Option("--as", help="Vale como PTAX nos dias que o serviço e o cache não dão."),
     ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None,
-        typer.Option(help="O que vem primeiro nas datas: dia, mês ou ano."),
-    ] = None,
-    decimal: Annotated[Literal[",", "."] | None, typer.Option(help="A marca decimal.")] = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
     column: Annotated[
         str | None, typer.Option(help="A coluna do fechamento: nome ou número, a partir de 1.")
     ] = None,

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
 import typer
 
 from advisor.errors import BadInputError
-from cli.options import AsJson, Question, Source
+from cli.options import AsJson, Book, Question, Source
 
 if TYPE_CHECKING:
     from advisor.domain.schedule import Definition, Schedule
@@ -60,6 +60,11 @@ def add(
         int | None, typer.Option(help="Pregões da variação (1) ou do RSI (14).")
     ] = None,
     as_json: AsJson = False,
+    book: Book = None,
+    business_day: Annotated[
+        Literal["first", "last"] | None,
+        typer.Option(help='Só no primeiro ou no último dia útil do mês, com --cron "0 9 * * *".'),
+    ] = None,
 ) -> None:
     """Agenda uma pergunta, ou um alerta."""
     definition = _definition(
@@ -68,6 +73,8 @@ def add(
         cron=cron,
         timezone=timezone,
         source=source,
+        book=book,
+        business_day=business_day,
         channels=channel,
         condition=_condition(when, asset, quotes),
     )
@@ -173,11 +180,14 @@ def _print(schedule: "Schedule", as_json: bool) -> None:
 def _lines(schedule: "Schedule") -> Iterator[str]:
     yield f"{schedule.id}: {schedule.name}"
     yield f"Pergunta: {schedule.question}"
-    yield f"Quando: {schedule.cron} ({schedule.timezone})"
+    which = {"first": ", no primeiro dia útil", "last": ", no último dia útil", None: ""}
+    yield f"Quando: {schedule.cron} ({schedule.timezone}){which[schedule.business_day]}"
     times = ", ".join(f"{time:%d/%m/%Y %H:%M}" for time in schedule.next_runs[:3])
     yield "Pausado" if schedule.paused else f"Próximos: {times}"
     if schedule.source:
         yield f"Fonte: {schedule.source}"
+    if schedule.book:
+        yield f"Planilha: {schedule.book}"
     if schedule.condition:
         state = schedule.condition_state
         yield f"Condição: {schedule.condition_text}. {state.text if state else 'A conferir.'}"

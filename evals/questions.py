@@ -20,7 +20,9 @@ from tempfile import TemporaryDirectory
 
 from advisor.domain.analysis import Analysis
 from advisor.domain.run import BUILTIN
+from advisor.importing.books.reader import read_book
 from advisor.settings import Settings
+from advisor.store.books import Books
 from advisor.wiring import Services, open_services
 from cli.runner import open_runner
 from evals.ptax import cache_ecb_as_ptax
@@ -45,6 +47,9 @@ async def run(services: Services, files: list[Path], every: int, show: bool) -> 
     async with open_runner(services) as runner:
         for file in files:
             trials = []
+            if (book := file.with_suffix(".csv")).exists():
+                # As the only book, it needs no naming.
+                Books(services.store.engine).save(read_book(book, "planilha"), replace=True)
             for question in read_questions(file)[::every]:
                 thread = uuid.uuid4().hex if question.previous else None
                 for message in [*question.previous, question.text]:

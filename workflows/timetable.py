@@ -24,7 +24,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from advisor.domain.schedule import Definition
 from advisor.errors import BadInputError, ConflictError
-from advisor.schedules.cron import read_cron
+from advisor.schedules.cron import business_dates, read_cron
 from workflows.client import RPC_TIMEOUT, as_summary, if_present
 from workflows.firing import LATE_LIMIT, FiringWorkflow
 from workflows.news import NewsRefreshWorkflow
@@ -58,6 +58,16 @@ class Timetable:
             day_of_week=_ranges(cron.weekdays),
             comment=" ".join(definition.cron.split()),
         )
+        calendars = [calendar]
+        if definition.business_day:
+            # Temporal knows no holidays, so it is given the dates themselves.
+            dates = business_dates(definition.business_day, cron.months)
+            calendars = [
+                replace(
+                    calendar, month=_ranges([m]), day_of_month=_ranges([d]), year=_ranges(years)
+                )
+                for (m, d), years in dates.items()
+            ]
         action = ScheduleActionStartWorkflow(
             FiringWorkflow.run,
             id,
@@ -67,7 +77,7 @@ class Timetable:
         )
         schedule = Schedule(
             action,
-            ScheduleSpec([calendar], time_zone_name=definition.timezone),
+            ScheduleSpec(calendars, time_zone_name=definition.timezone),
             # Of the slots that pile up in an outage, this policy alone runs just the newest.
             SchedulePolicy(ScheduleOverlapPolicy.CANCEL_OTHER, catchup_window=LATE_LIMIT),
             # The Web UI shows the note and the calendar's comment on a schedule's page.

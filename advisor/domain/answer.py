@@ -17,6 +17,10 @@ class Table(BaseModel):
     rows: list[list[Cell]]
     origin: str = ""
     """Of a table too long for a fact in each cell: the source and method of its figures."""
+    is_private: bool = False
+    """Its rows are the user's own records, which no model sees."""
+    paper: str = ""
+    """The id of the working paper whose first rows it shows."""
 
 
 class Chart(BaseModel):

@@ -10,6 +10,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 Grain = Literal["day", "calendar", "rolling", "between_days"]
+NO_END = date(9000, 1, 1)
+"""Ends a span that goes on for ever. Unlike `date.max`, it can be added to."""
 Certainty = Literal["sure", "fair", "doubtful"]
 
 

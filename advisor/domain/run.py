@@ -49,6 +49,7 @@ class Request(BaseModel, frozen=True):
     question: str
     as_of: date
     source: str | None = None
+    book: str | None = None
     settings: RunSettings
     thread_id: str | None = None
     schedule_id: str | None = None
@@ -72,7 +73,8 @@ class Request(BaseModel, frozen=True):
         return self.with_settings(models=dict.fromkeys(self.settings.models, model))
 
     def asks_the_same_as(self, other: "Request") -> bool:
-        return self.queued() == other.queued() and self.source == other.source
+        is_same_data = (self.source, self.book) == (other.source, other.book)
+        return self.queued() == other.queued() and is_same_data
 
 
 class CodeTask(BaseModel):

@@ -20,6 +20,7 @@ Line = Annotated[
 # PostgreSQL stores no NUL.
 Text = Annotated[str, StringConstraints(min_length=1, pattern=r"^[^\x00]*$")]
 Channels = Annotated[list[Line], Field(max_length=10)]
+BusinessDay = Literal["first", "last"]
 Silence = Literal["not_met", "still_met", "no_data", "missed"]
 
 
@@ -62,6 +63,10 @@ class Definition(BaseModel, extra="forbid"):
     )
     timezone: Line = Field(DEFAULT_ZONE, description="An IANA name.", examples=[DEFAULT_ZONE])
     source: Line | None = Field(None, description="A source or an import.", examples=["ecb"])
+    book: Line | None = Field(None, description="An imported book. A lone one needs no naming.")
+    business_day: BusinessDay | None = Field(
+        None, description="Only on that business day of a month. The cron's days are then `*`."
+    )
     condition: Condition | None = Field(None, description="Run only when it turns true.")
     channels: Channels = Field([], description="Names from `GET /api/v1/channels`.")
 

@@ -1,6 +1,7 @@
 """What the parts of the reader hand to each other."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,12 @@ class NumberCell(str):
     """A spreadsheet's own number, whose decimal mark is never in doubt."""
 
     __slots__ = ()
+
+
+class MoneyCell(NumberCell):
+    """One whose format shows a currency, or some other text."""
+
+    unit: str
 
 
 class Row(NamedTuple):
@@ -28,6 +35,8 @@ class Sheet:
     """The first rows that are not empty: enough to tell what each column is."""
     rest: Iterator[Row]
     separator: str | None = None
+    merged: Sequence[tuple[int, int]] = ()
+    """The column and the first line of each cell that is merged with those under it."""
 
 
 def shown(cell: str) -> str:
@@ -36,16 +45,31 @@ def shown(cell: str) -> str:
     return f'"{text}…"' if len(cell) > 60 else f'"{text}"'
 
 
+def lines_text(lines: list[str]) -> str:
+    first = ", ".join(lines[:10])
+    more = f" e mais {len(lines) - 10}" if len(lines) > 10 else ""
+    return f"{'linhas' if len(lines) > 1 else 'linha'} {first}{more}"
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,63}", name):
+        raise BadInputError(
+            f"O nome {shown(name)} não serve. Use até 64 letras, algarismos, pontos, hifens ou "
+            "sublinhados, começando por letra ou algarismo."
+        )
+
+
 class Faults:
     """Collects bad lines, so that one message lists them."""
 
-    def __init__(self) -> None:
+    def __init__(self, listed: int = 5) -> None:
+        self._listed = listed
         self._first: list[str] = []
         self._count = 0
 
-    def add(self, line: int, fault: str) -> None:
+    def add(self, line: int | str, fault: str) -> None:
         self._count += 1
-        if len(self._first) < 5:
+        if len(self._first) < self._listed:
             self._first.append(f"  linha {line}: {fault}")
 
     def raise_any(self) -> None:

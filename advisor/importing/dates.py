@@ -19,6 +19,10 @@ from advisor.settings import today
 
 Order = Literal["dmy", "mdy", "ymd"]
 
+HALF_CONVERTED = (
+    "Uma planilha parece ter trocado dia e mês em parte das datas e deixado as outras como texto. "
+    "Importe o arquivo original, sem abri-lo na planilha."
+)
 _LOCALES = ("pt", "en", "es")
 _WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
 _MONTHS = {

@@ -56,13 +56,13 @@ class Table:
         return [row.cell(position) for row in self.dated]
 
     def name(self, position: int) -> str:
-        return _plain(self.header.cell(position)) if self.header else ""
+        return plain(self.header.cell(position)) if self.header else ""
 
     @property
     def heading(self) -> str:
         """All that stands above the first quote, folded."""
         above = (row for row in self.sheet.head if row.line < self.dated[0].line)
-        return " ".join(_plain(cell) for row in above for cell in row.cells)
+        return " ".join(plain(cell) for row in above for cell in row.cells)
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def find_layout(table: Table, wanted: str | None) -> Layout:
     )
 
 
-def _plain(cell: str) -> str:
+def plain(cell: str) -> str:
     """`<CLOSE>`, `cotacaoVenda` and `snapped_at` as lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:300])
     return " ".join(re.findall(r"[^\W_]+|=", fold(spaced)))
@@ -120,7 +120,7 @@ def _date_column(rows: list[Row]) -> int | None:
         if not dated:
             continue
         above = (row.cell(column) for row in rows if row.line < dated[0].line)
-        named = any(_DATE.search(_plain(cell)) for cell in above)
+        named = any(_DATE.search(plain(cell)) for cell in above)
         cells = [row.cell(column) for row in dated]
         spelled = not all(map(is_bare, cells))
         if named or spelled or _in_sequence(cells):
@@ -153,7 +153,7 @@ def _header(above: list[Row], numbers: list[int]) -> Row | None:
     """Of the rows that label most columns of numbers, the last with the most familiar names."""
 
     def labels(row: Row) -> list[str]:
-        return [_plain(c) for n in numbers if (c := row.cell(n)) and not is_number(c)]
+        return [plain(c) for n in numbers if (c := row.cell(n)) and not is_number(c)]
 
     def familiar(row: Row) -> int:
         return sum(any(p.search(label) for p in (_NOT_CLOSE, *_CLOSE)) for label in labels(row))
@@ -202,7 +202,7 @@ def _close_column(table: Table, timed: bool) -> int:
 
 
 def _named(table: Table, wanted: str) -> int:
-    name = _plain(wanted).replace(" ", "")
+    name = plain(wanted).replace(" ", "")
     found = [n for n in table.other_columns if name and table.name(n).replace(" ", "") == name]
     found = found or [n for n in table.other_columns if str(n + 1) == wanted]
     if len(found) != 1:

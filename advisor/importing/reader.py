@@ -12,9 +12,10 @@ import pandas as pd
 from advisor.analytics.series import at
 from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
-from advisor.importing.cells import Faults, shown
+from advisor.importing.books.layout import is_of_invoices
+from advisor.importing.cells import Faults, check_name, shown
 from advisor.importing.daily_closes import frequency_of, reduce_to_days, typical_step
-from advisor.importing.dates import Order, choose_order
+from advisor.importing.dates import HALF_CONVERTED, Order, choose_order
 from advisor.importing.layout import Layout, Table, find_layout, find_table
 from advisor.importing.numbers import (
     MARKS,
@@ -34,6 +35,10 @@ from advisor.portuguese.printing import listed
 from advisor.store.imports import ImportedSeries, Side
 
 RESERVED_NAMES = ("ptax", "ecb", "yahoo", "coingecko", "sgs", "focus")
+INVOICES = (
+    "O arquivo parece uma planilha de faturas ou um extrato, e não de cotações. Envie-o na aba "
+    "Planilhas, ou com “forex-advisor book import”. Se há nele cotações, diga onde com --column."
+)
 ONLY_PTAX_DAYS = "Como PTAX, só valem os dias úteis desde julho de 1994; os outros ficam de fora."
 
 # Beyond these lies no price, only overflow.
@@ -61,7 +66,7 @@ def read_prices(
         return _read_ptax(path, name, asset, hints)
     if hints.side:
         raise BadInputError("A opção --side só vale junto com --as ptax.")
-    return _read(find_layout(_table(path, hints.sheet), hints.column), name, asset, hints)
+    return _read(find_layout(_table(path, hints), hints.column), name, asset, hints)
 
 
 def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
@@ -70,7 +75,7 @@ def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSer
             f"Não há PTAX de {asset}: ela é o preço em reais de {listed(CURRENCIES)}, como em "
             "USD/BRL."
         )
-    layout = find_layout(_table(path, hints.sheet), hints.column)
+    layout = find_layout(_table(path, hints), hints.column)
     series = _read(layout, name, asset, hints)
     if series.frequency == "monthly":
         raise BadInputError("O arquivo é mensal, e só um arquivo diário pode valer como PTAX.")
@@ -80,7 +85,7 @@ def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSer
             rates[side] = series.closes
         else:
             # A sheet's rows can be walked only once.
-            other = replace(layout, table=_table(path, hints.sheet), close=column)
+            other = replace(layout, table=_table(path, hints), close=column)
             rates[side] = _read(other, name, asset, hints).closes
     if len(rates) == 2:
         check_spread(rates["venda"], rates["compra"])
@@ -123,11 +128,7 @@ def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeri
 
 
 def _check_name(name: str) -> None:
-    if not re.fullmatch(r"[^\W_][\w.-]{0,63}", name):
-        raise BadInputError(
-            f"O nome {shown(name)} não serve. Use até 64 letras, algarismos, pontos, hifens ou "
-            "sublinhados, começando por letra ou algarismo."
-        )
+    check_name(name)
     if name.lower() in RESERVED_NAMES:
         raise BadInputError(
             f"O nome {name} é de uma fonte do programa. Use outro, como {name}-meu."
@@ -145,10 +146,12 @@ def _asset(asset: str) -> Asset:
     return Asset(f"{pair[1]}/{pair[2]}")
 
 
-def _table(path: Path, wanted: str | None) -> Table:
-    sheets = read_sheets(path)
+def _table(path: Path, hints: Hints) -> Table:
+    sheets, wanted, column = read_sheets(path), hints.sheet, hints.column
     if not any(sheet.head for sheet in sheets):
         raise BadInputError("O arquivo está vazio.")
+    if not column and all(is_of_invoices(sheet) for sheet in sheets if sheet.head):
+        raise BadInputError(INVOICES)
     tables = [table for sheet in sheets if (table := find_table(sheet))]
     if not tables:
         first, *others = next(sheet.head for sheet in sheets if sheet.head)
@@ -187,10 +190,7 @@ def _check_half_converted(rows: QuoteRows, days: list[date]) -> None:
     swappable = [found for found in converted if found.day != found.month]
     mixed = swappable and len(converted) < len(days) and all(d.day <= 12 for d in swappable)
     if mixed and len({b > a for a, b in pairwise(days)}) > 1:
-        raise BadInputError(
-            "Uma planilha parece ter trocado dia e mês em parte das datas e deixado as outras "
-            "como texto. Importe o arquivo original, sem abri-lo na planilha."
-        )
+        raise BadInputError(HALF_CONVERTED)
 
 
 def _decimal_mark(

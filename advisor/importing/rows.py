@@ -7,17 +7,23 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime, time
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 from charset_normalizer import from_bytes
+from openpyxl.cell.read_only import EmptyCell
+from openpyxl.utils import column_index_from_string
 
 from advisor.errors import BadInputError
-from advisor.importing.cells import NumberCell, Row, Sheet
+from advisor.importing.cells import MoneyCell, NumberCell, Row, Sheet
 from advisor.importing.dates import is_date
 from advisor.importing.numbers import is_number
+from advisor.portuguese.printing import number
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_ROWS = 2_000_000
@@ -26,10 +32,11 @@ HEAD_ROWS = 2000
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ";\t|, "
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
-def read_sheets(path: Path) -> list[Sheet]:
+def read_sheets(path: Path, max_rows: int = MAX_ROWS) -> list[Sheet]:
     """The sheets of a workbook, or the one table of a text file. The extension is not trusted."""
     try:
         _check_size(path.stat().st_size)
@@ -42,7 +49,8 @@ def read_sheets(path: Path) -> list[Sheet]:
     _check_size(len(content))
     if content.startswith(_OLD_EXCEL):
         raise BadInputError("Planilhas .xls ou com senha não são lidas. Salve como .xlsx ou CSV.")
-    sheets = _workbook(content) if content.startswith(b"PK\x03\x04") else [_text(content)]
+    is_zipped = content.startswith(b"PK\x03\x04")
+    sheets = _workbook(content, max_rows) if is_zipped else [_text(content, max_rows)]
     return [_split_single_column(sheet) for sheet in sheets]
 
 
@@ -51,9 +59,10 @@ def _check_size(size: int) -> None:
         raise BadInputError("O arquivo passa do limite de 50 MB, descompactado.")
 
 
-def _check_rows(count: int) -> None:
-    if count > MAX_ROWS + 1:  # The header is free.
-        raise BadInputError("O arquivo passa do limite de 2 milhões de linhas.")
+def _check_rows(count: int, limit: int = MAX_ROWS) -> None:
+    if count > limit + 1:  # The header is free.
+        size = "2 milhões de" if limit == MAX_ROWS else number(limit, 0)
+        raise BadInputError(f"O arquivo passa do limite de {size} linhas.")
 
 
 def _sheet(name: str, rows: Iterator[Row], separator: str | None = None) -> Sheet:
@@ -61,8 +70,8 @@ def _sheet(name: str, rows: Iterator[Row], separator: str | None = None) -> Shee
     return Sheet(name, list(islice(filled, HEAD_ROWS)), filled, separator)
 
 
-def _text(content: bytes) -> Sheet:
-    _check_rows(max(content.count(b"\n"), content.count(b"\r")))
+def _text(content: bytes, max_rows: int) -> Sheet:
+    _check_rows(max(content.count(b"\n"), content.count(b"\r")), max_rows)
     text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None or "\0" in str(text):
         raise BadInputError("O arquivo não é um texto legível. Salve como CSV UTF-8 ou .xlsx.")
@@ -132,42 +141,64 @@ def _split_single_column(sheet: Sheet) -> Sheet:
     return _delimited(sheet.name, lines())
 
 
-def _workbook(content: bytes) -> list[Sheet]:
+def _workbook(content: bytes, max_rows: int) -> list[Sheet]:
     with _refusing_damage():
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = archive.infolist()
             _check_size(sum(part.file_size for part in parts))
-            _check_rows(sum(archive.read(part).count(b"<row") for part in parts))
+            _check_rows(sum(archive.read(part).count(b"<row") for part in parts), max_rows)
         with warnings.catch_warnings(action="ignore"):  # About styles, which do not matter here.
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets = []
         for tab in book.worksheets:
             tab.reset_dimensions()  # Some exporters misstate them.
-            values = tab.iter_rows(max_col=MAX_COLUMNS, values_only=True)
-            sheets.append(_sheet(tab.title, _workbook_rows(values)))
+            sheet = _sheet(tab.title, _workbook_rows(tab.iter_rows(max_col=MAX_COLUMNS)))
+            sheets.append(replace(sheet, merged=_merged(tab)))
         return sheets
 
 
-def _workbook_rows(values: Iterable[tuple[object, ...]]) -> Iterator[Row]:
+def _merged(tab: Any) -> list[tuple[int, int]]:
+    # openpyxl does not report them when it reads a row at a time.
+    with tab._get_source() as source:
+        found = _MERGED.findall(source.read())
+    return [(column_index_from_string(x.decode()) - 1, int(a)) for x, a, z in found if a != z]
+
+
+def _workbook_rows(rows: Iterable[tuple[Any, ...]]) -> Iterator[Row]:
     with _refusing_damage():
-        for line, cells in enumerate(values, 1):
+        for line, cells in enumerate(rows, 1):
             _check_rows(line)
-            filled = len(cells) - cells.count(None)
+            written = len(cells) - list(map(type, cells)).count(EmptyCell)
             texts = []
-            for value in cells:
-                if not filled:
+            for cell in cells:
+                if not written:
                     break
-                filled -= value is not None
-                texts.append(_cell_text(value))
+                written -= not isinstance(cell, EmptyCell)
+                texts.append(_cell_text(cell))
+            while texts and not texts[-1]:
+                texts.pop()
             yield Row(line, texts)
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(cell: Any) -> str:
+    value = cell.value
     if isinstance(value, datetime | date | time):
         return str(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return NumberCell(repr(value).removesuffix(".0"))
+        digits = repr(value).removesuffix(".0")
+        if not (unit := _unit(cell.number_format or "")):
+            return NumberCell(digits)
+        money = MoneyCell(digits)
+        money.unit = unit
+        return money
     return "" if value is None else _clean(str(value))
+
+
+@lru_cache(maxsize=256)
+def _unit(number_format: str) -> str:
+    """The text that a format such as `[$€-2] #,##0.00` or `"US$" 0.00` shows."""
+    shown = re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[.*?\]|[_*].", r"\1", number_format.split(";")[0][:99])
+    return "" if shown == "General" else re.sub(r'[#0?.,"\\()@-]', "", shown).strip()
 
 
 @contextmanager

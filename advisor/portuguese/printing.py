@@ -84,6 +84,11 @@ def weekday(value: date) -> str:
     return format_date(value, "EEEE", LOCALE)
 
 
+@cache
+def month_name(value: date) -> str:
+    return format_date(value, "MMMM 'de' y", LOCALE)
+
+
 def between_days(first: date, last: date) -> str:
     return f"em {day(last)}" if first == last else f"de {day(first)} a {day(last)}"
 

@@ -24,8 +24,9 @@ class Figure(NamedTuple):
 
 def parsed(text: str, *, is_label: bool = False) -> Figure | date | str:
     """A row's label, such as "2024", is no figure."""
-    with suppress(ValueError):
-        return datetime.strptime(text, "%d/%m/%Y").date()  # noqa: DTZ007
+    if text.count("/") == 2:
+        with suppress(ValueError):
+            return datetime.strptime(text, "%d/%m/%Y").date()  # noqa: DTZ007
     found = _FIGURE.fullmatch(text)
     if not found or (is_label and not found["symbol"]):
         return text

@@ -1,105 +1,136 @@
-"""An analysis as an xlsx file, with numbers and dates that a spreadsheet can compute on."""
+"""An analysis as an xlsx file, with numbers, dates and formulas that a spreadsheet computes on."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from io import BytesIO
+from math import fsum
 
-from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font
-from openpyxl.utils import get_column_letter
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name
 
 from advisor.domain.analysis import Analysis
-from advisor.domain.answer import Cell
+from advisor.domain.answer import Answer, Cell, Table
+from advisor.domain.paper import Column, Paper
+from advisor.domain.paper import Value as PaperValue
+from advisor.portuguese.currencies import CRYPTO
+from advisor.portuguese.printing import currency_symbol
 from advisor.reports.cells import Figure, parsed
 from advisor.reports.markdown import NOTICE, STATUSES
 from advisor.reports.origin import Quotes
 from advisor.reports.plain import plain_text
+from advisor.reports.sheets import Number, Sheets, Value, number_format
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-Value = str | float | date | None
-# By heading; in pairs where headings may repeat.
-Widths = dict[str, int] | list[tuple[str, int]]
+_REAIS = number_format(2, "R$")
+_FORMATS = {"rate": "0.0000####", "reais": _REAIS, "result": _REAIS, "number": "0"}
 
 
-def workbook(analysis: Analysis, quotes: list[Quotes]) -> bytes:
+def workbook(
+    analysis: Analysis, quotes: list[Quotes], papers: Mapping[str, Paper] | None = None
+) -> bytes:
+    """`papers` are the whole of the tables that point to one, by its id."""
     answer = analysis.answer
     assert answer
-    book = Workbook()
-    book.remove(book.worksheets[0])
-    summary: list[Sequence[Value]] = [
+    file = BytesIO()
+    with Workbook(file, {"constant_memory": True}) as book:
+        sheets = Sheets(book)
+        sheets.add("Resumo", [("Campo", 18), ("Valor", 110)], _summary(analysis, answer))
+        _facts(sheets, answer)
+        rows = (
+            [moment.date(), close, each.source.asset, each.source.title, each.source.dataset]
+            for each in quotes
+            for moment, close in zip(each.closes.index, each.closes.tolist(), strict=True)
+        )
+        columns = [("Data", 12), ("Cotação", 14), ("Ativo", 11), ("Fonte", 55), ("Série", 35)]
+        sheets.add("Cotações", columns, rows)
+        values = {fact.id: fact.value for fact in answer.facts}
+        for place, table in enumerate(answer.tables, 1):
+            if paper := (papers or {}).get(table.paper):
+                _paper(sheets, f"Tabela {place}", table, paper)
+                continue
+            cells = (
+                [_value(c, values, is_label=not n) for n, c in enumerate(row)] for row in table.rows
+            )
+            columns = [(name, 26) for name in table.columns]
+            sheets.add(f"Tabela {place}", columns, [*cells, *_footer(table)])
+        if news := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
+            columns = [("Data", 12), ("Veículo", 24), ("Manchete", 90), ("Link", 50)]
+            sheets.add("Notícias", columns, news)
+    return file.getvalue()
+
+
+def _summary(analysis: Analysis, answer: Answer) -> list[Sequence[Value]]:
+    return [
         ["Pergunta", analysis.question],
         ["Análise", analysis.id],
         ["Situação", STATUSES[analysis.status]],
         ["Referência", analysis.as_of],
         ["Resposta", plain_text(answer.markdown)],
         *(["Trecho do modelo", plain_text(passage.text)] for passage in answer.commentary),
+        *([f"Tabela {place}", table.title] for place, table in enumerate(answer.tables, 1)),
         *(["Limitação", note] for note in answer.limitations),
         ["Aviso", NOTICE],
     ]
-    _sheet(book, "Resumo", {"Campo": 18, "Valor": 110}, summary)
+
+
+def _facts(sheets: Sheets, answer: Answer) -> None:
     columns = {"Id": 18, "O que é": 55, "Valor": 16, "Unidade": 9, "Como aparece": 16, "Ativo": 11}
     columns |= {"Início": 12, "Fim": 12, "Fonte": 10, "Método": 55, "Séries": 35, "Código": 60}
-    facts = (
+    rows: list[Sequence[Value]] = [
         [
-            *(f.id, f.label, f.value, f.unit, f.text, f.asset, f.start, f.end, f.source, f.method),
-            *(" ".join(f.datasets), f.code),
+            *(f.id, f.label, Number(f.value, number_format(f.decimals)), f.unit, f.text, f.asset),
+            *(f.start, f.end, f.source, f.method, " ".join(f.datasets), f.code),
         ]
         for f in answer.facts
-    )
-    _sheet(book, "Fatos", columns, facts)
-    rows = (
-        [moment.date(), close, series.source.asset, series.source.title, series.source.dataset]
-        for series in quotes
-        for moment, close in zip(series.closes.index, series.closes.tolist(), strict=True)
-    )
-    columns = {"Data": 12, "Cotação": 14, "Ativo": 11, "Fonte": 55, "Série": 35}
-    _sheet(book, "Cotações", columns, rows)
-    values = {fact.id: fact.value for fact in answer.facts}
-    for place, table in enumerate(answer.tables, 1):
-        cells = (
-            [_value(c, values, is_label=not n) for n, c in enumerate(row)] for row in table.rows
-        )
-        widths = [(name, 26) for name in table.columns]
-        _sheet(
-            book,
-            f"Tabela {place}",
-            widths,
-            [*cells, [], [table.title], *[[table.origin]] * bool(table.origin)],
-        )
-    if articles := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
-        _sheet(book, "Notícias", {"Data": 12, "Veículo": 24, "Manchete": 90, "Link": 50}, articles)
-    file = BytesIO()
-    book.save(file)
-    return file.getvalue()
+    ]
+    sheets.add("Fatos", list(columns.items()), rows)
+
+
+def _footer(table: Table) -> list[Sequence[Value]]:
+    return [[], [table.title], *[[table.origin]] * bool(table.origin)]
 
 
 def _value(cell: Cell, values: dict[str, float], *, is_label: bool) -> Value:
     found = parsed(cell.text, is_label=is_label)
-    return values.get(cell.fact_id or "", found.value if isinstance(found, Figure) else found)
+    if not isinstance(found, Figure):
+        return values.get(cell.fact_id or "", found)
+    value = values.get(cell.fact_id or "", found.value)
+    return Number(value, number_format(found.decimals, found.symbol, found.unit))
 
 
-def _sheet(book: Workbook, title: str, widths: Widths, rows: Iterable[Sequence[Value]]) -> None:
-    sheet = book.create_sheet(title)
-    columns = list(widths.items()) if isinstance(widths, dict) else widths
-    for place, (_, width) in enumerate(columns, 1):
-        sheet.column_dimensions[get_column_letter(place)].width = width
-    sheet.freeze_panes = "A2"
-    wrapped = Alignment(wrap_text=True, vertical="top")
-    for line, row in enumerate([[name for name, _ in columns], *rows], 1):
-        for place, value in enumerate(row, 1):
-            if isinstance(value, str):
-                cell = sheet.cell(line, place, _NOT_XML.sub("", value))
-                # Or a text that starts with "=" would be a formula, now or once edited.
-                cell.data_type = "s"
-                if value.startswith(("=", "+", "-", "@")):
-                    cell.quotePrefix = True
-                if len(value) > 55:
-                    cell.alignment = wrapped
-            elif isinstance(value, date):
-                sheet.cell(line, place, value).number_format = "dd/mm/yyyy"
-            else:
-                sheet.cell(line, place, value)
-    for heading in sheet[1]:
-        heading.font = Font(bold=True)
+def _paper(sheets: Sheets, name: str, table: Table, paper: Paper) -> None:
+    columns, last = paper.columns, len(paper.rows) + 1
+    letters = {column.key: xl_col_to_name(n) for n, column in enumerate(columns)}
+    # With "{0}" for the row's number.
+    formulas = [c.formula.format(**{k: f"{x}{{0}}" for k, x in letters.items()}) for c in columns]
+    unit = list(letters).index("currency")
+
+    def cells(line: int) -> Sequence[Value]:
+        if line > last:
+            return ends[line - last - 1]
+        row = paper.rows[line - 2]
+        return [
+            _paper_value(value, column, formula.format(line), str(row[unit]))
+            for value, column, formula in zip(row, columns, formulas, strict=True)
+        ]
+
+    totals: list[Value] = [
+        Number(
+            round(fsum(float(row[n] or 0) for row in paper.rows), 2),
+            _REAIS,
+            f"SUM({letter}2:{letter}{last})",
+        )
+        if column.is_summed
+        else None
+        for n, (column, letter) in enumerate(zip(columns, letters.values(), strict=True))
+    ]
+    ends = [*[["Total", *totals[1:]]] * any(totals), *_footer(table)]
+    widths = [(c.title, 30 if c.key.endswith(("source", "party")) else 17) for c in columns]
+    sheets.add(name, widths, map(cells, range(2, last + 1 + len(ends))))
+
+
+def _paper_value(value: PaperValue, column: Column, formula: str, currency: str) -> Value:
+    if value is None or isinstance(value, str):
+        return date.fromisoformat(value) if value and column.kind == "date" else value
+    own = _FORMATS.get(column.kind)
+    places = 8 if currency in CRYPTO else 2
+    return Number(value, own or number_format(places, currency_symbol(currency)), formula)

@@ -13,7 +13,7 @@ from advisor.portuguese.currencies import currency_name
 from advisor.toolkit.measures import MEASURES
 from advisor.toolkit.outline import Outline
 from advisor.tools import TOOLS
-from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, SMALL_TALK, choices
+from advisor.understanding.requests import ABOUT_AMOUNTS, ON_A_BOOK, REFUSED, SMALL_TALK, choices
 
 RECENT_QUOTES = 60
 # Beside one of these, any other figure would pass for the one that was refused.
@@ -113,7 +113,9 @@ def _report_unused(outline: Outline) -> None:
         unused += [
             currency_name(code)[2:]
             for code in query.subjects
-            if "/" not in code and code not in calls and not query.asks(*_ABOUT_NO_ASSET)
+            if "/" not in code
+            and code not in calls
+            and not query.asks(*_ABOUT_NO_ASSET, *ON_A_BOOK)
         ]
     # A quote tells its own day, and so whether there is one yet.
     is_told = query.requests == ["quote"] and query.periods and not query.asks("than", "up", "down")

@@ -27,6 +27,7 @@ _GENERAL_TOOLS = ("period_stats", "convert", "code", "compare")
 MAX_DETAILED_TOOLS = 6
 MAX_LISTED_FACTS = 12
 TABLE_ENDS = 20
+UNSEEN_ROWS = "(linhas que só o usuário vê)"
 PLANNERS_MEMORY = 300
 """Characters of each earlier answer. The turn's reading holds what a plan needs of it."""
 
@@ -177,6 +178,8 @@ def _article(id: str, article: Article) -> str:
 
 def _table(table: Table) -> str:
     rows = [table.columns, *([cell.text for cell in row] for row in table.rows)]
-    if len(rows) > 2 * TABLE_ENDS:
-        rows[TABLE_ENDS:-TABLE_ENDS] = [["(linhas que só o usuário vê)"]]
+    if table.is_private:
+        rows[1:] = [[UNSEEN_ROWS]]
+    elif len(rows) > 2 * TABLE_ENDS:
+        rows[TABLE_ENDS:-TABLE_ENDS] = [[UNSEEN_ROWS]]
     return "\n".join([table.title, *(" | ".join(row) for row in rows)])

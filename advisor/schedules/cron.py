@@ -1,12 +1,16 @@
 """Five-field cron, read here so that a refusal names the field at fault."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from itertools import product
 from zoneinfo import ZoneInfo, available_timezones
 
+from advisor.calendars.business_days import on_or_after, on_or_before
+from advisor.calendars.units import bounds
+from advisor.domain.schedule import BusinessDay
 from advisor.errors import BadInputError
 from advisor.settings import today
 
@@ -17,6 +21,8 @@ BOTH_DAYS = (
 )
 # Dates and weekdays repeat together every 28 years.
 CYCLE_DAYS = 28 * 366
+# Temporal's calendars end with 2100.
+LAST_YEAR = 2099
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
@@ -63,8 +69,22 @@ def read_cron(text: str) -> Cron:
     )
 
 
-def check_calendar(text: str, timezone: str) -> None:
+def business_dates(which: BusinessDay, months: list[int]) -> dict[tuple[int, int], list[int]]:
+    """The years in which each month and day is that business day, from this year on."""
+    years = defaultdict(list)
+    for year, month in product(range(today().year, LAST_YEAR + 1), months):
+        first, last = bounds(date(year, month, 1), "month")
+        found = on_or_after(first) if which == "first" else on_or_before(last)
+        years[month, found.day].append(year)
+    return years
+
+
+def check_calendar(text: str, timezone: str, business_day: BusinessDay | None = None) -> None:
     cron = read_cron(text)
+    if business_day and (len(cron.days) < 31 or len(cron.weekdays) < 7):
+        raise BadInputError(
+            "Com o primeiro ou o último dia útil, o cron dá só a hora e os meses, como “0 9 * * *”."
+        )
     if timezone not in _zones():
         raise BadInputError(
             f"Não conheço o fuso “{timezone}”. Use um nome da IANA, como America/Sao_Paulo ou UTC."

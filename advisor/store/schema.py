@@ -99,6 +99,24 @@ imports = sa.Table(
     sa.Column("ptax_buy", sa.LargeBinary),
 )
 
+# Users' spreadsheets of invoices. The id is the name in lower case.
+books = sa.Table(
+    "books",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("version", sa.String, nullable=False),
+    sa.Column("summary", sa.JSON, nullable=False),
+)
+
+# A book's versions and working papers, compressed, and named by the hash of their JSON.
+book_contents = sa.Table(
+    "book_contents",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("book", sa.String, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
 # The cache of what sources answered. A series is "source:symbol".
 quotes = sa.Table(
     "quotes",

@@ -8,11 +8,13 @@ import pandas as pd
 from pydantic import BaseModel, model_validator
 
 from advisor.domain.asset import Asset
+from advisor.domain.book import Book
 from advisor.domain.run import Request
 from advisor.errors import NoDataError
 from advisor.market.market import Market
 from advisor.market.prices import Prices
 from advisor.news.newsroom import Found, Newsroom
+from advisor.store.books import Books
 from advisor.store.packing import pack, unpack
 from advisor.store.records import Store, artifact_id
 
@@ -27,12 +29,14 @@ class _KeptPrices(BaseModel):
 
 
 class _Entry(BaseModel):
-    kind: Literal["prices", "news"]
+    kind: Literal["prices", "news", "book"]
     subject: str
     since: date | None
     until: date
     given: list[_KeptPrices] | Found | str = NOT_KEPT
     """Text says why nothing was."""
+    version: str | None = None
+    """Of a book."""
 
 
 class _Recording(BaseModel):
@@ -60,6 +64,7 @@ class Tape:
         self, store: Store, market: Market, newsroom: Newsroom, replayed: str | None
     ) -> None:
         self._store, self._market, self._newsroom = store, market, newsroom
+        self.books = Books(store.engine)
         self._replays = replayed is not None
         self._kept = _Recording.model_validate_json(store.artifact(replayed) if replayed else "{}")
         self.fell_short = False
@@ -97,6 +102,15 @@ class Tape:
             last, live = min(until, request.as_of), request.settings.live_data
             entry.given = self._newsroom.search(query, since, last, limit=limit, live=live)
         return entry.given if isinstance(entry.given, Found) else Found([], [NOT_KEPT])
+
+    def book(self, request: Request) -> tuple[str, Book]:
+        """The version of the request's book, and that version."""
+        entry = self._entry(_Entry(kind="book", subject="", since=None, until=request.as_of))
+        if not self._replays:
+            entry.version = self.books.current(request.book)
+        if not entry.version:
+            raise NoDataError(NOT_KEPT)
+        return entry.version, self.books.version(entry.version)
 
     def _entry(self, asked: _Entry) -> _Entry:
         """A replay takes the nearest start, since how far back a tool looks is its own affair."""

@@ -1,6 +1,7 @@
 """What a tool works with: prices come in; facts, statements, tables, charts and caveats go out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from threading import Event
 from typing import Any
@@ -102,6 +103,8 @@ class Workbench:
     def column(self, prices: Prices, name: str) -> Prices:
         """Another column of the same rows, kept with the analysis like the closes."""
         values = prices.column(name)
+        if name == "buy":
+            values = replace(values, title=values.title.replace("venda", "compra", 1))
         self.used += [values] * bool(len(values.closes))
         return values
 

@@ -18,12 +18,17 @@ _SMALL_TALK = {
     "thanks": "Às ordens! Se surgir outra dúvida sobre câmbio, é só perguntar.",
     "help": "Respondo a perguntas sobre câmbio com números calculados de dados, cada um com data, "
     "fonte e método.",
+    "book_help": "Envie um CSV ou xlsx na aba Planilhas da página, que tem um modelo, ou com "
+    "“forex-advisor book import”. Cada linha precisa de data, valor e moeda, e pode ter documento, "
+    "contraparte, tipo, vencimento, taxa e liquidação. Um novo envio com o mesmo nome substitui o "
+    "anterior, e na mesma aba você a exclui.",
 }
 _ABILITIES = (
     "Dou a cotação de hoje ou de qualquer dia.",
     "Converto e somo valores, também com spread, IOF e tarifa, e comparo a sua taxa à do mercado.",
     "Calculo o ganho ou a perda de uma fatura, e dou a PTAX do carnê-leão, do Siscomex e "
     "do balanço.",
+    "Leio a sua planilha de faturas, e dou o que está em aberto e o fechamento do mês.",
     "Faço a conta de uma hipótese sua sobre a cotação.",
     "Calculo variação, média, máxima, mínima e volatilidade de um período, com gráfico.",
     "Comparo moedas ou períodos, e mostro indicadores técnicos e a reação a eventos.",
@@ -43,7 +48,7 @@ _EXAMPLES = ("quote", "overview", "versus_past", "event")
 
 
 class AboutArguments(Arguments):
-    topic: Literal["greeting", "thanks", "help", "currencies"]
+    topic: Literal["greeting", "thanks", "help", "currencies", "book_help"]
 
 
 def about(arguments: AboutArguments, bench: Workbench) -> None:
@@ -70,7 +75,7 @@ def _names(codes: list[str]) -> str:
 
 def plan(outline: Outline) -> None:
     outline.call("about", topic=outline.query.requests[0])
-    outline.offers += _EXAMPLES * (not outline.query.asks("thanks"))
+    outline.offers += _EXAMPLES * (not outline.query.asks("thanks", "book_help"))
 
 
 TOOL = Tool(
@@ -87,6 +92,7 @@ TOOL = Tool(
         "thanks": Offer("Só agradecer", "Obrigado"),
         "help": Offer("O que posso perguntar", "O que você sabe fazer?"),
         "currencies": Offer("As moedas que tenho", "Quais moedas você tem?"),
+        "book_help": Offer("Como enviar uma planilha", "Como envio a minha planilha de faturas?"),
     },
     plan=plan,
 )

@@ -83,7 +83,7 @@ def by_period(arguments: ByPeriodArguments, bench: Workbench) -> None:
     main = [each for each in found if each.side != " de compra"]
     _draw(bench, main, measures[0], unit, f"{_TITLES[measures[0]]} {subject} por {words.one}")
     for series in main:
-        for measure in measures[: 2 if len(main) == 1 else 1]:
+        for measure in measures if len(main) == 1 else measures[:1]:
             _tell_ends(bench, series, measure, unit)
         if "change" in measures:
             _tell_tally(bench, series, unit, arguments.over_percent)

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Annotated, Any, NamedTuple
 
-from babel.dates import format_date
 from dateutil.relativedelta import relativedelta
 from dateutil.rrule import MONTHLY, rrule
 from pydantic import Field
@@ -17,9 +16,9 @@ from advisor.domain.query import Span
 from advisor.errors import NoDataError
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.printing import (
-    LOCALE,
     day,
     fact_dates,
+    month_name,
     printed,
     rate_decimals,
     sentence,
@@ -118,7 +117,7 @@ def legal_rate(arguments: LegalRateArguments, bench: Workbench) -> None:
 
 
 def _when(rule: Rule, event: Event) -> str:
-    return format_date(event.day, "MMMM 'de' y", LOCALE) if rule.is_monthly else day(event.day)
+    return month_name(event.day) if rule.is_monthly else day(event.day)
 
 
 def _converted(

@@ -156,6 +156,8 @@ def plan(outline: Outline) -> None:
         outline.gaps.append(refusal("my_rate"))
         return
     asset = Asset(f"{held[0].currency}/{other}") if held else assets[0]
+    # "Quantos reais paguei a mais?" is still about a rate in reais.
+    asset = asset.inverse if not held and query.subjects == ["BRL"] and not query.against else asset
     amount = {"amount": held[0].value} if held else {}
     deals: list[dict[str, Any]] = [{"own_rate": rate.value} for rate in rates]
     deals += [{"local_amount": local[0]}] if is_one_deal else []

@@ -146,6 +146,10 @@ def seasonality(arguments: SeasonalityArguments, bench: Workbench) -> None:
             f"{season.preposition} {season.names[dear]}, {apart(levels[dear])}."
         )
         bench.text.say("levels", text, sample)
+        bench.limitations.append(
+            f"A distância da média d{words.ending} {words.one} inclui a tendência da amostra, e "
+            "pode ter sinal contrário ao da variação."
+        )
     bench.text.say("no_promise", NO_PROMISE)
 
 

@@ -1,14 +1,18 @@
 """Gives a run its query: its own message, read after what was said before it."""
 
+from functools import lru_cache
 from itertools import islice
 
 from advisor.domain.query import Query
 from advisor.domain.run import REMEMBERED_TURNS, Request
 from advisor.domain.thread import Context, Exchange
+from advisor.errors import NoDataError
 from advisor.settings import MAX_QUESTION_LENGTH
+from advisor.store.books import Books
 from advisor.store.imports import Imports
 from advisor.store.records import Store
-from advisor.understanding.reader import read, with_comment
+from advisor.understanding.on_a_book import BookNames, read_on_a_book
+from advisor.understanding.reader import Files, read, with_comment
 
 REMEMBERED_CHARACTERS = 1200
 
@@ -20,7 +24,7 @@ def with_query(request: Request, store: Store, comments: list[str] | None = None
     if query and not new:
         return request
     files = Imports(store.engine).assets()
-    query = query or read(request.question, request.as_of, files=files)
+    query = query or read_request(request, [], files, store)
     for comment in new:
         query = with_comment(query, comment, request.as_of, files)
     return request.model_copy(update={"query": query})
@@ -50,6 +54,22 @@ def context_if_due(request: Request, store: Store) -> Context | None:
         queries.append(query or read(asked, request.as_of, queries, files))
         answer = (reply or "")[:REMEMBERED_CHARACTERS]
         history.append(Exchange(question=asked, answer=answer, query=queries[-1]))
-    query = read(request.question, request.as_of, queries, files)
+    query = read_request(request, queries, files, store)
     store.threads.note_query(turn.run_id, query)
     return Context(question=request.question, history=history, query=query)
+
+
+def read_request(request: Request, history: list[Query], files: Files, store: Store) -> Query:
+    try:
+        names = _names(store, Books(store.engine).current(request.book))
+    except NoDataError:
+        return read(request.question, request.as_of, history, files)
+    is_chosen = bool(request.book)
+    return read_on_a_book(
+        request.question, request.as_of, history, files, names, is_chosen=is_chosen
+    )
+
+
+@lru_cache(maxsize=4)
+def _names(store: Store, version: str) -> BookNames:
+    return BookNames.of(Books(store.engine).version(version))

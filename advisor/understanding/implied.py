@@ -151,7 +151,8 @@ def _gains(reading: Reading) -> None:
         query.requests += ["gain_loss"] * reading.looks_back
     if query.asks("table") and reading.earlier.asks("gain_loss"):
         reading.add("gain_loss", unless=("mean", "quote"))
-    if query.asks("table") and query.asks("gain_loss"):
+    is_by_month = query.asks("table") or query.named("step") == ["month"]
+    if is_by_month and query.asks("gain_loss"):
         query.traits.append("monthly")
 
 

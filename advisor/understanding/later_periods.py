@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from advisor.domain.query import Query, Span
+from advisor.domain.query import NO_END, Query, Span
 from advisor.portuguese.printing import between_days
+from advisor.understanding.due_periods import due_periods
 from advisor.understanding.leftovers import unread_time
 from advisor.understanding.message import Message
 from advisor.understanding.timing import each_month, read_periods
@@ -22,6 +23,13 @@ def _is_a_reference(query: Query) -> bool:
 
 
 def settle_periods(message: Message, query: Query, earlier: Query, today: date) -> None:
+    if query.asks("book_due"):
+        is_new = message.says("overdue") or not earlier.asks("book_due")
+        query.periods = due_periods(message, today) or ([] if is_new else earlier.periods)
+        if query.periods == [Span(today, NO_END)] and " e " not in message.text:
+            query.traits = [trait for trait in query.traits if trait != "overdue"]
+        query.unread += unread_time(message, query, earlier, today)
+        return
     spans = read_periods(message, earlier.periods, today)
     ends = sorted({day for span in earlier.periods for day in (span.first, span.last)})
     is_one_day = [span.grain for span in spans] == ["day"] and query.asks("gain_loss")
@@ -58,6 +66,8 @@ def settle_periods(message: Message, query: Query, earlier: Query, today: date) 
         # "No governo Lula, de 01/01/2023 até hoje"
         query.unread = [part for part in query.unread if part.kind != "unknown_period"]
     is_replaced = message.of("event") or message.says("all_time") or asks_now
+    # Due dates are no period for another request.
+    is_replaced = is_replaced or earlier.asks("book_due")
     query.periods = spans or ([] if is_replaced else earlier.periods)
     query.assumptions += [
         f"Para “{token.text}”, usei "

@@ -11,6 +11,7 @@ from advisor.portuguese.text import fold, words
 from advisor.understanding import features
 from advisor.understanding.requests import (
     ABOUT_AMOUNTS,
+    ON_A_BOOK,
     SERVED,
     SMALL_TALK,
     TAKING_OVER,
@@ -131,6 +132,9 @@ def _requests(scores: dict[str, float]) -> list[str]:
         # A number that no step takes is reported anyway.
         margins["other"] = 0
         margins |= dict.fromkeys(["convert", "gain_loss", "change"], min(LIKELY, best - LEAD))
+    elif first in ON_A_BOOK:
+        # They all share the words that name a book.
+        margins |= dict.fromkeys([*ON_A_BOOK, "book", "book_edit"], min(0, best - LEAD))
     others = [k for k, p in scores.items() if k not in _ALONE and p >= margins.get(k, LIKELY)]
     requests = [first] if first in _ALONE else list(dict.fromkeys([first, *others]))
     rival = next(p for k, p in scores.items() if k not in requests)

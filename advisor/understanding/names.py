@@ -81,10 +81,12 @@ def read_names(message: Message, query: Query, earlier: Query) -> None:
             *([] if message.of("period") else ["event"]),
         ]
         lasting += ["step", "unit"] * any(query.asks(request) for request in earlier.requests)
+        lasting += ["counterparty", "document"] * message.says("continues")
         inherited = {kind: earlier.named(kind) for kind in lasting}
     is_another_move = earlier.asks("record_change") and message.of("period")
     if names.get("step") or names.get("unit") or is_another_move or not earlier.asks(*_BY_UNITS):
         inherited = {kind: kept for kind, kept in inherited.items() if kind not in ("step", "unit")}
+    names |= {"counterparty": [], "document": []}
     for kind, found in names.items():
         kept = inherited.get(kind, []) if not found or message.says("adds") else []
         if values := [name for name in dict.fromkeys([*kept, *found]) if name not in dropped]:

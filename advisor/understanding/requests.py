@@ -19,6 +19,7 @@ OVER_TIME, _WITH_AMOUNTS, WITH_LENGTHS = (
     [request for tool in TOOLS.values() if part in tool.reads for request in tool.serves]
     for part in ("period", "amount", "length")
 )
+ON_A_BOOK = [k for name, tool in TOOLS.items() if name.startswith("book_") for k in tool.serves]
 ABOUT_AMOUNTS = (*_WITH_AMOUNTS, "compare_amounts")
 TAKING_OVER = {
     k: tool.takes_over for tool in TOOLS.values() if tool.takes_over for k in tool.serves
@@ -54,6 +55,8 @@ def _fields(query: Query, today: date) -> dict[str, str]:
             fields["of_asset"] = of_pair(str(amount.currency))
     for level in [each for each in query.numbers if each.role == "level"][:1]:
         fields["rate"] = number(level.value, 4)
+    for document in query.named("document")[:1]:
+        fields["document"] = document
     for term in query.named("term")[:1]:
         fields["term"] = glossary.TERMS[term].name
     return fields

@@ -6,7 +6,7 @@ from advisor.answers.refusals import NARROW
 from advisor.domain.query import Query
 from advisor.understanding.implied import OF_A_SUM, Reading, imply
 from advisor.understanding.message import Message
-from advisor.understanding.requests import ABOUT_AMOUNTS, REFUSED, TAKING_OVER
+from advisor.understanding.requests import ABOUT_AMOUNTS, ON_A_BOOK, REFUSED, TAKING_OVER
 
 _OWN_SUMS = ("total", "arithmetic", "better_offer", "my_rate", "average_rate", "other")
 # They cover what a plainer request gives for the periods or currencies that a message lists.
@@ -35,6 +35,11 @@ def settle(message: Message, query: Query, earlier: Query, today: date) -> None:
     if query.has_two_plain_amounts and query.asks("better_offer"):
         reading.drop("better_offer", "convert")
         query.requests.insert(0, "compare_amounts")
+    if query.amounts and query.asks(*ABOUT_AMOUNTS):
+        # It brings its own amounts.
+        reading.drop(*ON_A_BOOK)
+    elif query.asks(*ON_A_BOOK) and not query.named("term"):
+        reading.drop("explain")
     has_a_plain_one = any(each not in (*NARROW, *_GENERAL) for each in query.requests)
     ruled_out = _ruled_out(reading) if has_a_plain_one else set()
     reading.drop(*ruled_out)
@@ -53,7 +58,8 @@ def _weigh(reading: Reading, ruled_out: set[str]) -> None:
     rivals = {k: margin for k, margin in message.margins.items() if k not in settled}
     # Doubt grows as the rivals come near, a refused one twice, and as the first request is weak.
     doubt = sum(max(margin + 1, 0) for margin in rivals.values()) - max(message.margins.values())
-    doubt += max(margin for k, margin in rivals.items() if k in REFUSED or k in TAKING_OVER)
+    grave = {*REFUSED, *TAKING_OVER} - set(ON_A_BOOK if query.asks(*ON_A_BOOK) else ())
+    doubt += max(margin for k, margin in rivals.items() if k in grave)
     leans_on_doubt = reading.earlier.certainty == "doubtful" and message.says("same", "continues")
     # In a sum, one number in the wrong role spoils the result.
     figures = [token for token in message.tokens if token.kind == "figure"] + message.of("length")

@@ -32,6 +32,8 @@ def read_traits(message: Message, earlier: Query) -> list[str]:
     )
     if earlier.asks("quote"):
         kept.discard("whether")
+    if message.says("book_rows", "book_due") and message.says("continues"):
+        kept |= {"settled", "overdue"} if not message.of("period") else {"settled"}
     if "iof" in waived(message):
         kept -= OPERATIONS.keys()
     for group in (OPERATIONS.keys(), _PURPOSES):

@@ -24,6 +24,7 @@ class NewAnalysis(Body):
     question: Question = Field(examples=["Analise o impacto da eleição americana de 2024 no dólar"])
     as_of: date | None = Field(None, description="Nothing later exists.", examples=["2025-01-23"])
     source: Name | None = Field(None, description="A source or an import.", examples=["ecb"])
+    book: Name | None = Field(None, description="An imported book. A lone one needs no naming.")
     thread_id: Name | None = Field(None, description="Any name; its turns run in order.")
     max_iterations: StrictInt | None = Field(None, ge=1, le=20)
     timeout: float | None = Field(None, gt=0, le=86_400, description="Seconds.")
@@ -57,7 +58,9 @@ async def start_analysis(
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
 ) -> Analysis:
     """The same `Idempotency-Key` gives the same analysis; with another question, 409."""
-    request = service.settings.request(asked.question, asked.as_of, asked.source, asked.thread_id)
+    request = service.settings.request(
+        asked.question, asked.as_of, asked.source, asked.thread_id, asked.book
+    )
     limits = asked.model_dump(include={"max_iterations", "timeout"}, exclude_none=True)
     request = request.with_settings(**limits)
     if idempotency_key:

@@ -1,10 +1,7 @@
 """Prices and news, with no analysis."""
 
 import re
-import shutil
 from datetime import date
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, UploadFile
@@ -21,6 +18,7 @@ from advisor.store.imports import Imports, ImportSummary, Side
 from api.fields import TEXT, Body, Id, Limit, Name, QueryName
 from api.service import Served
 from api.tool_calls import call_alone
+from api.uploads import on_disk
 
 router = APIRouter(prefix="/api/v1", tags=["data"])
 
@@ -110,10 +108,7 @@ def import_prices(
 ) -> ImportSummary:
     """A CSV or xlsx file. The other fields are the options of `prices import`."""
     hints = Hints(form.date_order, form.decimal, form.column, form.sheet, form.side)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "enviado")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(form.file.file, copy)
+    with on_disk(form.file) as path:
         series = read_prices(path, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
     Imports(service.store.engine).save(series, form.replace)
     return series.summary

@@ -6,7 +6,7 @@ from advisor.domain.analysis import Analysis
 from advisor.errors import ConflictError, NotFoundError
 from advisor.reports import html, markdown
 from advisor.reports.cells import as_csv
-from advisor.reports.origin import Quotes, all_quotes
+from advisor.reports.origin import Quotes, all_quotes, papers_of, whole_table
 from advisor.reports.workbook import workbook
 from api.fields import Id
 from api.service import Served, Service
@@ -35,7 +35,10 @@ def markdown_report(id: Id, service: Served) -> Response:
 @router.get("/report.xlsx", **_as(XLSX))
 def xlsx_report(id: Id, service: Served) -> Response:
     """Facts, tables and every quote used, as numbers and dates."""
-    return _file(workbook(*_answered(id, service)), XLSX, f"attachment; filename={id}.xlsx")
+    analysis, quotes = _answered(id, service)
+    assert analysis.answer
+    content = workbook(analysis, quotes, papers_of(analysis.answer, service.store))
+    return _file(content, XLSX, f"attachment; filename={id}.xlsx")
 
 
 @router.get("/tables/{number}.csv", **_as("text/csv"))
@@ -45,7 +48,8 @@ def table_file(id: Id, number: int, service: Served) -> Response:
     if not (answer and 1 <= number <= len(answer.tables)):
         raise NotFoundError("Essa resposta não tem essa tabela.")
     disposition = f"attachment; filename={id}-tabela-{number}.csv"
-    return _file(as_csv(answer.tables[number - 1]), "text/csv", disposition)
+    table = whole_table(answer.tables[number - 1], papers_of(answer, service.store))
+    return _file(as_csv(table), "text/csv", disposition)
 
 
 def _answered(id: str, service: Service) -> tuple[Analysis, list[Quotes]]:

@@ -88,3 +88,16 @@ def test_bad_usage(bring, content, options, message):
     result = bring(content, **options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_a_book_is_imported_listed_and_removed(tmp_path, monkeypatch):
+    def book(*arguments):
+        return CliRunner().invoke(app, ["book", *arguments], catch_exceptions=False)
+
+    monkeypatch.setenv("ADVISOR_HOME", str(tmp_path / "home"))
+    (path := tmp_path / "modelo.csv").write_bytes(book("template").stdout_bytes)
+    summary = {"name": "meu", "rows": 7, "currencies": ["EUR", "USD"], "warnings": []}
+    assert json.loads(book("import", str(path), "--name", "meu", "--json").stdout) == summary
+    assert book("import", str(path), "--name", "meu", "--column", "Taxa=ignore").exit_code == 2
+    assert json.loads(book("list", "--json").stdout) == [summary]
+    assert [book("remove", "MEU").exit_code for _ in range(2)] == [0, 2]

@@ -22,6 +22,7 @@ from advisor.store.schema import analyses
 from advisor.tools import TOOLS
 from api.relay import while_connected
 from cli.main import app
+from tests.support.books import SAMPLE
 from tests.support.serving import ANALYSES, PATIENCE, PROGRAM, eventually
 from tests.support.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP
 from workflows.client import SUSPECT_SECONDS, unless_down
@@ -336,7 +337,7 @@ async def test_the_official_mcp_client(server, transport):
         analysis = await client.call_tool("analyse", {"question": QUESTION})
         quote = await client.call_tool("quote", {"asset": "USD/BRL", "as_of": "2024-11-05"})
         wrong = await client.call_tool("quote", {"asset": "dólar"})
-    assert names == {"analyse", *TOOLS} - {"code", "calculate"}
+    assert names == {"analyse", *TOOLS} - {"code", "calculate", "net_result"}
     assert server.read(analysis.structured_content["analysis_id"])["status"] == "complete"
     assert "27,46%" in analysis.content[0].text and "R$ 5,7850" in quote.content[0].text
     assert wrong.is_error and "asset" in wrong.content[0].text
@@ -363,3 +364,36 @@ def test_a_run_that_a_crash_left_unstarted_is_started_unless_it_is_old(server, m
         )
         connection.execute(earlier.where(analyses.c.id == request.id))
     assert server.read(request.id, wait=True)["status"] == status
+
+
+async def test_a_book_from_upload_to_erasure(server, vendor):
+    def send(content, **fields):
+        sent = {"files": {"file": content.encode()}, "data": {"name": "Faturas", **fields}}
+        return server.http.post("/api/v1/books", **sent)
+
+    def again():
+        return server.http.post(f"{ANALYSES}/{first['id']}/rerun?wait=true").json()["answer"]
+
+    assert send(SAMPLE).json()["rows"] == 7
+    step = STEP | {"tool": "book_closing", "args": {"end": "2025-05-31"}}
+    vendor.script(planner=[PLAN | {"steps": [step]}], writer=["{{s1.total}}"])
+    first = server.start(
+        "Fechamento de maio de 2025", wait=True, book="faturas", as_of="2025-06-18"
+    )
+    assert first["status"] == "complete" and "INV-1077" not in str(vendor.calls)
+    table = f"{ANALYSES}/{first['id']}/tables/3.csv"
+    assert "Taxa de partida: fonte" in server.http.get(table).text
+    assert server.http.get(table.replace("3.csv", "9.csv")).status_code == 404
+    async with Client(f"{server.url}/mcp") as client:
+        seen = (await client.call_tool("book_open", {"book": "faturas"})).model_dump_json()
+    assert "a pagar" in seen and "INV-1077" not in seen and "Fornecedor" not in seen
+
+    other = SAMPLE.replace("62.000,00", "99.000,00")
+    assert send(other).status_code == 409 and send(other, replace="true").status_code == 201
+    assert again() == first["answer"]
+    assert server.http.delete("/api/v1/books/faturas").status_code == 204
+    assert server.http.get("/api/v1/books").json() == [] and again() == first["answer"]
+    assert server.http.delete("/api/v1/books/faturas?versions=true").status_code == 204
+    assert "foi apagada" in " ".join(again()["limitations"])
+    assert "Taxa de partida" not in server.http.get(table).text
+    assert server.http.post(ANALYSES, json={"question": "oi", "book": "faturas"}).status_code == 422

@@ -61,7 +61,7 @@ async def test_a_question_that_no_tool_covers_is_answered_after_one_repair(serve
     history = ecb_history.bundled_history()
     changes = (history["BRL"] / history["USD"]).dropna().pct_change().loc["2024"] * 100
     monday, *tabled = analysis.answer.facts
-    assert monday.value == pytest.approx(changes[changes.index.dayofweek == 0].mean())
+    assert monday.value == pytest.approx(changes[changes.index.day_of_week == 0].mean())
     assert (monday.generated, monday.code, monday.source) == (True, WEEKDAYS, "código gerado (ecb)")
     assert [row[1].fact_id for row in analysis.answer.tables[0].rows] == [f.id for f in tabled]
     assert base64.b64decode(analysis.answer.charts[0].png).startswith(b"\x89PNG")

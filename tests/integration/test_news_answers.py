@@ -113,7 +113,7 @@ def test_the_search_is_for_the_topic_asked(store, question, query, start):
 
 
 def test_a_period_that_was_not_understood_is_reported(newsy):
-    assert "carnaval" in " ".join(Asked(newsy, "notícias do dólar no carnaval de 2024").gaps)
+    assert "temporada" in " ".join(Asked(newsy, "notícias do dólar na alta temporada").gaps)
 
 
 def test_news_before_a_day_end_on_its_eve(newsy):

@@ -14,6 +14,8 @@ from temporalio.testing import ActivityEnvironment
 from typer.testing import CliRunner
 
 from advisor.answers import compliance
+from advisor.calendars import business_days
+from advisor.calendars.units import bounds
 from advisor.domain.schedule import Dispatch, ScheduleRun, Slot
 from advisor.portuguese.printing import day
 from advisor.settings import SAO_PAULO, Settings, today
@@ -354,3 +356,14 @@ async def test_a_schedule_survives_a_restart_fires_and_reaches_a_webhook(tmp_pat
     [notice] = webhook.received["mesa"]
     assert "R$ 6,1000" in notice["message"] and analysis["id"] in notice["message"]
     assert TOKEN not in server.log
+
+
+@pytest.mark.parametrize(("which", "end"), [("first", 0), ("last", -1)])
+async def test_a_schedule_fires_on_a_months_first_or_last_business_day(http, which, end):
+    refused = await http.post(SCHEDULES, json=BODY | {"business_day": which})
+    assert "0 9 * * *" in refused.text
+    made = await http.post(SCHEDULES, json=BODY | {"business_day": which, "cron": "0 9 * * *"})
+    days = [datetime.fromisoformat(each).date() for each in made.json()["next_runs"]]
+    assert days == [business_days.between(*bounds(each, "month"))[end] for each in days]
+    assert len(days) == 5 and days[-1] - today() < timedelta(days=160)
+    await http.delete(f"{SCHEDULES}/{made.json()['id']}")

@@ -13,7 +13,7 @@ from advisor.roles.planning import checked
 from advisor.settings import Settings
 from advisor.store.imports import Imports
 from advisor.store.records import Store
-from advisor.understanding.reader import read
+from advisor.understanding.conversation import read_request
 from advisor.wiring import open_services
 
 
@@ -25,6 +25,7 @@ def research(
     plan: Plan | None = None,
     market: Market | None = None,
     source: str | None = None,
+    book: str | None = None,
     live: bool = False,
     previous: Sequence[str] = (),
 ) -> Brief:
@@ -33,8 +34,8 @@ def research(
     services = open_services(settings, store, market)
     queries: list[Query] = []
     for message in [*previous, question]:
-        queries.append(read(message, as_of, queries, Imports(store.engine).assets()))
-    request = settings.request(question, as_of, source)
+        request = settings.request(message, as_of, source, book=book)
+        queries.append(read_request(request, queries, Imports(store.engine).assets(), store))
     brief = Brief(request=request.model_copy(update={"query": queries[-1]}))
     brief.plan = checked(plan or plan_query(brief), brief)
     for step in brief.plan.tool_steps:

@@ -155,7 +155,7 @@ def test_the_largest_change_since_when(store, unit):
 @pytest.mark.parametrize(
     ("by", "unit", "season", "is_in"),
     [
-        ("weekday", "day", 4, lambda days: days.weekday == 4),
+        ("weekday", "day", 4, lambda days: days.day_of_week == 4),
         ("month", "month", 5, lambda days: (days.month == 6) & (days.year < 2025)),
         ("election_year", "year", 0, lambda days: days.year.isin([2014, 2018, 2022])),
     ],

@@ -354,6 +354,7 @@ def test_a_name_that_several_currencies_share_is_asked_about(store):
 def test_a_choice_is_read_as_what_it_offers(request_name):
     query = read("€ 300 de 01/03/2024 a 30/04/2024", AS_OF)
     query.numbers, query.names = [Number(role="level", value=5.5, text="")], {"term": ["ptax"]}
+    query.names["document"] = ["Tal"]
     [choice] = choices([request_name], query, AS_OF)
     chosen = read(choice.question, AS_OF)
     assert request_name in chosen.requests

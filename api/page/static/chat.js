@@ -1,5 +1,6 @@
 import { showAnswer } from "./answer.js";
 import { ANALYSES, frames, get, post, request } from "./api.js";
+import { offerBooks } from "./books.js";
 import { loadCharts } from "./charts.js";
 import { day, element, onSubmit, rendered, template, toast } from "./dom.js";
 import { follow } from "./progress.js";
@@ -34,7 +35,7 @@ class Chat {
     this.turns = view.querySelector(".turns");
     this.form = view.querySelector("form");
     view.querySelector(".welcome").hidden = Boolean(thread);
-    const { question, agent, source, as_of } = this.form;
+    const { question, agent, source, book, as_of } = this.form;
     const send = (text) => {
       question.value = text;
       question.focus();
@@ -48,8 +49,8 @@ class Chat {
       this.form.requestSubmit();
     };
     this.form.onchange = () => {
-      source.disabled = as_of.disabled = Boolean(agent.value);
-      const chosen = [agent, source].filter((list) => list.value && !list.disabled).map((list) => list.selectedOptions[0].text);
+      source.disabled = book.disabled = as_of.disabled = Boolean(agent.value);
+      const chosen = [agent, source, book].filter((list) => list.value && !list.disabled).map((list) => list.selectedOptions[0].text);
       if (as_of.value && !as_of.disabled) chosen.push(`até ${day(as_of.value)}`);
       this.form.querySelector("summary").textContent = ["Opções", ...chosen].join(" · ");
     };
@@ -59,7 +60,7 @@ class Chat {
   }
 
   async offerChoices() {
-    const [agents, files] = await Promise.all([get("/workflows"), get("/api/v1/prices")]);
+    const [agents, files] = await Promise.all([get("/workflows"), get("/api/v1/prices"), offerBooks(this.form.book)]);
     this.form.agent.append(...agents.filter((agent) => agent.isActive).map((agent) => new Option(agent.name, agent.id)));
     this.form.source.append(...files.map((file) => new Option(`Arquivo ${file.name}`, file.name)));
   }
@@ -68,7 +69,7 @@ class Chat {
     const message = fields.get("question");
     const thread_id = this.thread || this.continues || crypto.getRandomValues(new BigUint64Array(2)).reduce((id, n) => id + n.toString(36), "");
     const workflow_id = fields.get("agent");
-    const scope = { source: fields.get("source") || null, as_of: fields.get("as_of") || null };
+    const scope = { source: fields.get("source") || null, book: fields.get("book") || null, as_of: fields.get("as_of") || null };
     const started = workflow_id
       ? await request("POST", "/workflow-agent/stream", { message, thread_id, agent_config: { workflow_id } }, this.signal)
       : await post(ANALYSES, { question: message, thread_id, ...scope });

@@ -1,4 +1,5 @@
 import { get, request } from "./api.js";
+import { showBooks } from "./books.js";
 import { showAnalysis, showChat } from "./chat.js";
 import { element, toast } from "./dom.js";
 import { showFiles } from "./files.js";
@@ -11,6 +12,7 @@ const VIEWS = {
   analise: showAnalysis,
   historico: showHistory,
   agendamentos: showSchedules,
+  planilhas: showBooks,
   arquivos: showFiles,
   qualidade: showQuality,
 };

@@ -1,9 +1,11 @@
 import { get, post, request } from "./api.js";
+import { offerBooks } from "./books.js";
 import { STATUSES, badge, button, element, moment, onSubmit, template } from "./dom.js";
 
 const SCHEDULES = "/api/v1/schedules";
 const HOURLY = "hourly";
-// By the last three fields of a cron.
+const BUSINESS_DAYS = ["first", "last"];
+// By the last three fields of a cron, or by the business day.
 const DAYS = {
   "* * 1-5": "Dias úteis",
   "* * *": "Todos os dias",
@@ -13,6 +15,8 @@ const DAYS = {
   "* * 4": "Às quintas",
   "* * 5": "Às sextas",
   "1 * *": "No dia 1º de cada mês",
+  first: "No primeiro dia útil de cada mês",
+  last: "No último dia útil de cada mês",
   [HOURLY]: "Dias úteis, de hora em hora, das 9h às 18h",
 };
 const HOURLY_CRON = "0 9-18 * * 1-5";
@@ -58,16 +62,20 @@ export async function showSchedules(view, _id, signal) {
   const choice = (value) => element("label", { className: "check" }, element("input", { type: "checkbox", name: "channels", value }), value);
   const none = element("p", { className: "hint" }, "Nenhum canal de aviso foi configurado. Os resultados ficam no histórico.");
   form.querySelector("fieldset").append(...(items.length ? items.map(choice) : [none]));
-  await refresh();
+  await Promise.all([refresh(), offerBooks(form.elements.book)]);
 }
 
 function definition(fields) {
   const [hour, minute] = (fields.get("time") ?? "").split(":").map(Number);
   const [kind, direction] = fields.get("condition").split(" ");
+  const days = fields.get("days");
+  const business_day = BUSINESS_DAYS.includes(days) ? days : null;
   return {
     name: fields.get("name"),
     question: fields.get("question"),
-    cron: fields.get("days") === HOURLY ? HOURLY_CRON : `${minute} ${hour} ${fields.get("days")}`,
+    cron: days === HOURLY ? HOURLY_CRON : `${minute} ${hour} ${business_day ? "* * *" : days}`,
+    business_day,
+    book: fields.get("book") || null,
     channels: fields.getAll("channels"),
     condition: kind
       ? { kind, direction, asset: fields.get("asset"), threshold: Number(fields.get("threshold").replace(",", ".")) }
@@ -75,10 +83,11 @@ function definition(fields) {
   };
 }
 
-function inWords(cron) {
-  const [, minute, hour, days] = cron.match(/^(\d+) (\d+) (.+)$/) ?? [];
+function inWords({ cron, business_day }) {
+  const [, minute, hour, rest] = cron.match(/^(\d+) (\d+) (.+)$/) ?? [];
+  const days = rest === "* * *" && business_day ? business_day : rest;
   if (cron === HOURLY_CRON) return DAYS[HOURLY];
-  return DAYS[days] ? `${DAYS[days]} às ${hour}h${Number(minute) ? minute.padStart(2, "0") : ""}` : `Cron ${cron}`;
+  return DAYS[days] ? `${DAYS[days]} às ${hour}h${Number(minute) ? minute.padStart(2, "0") : ""}` : [`Cron ${cron}`, DAYS[business_day]].filter(Boolean).join(". ");
 }
 
 function card(schedule, refresh) {
@@ -87,7 +96,8 @@ function card(schedule, refresh) {
   const remove = async () => confirm(`Excluir “${name}”?`) && request("DELETE", `${SCHEDULES}/${id}`).then(refresh);
   const failures = (schedule.last_analysis?.deliveries ?? []).filter((delivery) => delivery.error);
   const facts = {
-    Quando: inWords(schedule.cron) + (timezone === "America/Sao_Paulo" ? "" : ` (${timezone})`),
+    Quando: inWords(schedule) + (timezone === "America/Sao_Paulo" ? "" : ` (${timezone})`),
+    Planilha: schedule.book,
     Condição: schedule.condition_text,
     "Última leitura": schedule.condition_state?.text,
     Próxima: schedule.next_runs[0] && moment(schedule.next_runs[0], timezone),

@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.e2e.browser.conftest import SECRET
+from tests.support.books import SAMPLE
 from tests.support.serving import PATIENCE
 from tests.support.standins.models import APPROVAL, DRAFT, PLAN, QUESTION, Streamed
 from tests.support.standins.programs import CODE_PLAN, WEEKDAYS
@@ -282,3 +283,39 @@ def test_foreign_text_stays_text(visit, guarded, script, held):
         page.get_by_role("link", name="HTML").click()
     expect(opened.value.locator("h1")).to_have_text(HOSTILE)
     assert opened.value.locator("img, script, a[href^=javascript]").count() == 0
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
+def test_a_book_is_previewed_corrected_saved_and_closed(visit, builtin, device):
+    page = visit(builtin, **device)
+    page.get_by_role("link", name="Planilhas").click()
+    content = SAMPLE.replace(";Valor;", ";Quanto;").replace("INV-1041", "<img src=x>")
+    upload = {"name": "faturas.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    page.get_by_label("Arquivo", exact=True).set_input_files(upload)
+    page.get_by_label("Coluna Quanto").select_option("ignore")
+    expect(page.locator(".problem")).to_contain_text("Não sei qual coluna")
+    expect(page.get_by_role("button", name="Salvar")).to_be_disabled()
+    page.get_by_label("Coluna Quanto").select_option("amount")
+    expect(page.locator(".preview")).to_contain_text("Li 7 itens")
+    examine(page, "book-preview")
+    page.get_by_role("button", name="Salvar").click()
+    expect(page.locator(".cards li")).to_contain_text("7 itens, em EUR, USD")
+
+    page.get_by_role("link", name="Perguntar").click()
+    answer = ask(page, "Faça o fechamento de maio de 2025 da planilha")
+    expect(answer).to_contain_text("<img src=x>")
+    expect(answer.locator(".chart svg")).to_be_visible()
+    examine(page, "book-closing")
+    page.get_by_role("link", name="Planilhas").click()
+    page.get_by_role("button", name="Excluir com as versões").click()
+    expect(page.locator(".cards li")).to_have_count(0)
+
+
+def test_a_long_table_scrolls_and_downloads_whole(visit, builtin):
+    page = visit(builtin)
+    answer = ask(page, "Tabela do dólar dia a dia em 2024")
+    expect(answer.locator(".scroll.long tbody tr")).to_have_count(256)
+    examine(page, "long-table")
+    with page.expect_download() as download:
+        answer.get_by_role("link", name="256 linhas").click()
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 257

@@ -1,0 +1,1 @@
+"""Reads a spreadsheet of invoices, or a statement, into a book."""
