@@ -22,6 +22,9 @@ def runs_of(name: str) -> set[Words]:
     return {words[a:z] for a in range(len(words)) for z in range(a + 1, len(words) + 1)}
 
 
-def is_named(name: str, typed: Iterable[str]) -> bool:
-    padded = f" {' '.join(words_of(name))} "
-    return any(f" {' '.join(words_of(each))} " in padded for each in typed)
+def named(names: Iterable[str], typed: str) -> set[str]:
+    """Those that hold the typed words; but one that is just those words stands alone."""
+    wanted = words_of(typed)
+    run = f" {' '.join(wanted)} "
+    found = {name: words for name in names if run in f" {' '.join(words := words_of(name))} "}
+    return {name for name, words in found.items() if words == wanted} or set(found)

@@ -12,7 +12,7 @@ from pydantic import Field
 from advisor.analytics.series import Quote
 from advisor.answers.papers import printed_rows
 from advisor.book.closing import STATED, Rate
-from advisor.book.names import is_named
+from advisor.book.names import named
 from advisor.domain.book import SIDE_NAMES, Item, Side
 from advisor.domain.fact import Fact
 from advisor.domain.paper import Column, Paper, Value
@@ -97,7 +97,10 @@ def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 class BookWork:
-    def __init__(self, bench: Workbench, arguments: BookArguments) -> None:
+    def __init__(
+        self, bench: Workbench, arguments: BookArguments, ruled: Side | None = None
+    ) -> None:
+        """`ruled` is the only side to which a legal rule applies."""
         self.bench = bench
         version, self.book = bench.tape.book(bench.call.request)
         bench.limitations.append(f"Usei a planilha “{self.book.name}”, na versão {version[:8]}.")
@@ -108,6 +111,7 @@ class BookWork:
         if whose and len({item.side for item in items}) == 1 and items[0].side:
             # In "quanto a Delta pagou?", it is the user who receives.
             side = None
+        side = ruled or side
         if arguments.documents:
             wanted = []
         if side and not items[0].side:
@@ -129,18 +133,17 @@ class BookWork:
 
     def _named(self, arguments: BookArguments) -> list[Item]:
         items = self.book.items
-        # A document needs no counterparty to be found.
-        field = "document" if arguments.documents else "counterparty"
-        if not (typed := arguments.documents or arguments.counterparties):
-            return items
-        names = {getattr(item, field) for item in items}
-        for each in typed:
-            if not (count := sum(is_named(name, [each]) for name in names)):
-                raise NoDataError(f"Não achei “{each[:40]}” na planilha.")
-            more = f", que aparece em {count} nomes diferentes" * (count > 1)
-            self.bench.limitations.append(f"Filtrei a planilha por “{each[:40]}”{more}.")
-        names = {name for name in names if is_named(name, typed)}
-        return [item for item in items if getattr(item, field) in names]
+        asked = {"counterparty": arguments.counterparties, "document": arguments.documents}
+        for field, typed in asked.items():
+            names, chosen = {getattr(item, field) for item in items}, set()
+            for each in typed:
+                if not (found := named(names, each)):
+                    raise NoDataError(f"Não achei “{each[:40]}” entre os itens pedidos.")
+                more = f", que aparece em {len(found)} nomes diferentes" * (len(found) > 1)
+                self.bench.limitations.append(f"Filtrei a planilha por “{each[:40]}”{more}.")
+                chosen |= found
+            items = [item for item in items if not typed or getattr(item, field) in chosen]
+        return items
 
     def use_rates(self, since: date, until: date, *, by_law: bool = False) -> BookRates:
         self.rates, self.days = BookRates(self.bench, since, until, by_law=by_law), (since, until)

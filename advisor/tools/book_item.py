@@ -6,10 +6,11 @@ from advisor.book.closing import STATED, Rate, in_reais, rate_for, sign_of
 from advisor.domain.book import SIDE_NAMES, Item
 from advisor.domain.fact import Fact
 from advisor.errors import NoDataError
-from advisor.portuguese.printing import day, rate_decimals
-from advisor.toolkit.book_work import MEASURES, BookArguments, BookWork, scope_of
+from advisor.portuguese.printing import day, listed, rate_decimals
+from advisor.toolkit.book_work import MEASURES, BookArguments, BookWork, grouped, scope_of
 from advisor.toolkit.outline import Outline
 from advisor.toolkit.tool import Offer, Tool
+from advisor.toolkit.wording import cite
 from advisor.toolkit.workbench import Workbench
 
 MAX_ITEMS = 5
@@ -39,7 +40,14 @@ def book_item(arguments: BookArguments, bench: Workbench) -> None:
     histories = work.each(items, lambda item: [(item, _parts(work, item))])
     results = [part.result for _, parts in histories for part in parts if part.result is not None]
     total = work.reais("Variação cambial desde o registro", results, _RESULT, is_result=True)
-    state = f"com saldo em aberto em {day(bench.as_of)}" if is_open else "sem saldo em aberto"
+    left = grouped((i for i in items if i.open_on(bench.as_of)), lambda item: item.currency)
+    balances = [
+        cite(work.foreign("Saldo em aberto", (i.open_on(bench.as_of) for i in group), currency))
+        for currency, group in left.items()
+    ]
+    state = (
+        f"com {listed(balances)} em aberto em {day(bench.as_of)}" if left else "sem saldo em aberto"
+    )
     text = (
         f"Desde o registro, a variação cambial de {work.count(len(histories))}{work.scope}, "
         f"{state}, {work.verdict(total)}. A tabela traz o registro, cada liquidação e o saldo."

@@ -1,8 +1,8 @@
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from advisor.answers.refusals import refusal
 from advisor.book.closing import STATED, Rate, in_reais, rate_for
@@ -78,6 +78,12 @@ class RowsArguments(BookArguments):
     settled: bool = Field(False, description="As liquidações, cada uma na sua data.")
     market_only: bool = Field(False, description="Ignora as taxas que a planilha traz.")
 
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.start and self.end and self.start > self.end:
+            raise ValueError("start deve vir antes de end")
+        return self
+
 
 class _Event(NamedTuple):
     day: date
@@ -111,12 +117,13 @@ def book_rows(arguments: RowsArguments, bench: Workbench) -> None:
         raise NoDataError(
             "Não aplico essa regra linha a linha. Para o balanço, peça o fechamento da planilha."
         )
-    side = arguments.side or (_SIDES.get(purpose) if purpose else None)
-    work = BookWork(bench, arguments.model_copy(update={"side": side}))
+    work = BookWork(bench, arguments, _SIDES.get(purpose) if purpose else None)
     bench.reading = "cada linha da planilha em reais"
     if not any(item.day or item.payments for item in work.book.items):
         raise NoDataError("A planilha só traz o vencimento, e não a data de cada item.")
     is_cash = work.book.records_payments and (arguments.settled or purpose in _ON_PAYMENT)
+    if arguments.settled and not (is_cash or purpose):
+        bench.gaps.append("A planilha não diz o que foi liquidado; mostro o que foi registrado.")
     if purpose:
         bench.limitations.append(_BY_SETTLEMENT if is_cash else _BY_OWN_DATE)
     try:
@@ -130,7 +137,10 @@ def book_rows(arguments: RowsArguments, bench: Workbench) -> None:
         _tell_rule(work, purpose)
     elif not is_cash and any(_is_settled_apart(item) for item in work.items):
         # "Quanto pagamos" and "quanto compramos" are easily confused, so both are answered.
-        _report(work, arguments, is_cash=True)
+        try:
+            _report(work, arguments, is_cash=True)
+        except NoDataError as error:
+            bench.gaps.append(str(error))
     work.tell_source()
 
 

@@ -140,6 +140,7 @@ def plan(outline: Outline) -> None:
     found = [
         (move, {"change_percent" if move.unit == PERCENT else "change_amount": sign * move.value})
         for move in moves
+        if move.value
         for sign in (turn * each for each in SIGNS[move.role])
     ]
     found += [(rate, {"target_rate": rate.value}) for rate in outline.take("target", "rate")]

@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from advisor.calendars.business_days import ONE_DAY
 from advisor.calendars.units import Unit, bounds
 from advisor.domain.query import NO_END, Span
-from advisor.portuguese.period_phrases import unit_length
+from advisor.portuguese.period_phrases import days_in, unit_length
 from advisor.portuguese.periods import in_year
 from advisor.portuguese.text import fold, words
 from advisor.understanding.message import Message
@@ -26,6 +26,7 @@ _NOT_YET = words(r"nao (?:\w+ )?(?:venc|atrasad)\w+", "a vencer", "vincend[oa]s?
 _WEEKDAY = words("segunda", "terca", "quarta", "quinta", "sexta", "sabado", "domingo")
 # A month with no year that ended longer ago than this is next year's.
 _RECENT = timedelta(days=90)
+_LONGEST_DAYS = 36_500
 
 
 def due_periods(message: Message, today: date) -> list[Span]:
@@ -53,7 +54,8 @@ def due_periods(message: Message, today: date) -> list[Span]:
 
 def _span(token: Token, today: date, *, is_overdue: bool) -> Span:
     if token.kind == "length":
-        length = unit_length(token.value.unit) * int(token.value.size)
+        size = min(int(token.value.size), _LONGEST_DAYS // days_in(token.value.unit))
+        length = unit_length(token.value.unit) * size
         if is_overdue:  # "Vencidas há mais de 30 dias"
             return Span(date.min, today - length - timedelta(days=1))
         return Span(today, today + length, "rolling")

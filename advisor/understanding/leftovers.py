@@ -1,5 +1,6 @@
 """Finds the words that matter and that no field of the query holds."""
 
+import re
 from collections import defaultdict
 from datetime import date
 from itertools import groupby, pairwise
@@ -17,6 +18,7 @@ _UNREAD_ROLES = {
     **dict.fromkeys(("quantity", "times", "split", "share", "part", "less"), "condition"),
 }
 _TIME_WORDS = {"dia", "desde", "na", "no", "durante", "quando", "apos", "antes", "depois", "epoca"}
+_BEFORE_A_FRACTION = re.compile(r"(?<![\d,])\d,$")
 _COUNTED_FROM = ("seguinte", "anterior")
 _UNITS = {"semana", "quinzena", "mes", "bimestre", "trimestre", "semestre", "ano", "epoca"}
 _DEFINITE = {"no", "na", "do", "da", "nesse", "nessa", "neste", "nesta", "naquele", "naquela"}
@@ -52,6 +54,10 @@ def unread_words(message: Message) -> list[Unread]:
         )
         if is_a_near_day and token.role != "context" and after.value in _COUNTED_FROM:
             found += [Unread(kind="unknown_period", text=f"{token.text} {after.text}")]
+    for token in [] if message.says("technical", "backtest") else message.of("length"):
+        # "1,5 meses" is not five, though "médias de 9,21 dias" are two.
+        if whole := _BEFORE_A_FRACTION.search(message.text[: token.start]):
+            found += [Unread(kind="unknown_period", text=whole[0] + token.text)]
     return found + _unread_lines(message)
 
 

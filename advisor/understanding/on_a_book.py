@@ -14,7 +14,7 @@ from advisor.portuguese.period_phrases import MONTHS
 from advisor.portuguese.text import fold
 from advisor.understanding.message import WEIGHTS
 from advisor.understanding.reader import Files, read
-from advisor.understanding.requests import ON_A_BOOK, OVER_TIME
+from advisor.understanding.requests import ABOUT_AMOUNTS, ON_A_BOOK, OVER_TIME, REFUSED
 
 # The words that stand for them in the examples.
 _STAND_INS = {"counterparty": "Fulano", "document": "Tal"}
@@ -55,6 +55,9 @@ def read_on_a_book(
     """With a book that the user chose, "o fechamento de maio" is the book's, not the dollar's."""
     masked, found = _without_names(text, names)
     query = read(masked, today, history, files)
+    if found and _is_of_the_market(plain := read(text, today, history, files)):
+        # A supplier may be called China, and an invoice numbered 100.
+        return plain
     last = history[-1] if history and history[-1].asks(*ON_A_BOOK) else None
     is_named = is_chosen or bool(found)
     if not (query.asks(*ON_A_BOOK) or query.amounts) and _may_mean_it(query, is_named):
@@ -70,7 +73,7 @@ def read_on_a_book(
             query.requests = ["book_item"]
         elif not query.amounts:
             # The market's answer would not be about that counterparty.
-            return read(text, today, history, files).model_copy(update={"certainty": "doubtful"})
+            return plain.model_copy(update={"certainty": "doubtful"})
     if "document" in found and query.requests[:1] == ["book_item"]:
         # Its history answers most that can be asked of it.
         query.certainty = "fair"
@@ -78,6 +81,12 @@ def read_on_a_book(
         kept = {kind: typed for kind, typed in query.names.items() if kind not in _STAND_INS}
         query.names = kept | found
     return query
+
+
+def _is_of_the_market(query: Query) -> bool:
+    is_clear = bool(query.requests) and query.certainty != "doubtful" and not query.unread
+    is_own = query.asks(*ON_A_BOOK, *ABOUT_AMOUNTS, *REFUSED) or query.amounts
+    return is_clear and not is_own
 
 
 def _adds_nothing(query: Query, last: Query, today: date) -> bool:

@@ -72,7 +72,7 @@ def with_ptax(keep, tmp_path):
         ("Quanto a gente deve pra Aurora?", ["2 itens", "R$ 3.920,00 a pagar"]),
         ("Quanto a Boreal já pagou este ano?", ["1 liquidação", "R$ 1.278,00"]),
         # 400 × (5,50 − 5,40) and 600 × (5,60 − 5,40).
-        ("Quanto perdemos de câmbio na fatura A1?", ["perda de R$ 160,00"]),
+        ("Quanto perdemos de câmbio na fatura A1?", ["perda de R$ 160,00", "US$ 600,00"]),
         ("Quais faturas da planilha estão vencidas?", ["1 item", "R$ 2.795,00 a receber"]),
         ("Qual o efeito de uma alta de 10% na minha planilha?", ["perda de R$ 112,50"]),
         (
@@ -111,6 +111,30 @@ def test_nothing_after_the_reference_date_exists(with_ptax):
 def test_a_chosen_book_takes_a_question_that_names_no_currency(with_ptax):
     assert Asked(with_ptax, "Fechamento de maio", book="livro").calls[0][0] == "book_closing"
     assert Asked(with_ptax, "Fechamento do dólar em maio", book="livro").calls[0][0] == "quote"
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Qual a PTAX do Banco Central de ontem?", "Qual a cotação do dólar no Natal de 2024?"],
+)
+def test_a_counterpartys_name_does_not_take_a_question_on_the_market(with_ptax, keep, question):
+    before = Asked(with_ptax, question)
+    book = BOOK.replace("Aurora", "Banco Central Ltda").replace("Boreal", "Natal Viagens")
+    assert Asked(keep(book, replace=True), question).text == before.text
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "told"),
+    [
+        ("book_open", {"documents": ["a1"], "counterparties": ["Sul"]}, "US$ 70,00"),
+        ("book_item", {"documents": ["C3"]}, "sem saldo em aberto, é um ganho de R$ 20,00"),
+        ("book_open", {"documents": ["a1"]}, "US$ 670,00"),
+        ("book_rows", {"purpose": "income", "counterparties": ["Aurora"]}, "não tem liquidações"),
+    ],
+)
+def test_filters_hold_together_and_a_whole_number_wins(with_ptax, keep, tool, args, told):
+    more = "A1;Sul;pagar;14/05/2025;;USD;70;;\nA1-2;Sul;pagar;14/05/2025;;USD;9;;"
+    assert told in Asked(keep(BOOK + more, replace=True), "?", plan=plan_of((tool, args))).text
 
 
 def test_only_a_lone_book_needs_no_naming(keep, fresh_store):

@@ -1,5 +1,6 @@
 """The trained reader and compliance gate, against all their examples and sets."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def test_any_jumble_of_words_gets_a_valid_plan_and_an_answer(store, question):
     assert Asked(store, question).text
 
 
+@pytest.mark.slow
 def test_the_readers_weights_were_learned_from_these_examples_and_features():
     assert load(WEIGHTS).fingerprint == fingerprint(read_examples()), "run `make learn`"
 
