@@ -10,6 +10,7 @@ from currency_converter import CURRENCY_FILE
 
 from advisor.domain.plan import Step
 from advisor.domain.run import StepCall
+from advisor.errors import NoDataError
 from advisor.market import ecb_history
 from advisor.market.market import open_market
 from advisor.market.sources.ecb import Ecb
@@ -41,10 +42,12 @@ def main() -> None:
             step = Step(id=1, action=TOOLS[name].action, description="", tool=name, args=args)
             call = StepCall(request=request, step=step, inputs=[])
             markets = (open_market(settings, store, Ecb(history=t)) for t in (short, long))
-            few, times[name] = (
-                best_ms(partial(open_services(settings, store, market).executor.run, call))
-                for market in markets
-            )
+            runs = [partial(open_services(settings, store, m).executor.run, call) for m in markets]
+            try:
+                few, times[name] = map(best_ms, runs)
+            except NoDataError:
+                print(f"{name:20} its sample needs more than the short history")
+                continue
             print(f"{name:20} {few:8.1f} ms {times[name]:8.1f} ms {times[name] / few:7.1f}")
         executor, end = open_services(settings, store).executor, str(as_of)
         daily = {"assets": ["EUR/USD"], "period": {"start": f"{as_of.year - 25}-01-01", "end": end}}
