@@ -32,7 +32,7 @@ test-unit: .venv/.dev ## Run the tests that start no server
 	$(BIN)/pytest -q -n 2 tests/unit
 
 test-browser: .venv/.dev ## Test the web page in Chromium
-	$(BIN)/pytest -q tests/e2e/browser
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e/browser
 
 test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
 	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)

@@ -99,6 +99,7 @@ services:
       E2B_API_KEY:
       NEWS_REFRESH_MINUTES:
       NOTIFY_ATTEMPTS:
+      PUBLIC_URL:
       WORKER_DRAIN_SECONDS:
     healthcheck:
       <<: *checked

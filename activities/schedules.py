@@ -51,19 +51,21 @@ class ScheduleActivities:
 
     @activity.defn
     async def check_condition(self, firing: Firing) -> Reading:
-        return await in_thread(self._threads, conditions.check, firing, self._executor)
+        given = (firing.definition.condition, firing.request, firing.slot.scheduled_at)
+        return await in_thread(self._threads, conditions.check, *given, self._executor)
 
     @activity.defn
     async def record_reading(self, firing: Firing) -> bool:
         return await in_thread(self._threads, self._tables.record_reading, firing)
 
     @activity.defn
-    async def record_run(self, record: RunRecord) -> None:
+    async def record_run(self, record: RunRecord) -> list[Dispatch] | None:
+        """Gives the notices that the schedule still owes. Release 0.1.0 gave None."""
+        id = record.firing.slot.schedule_id
         if record.run.analysis_id:
             await in_thread(self._threads, self._store.create, record.firing.request)
-        await in_thread(
-            self._threads, self._tables.record_run, record.firing.slot.schedule_id, record.run
-        )
+        await in_thread(self._threads, self._tables.record_run, id, record.run)
+        return await in_thread(self._threads, self._tables.owed, id)
 
     @activity.defn
     async def notify(self, dispatch: Dispatch) -> None:
@@ -73,7 +75,7 @@ class ScheduleActivities:
         analysis_id = firing.request.id
         if self._tables.was_delivered(analysis_id, channel):
             return
-        notice = notice_of(firing, self._store.analysis(analysis_id))
+        notice = notice_of(firing, self._store.analysis(analysis_id), self._settings.public_url)
         try:
             channels.send(notice, channel, self._settings.notify_channels)
         except UnavailableError as error:

@@ -1,8 +1,5 @@
 """Errors that a user can act on. Their messages are in Portuguese and name the cause."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 
 class AdvisorError(Exception):
     """A failure that repeating the same request at once cannot fix."""
@@ -53,8 +50,3 @@ class CodeFailedError(AdvisorError):
     def __init__(self, kind: str, detail: str) -> None:
         super().__init__(f"O código gerado para um cálculo {kind}.")
         self.detail = detail
-
-
-def bad_fields(errors: Sequence[Mapping[str, Any]]) -> str:
-    """Pydantic's first complaints, without the values, which may be long or secret."""
-    return "; ".join(f"{'.'.join(map(str, e['loc']))[:80]}: {e['msg']}" for e in errors[:8])

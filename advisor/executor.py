@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import isclose
 from threading import Event
 
+from advisor.answers.closing import NOT_REPRODUCED
 from advisor.domain.plan import Findings, StepResult
 from advisor.domain.run import CodeAttempt, StepCall
 from advisor.errors import CodeFailedError, NoDataError
@@ -19,11 +20,6 @@ from advisor.toolkit.workbench import Workbench
 from advisor.tools import TOOLS, code
 
 logger = logging.getLogger(__name__)
-
-NOT_REPRODUCED = (
-    "Não reproduzi os valores de uma etapa, cujo método pode ter mudado ou cuja planilha foi "
-    "apagada. Mostro os da análise original, sem recalcular."
-)
 
 
 @dataclass

@@ -15,6 +15,12 @@ _CAUSES = {
     errno.EFBIG: "o limite de tamanho de arquivo foi atingido, como em um disco cheio",
     errno.EROFS: "o disco é só de leitura",
     errno.EACCES: "falta permissão",
+    errno.EPERM: "falta permissão",
+    errno.ENOENT: "o caminho não existe",
+    errno.EISDIR: "é uma pasta",
+    errno.ENOTDIR: "uma parte do caminho não é uma pasta",
+    errno.EEXIST: "já existe um arquivo com esse nome",
+    errno.ENAMETOOLONG: "o nome é longo demais",
 }
 
 

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from advisor.domain.run import BUILTIN, Request, RunSettings
 from advisor.errors import BadInputError
+from advisor.validation import complaint
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
 MAX_QUESTION_LENGTH = 2000
@@ -68,6 +69,7 @@ class Settings(BaseSettings):
     task_queue: str = "forex-advisor"
     worker_drain_seconds: float = Field(45, ge=0, le=3600)
 
+    public_url: str | None = Field(None, pattern=r"^https?://\S+$")
     auth_secret: SecretStr | None = None
     max_runs_in_flight: int = Field(200, ge=1)
     max_requests_per_minute: int = Field(12_000, ge=1)
@@ -188,5 +190,5 @@ def load_settings() -> Settings:
     except UnicodeDecodeError as error:
         raise BadInputError("Não consegui ler o arquivo .env: salve-o em UTF-8.") from error
     except ValidationError as error:
-        problems = "; ".join(f"{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = "; ".join(f"{str(e['loc'][0]).upper()}: {complaint(e)}" for e in error.errors())
         raise BadInputError(f"Configuração inválida. {problems}") from error

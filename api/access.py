@@ -1,6 +1,5 @@
 """Who may call, how often and with how much. It stands before every route, MCP included."""
 
-import hmac
 import time
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -8,20 +7,23 @@ from urllib.parse import urlsplit
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
+from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from advisor.settings import Settings
-from api.errors import error_response
+from api.errors import EXPECTED, error_response, explained
+from api.page_files import as_a_page, is_a_visit
+from api.sessions import Sessions, is_same
 
 MAX_BODY = 256 * 1024
 # A little over what the readers take, so that they name their own limit.
 MAX_UPLOAD = 51 * 1024 * 1024
-UPLOADS = ("/api/v1/prices", "/api/v1/news", "/api/v1/books", "/api/v1/books/preview")
-COOKIE = "advisor_session"
-SESSION_SECONDS = 30 * 86_400
+UPLOADS = [
+    f"/api/v1/{path}" for path in ("prices", "prices/preview", "news", "books", "books/preview")
+]
 WRONG_SECRETS = RateLimitItemPerMinute(60)
 _OPEN_PATHS = ("/health", "/")
 _OPEN_FOLDERS = ("/static/",)
@@ -34,22 +36,9 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def session_token(secret: str, expires: int) -> str:
-    """For the page's cookie: it proves the secret without holding it, and ends with it."""
-    signature = hmac.new(secret.encode(), f"session {expires}".encode(), "sha256")
-    return f"{expires}.{signature.hexdigest()}"
-
-
-def has_session(call: HTTPConnection, secret: str) -> bool:
-    token = call.cookies.get(COOKIE, "")
-    expires = token.partition(".")[0]
-    is_current = expires.isdecimal() and len(expires) < 12 and int(expires) > time.time()
-    return is_current and _same(token, session_token(secret, int(expires)))
-
-
 class Access:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, settings: Settings, sessions: Sessions) -> None:
+        self._app, self._sessions = app, sessions
         self._secret = settings.auth_secret.get_secret_value() if settings.auth_secret else None
         self._rate = RateLimitItemPerMinute(settings.max_requests_per_minute)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
@@ -59,10 +48,23 @@ class Access:
             await self._app(scope, receive, send)
             return
         limit = MAX_UPLOAD if scope["path"] in UPLOADS else MAX_BODY
-        refusal = self._refusal(HTTPConnection(scope), limit)
-        await (refusal or RequestBodyLimitMiddleware(self._app, limit))(scope, receive, send)
+        call = HTTPConnection(scope)
+        try:
+            refusal = await self._refusal(call, limit)
+        except EXPECTED as error:
+            refusal = error_response(*explained(error))
+        if refusal and is_a_visit(call):
+            refusal = as_a_page(refusal)
 
-    def _refusal(self, call: HTTPConnection, limit: int) -> Response | None:
+        async def send_unkept(message: Message) -> None:
+            # Or Back would show it after signing out.
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        await (refusal or RequestBodyLimitMiddleware(self._app, limit))(scope, receive, send_unkept)
+
+    async def _refusal(self, call: HTTPConnection, limit: int) -> Response | None:
         path, client = call.scope["path"], call.client.host if call.client else ""
         has_bearer = "authorization" in call.headers
         # A browser sends a cookie, or reaches loopback, for any site that asks it to.
@@ -72,12 +74,12 @@ class Access:
             return None
         if not self._limiter.hit(self._rate, client):
             return self._too_many(self._rate, client)
-        if self._secret and not has_session(call, self._secret):
+        if self._secret and not await self._sessions.is_signed_in(call):
             # Past the limit not even the right secret is compared, or guessing would go on.
             if not self._limiter.test(WRONG_SECRETS, "wrong", client):
                 return self._too_many(WRONG_SECRETS, "wrong", client)
             scheme, _, token = call.headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not _same(token.strip(), self._secret):
+            if scheme.lower() != "bearer" or not is_same(token.strip(" \t"), self._secret):
                 self._limiter.hit(WRONG_SECRETS, "wrong", client, cost=has_bearer)
                 return error_response(401, **{"WWW-Authenticate": "Bearer"})
         if int(call.headers.get("content-length") or 0) > limit:
@@ -97,8 +99,3 @@ class Access:
         wait = max(self._limiter.get_window_stats(rate, *key).reset_time - time.time(), 0) + 1
         message = f"Pedidos demais: o limite é de {rate.amount} por minuto."
         return error_response(429, message, **{"Retry-After": str(int(wait))})
-
-
-def _same(given: str, expected: str) -> bool:
-    # Headers arrive decoded as Latin-1.
-    return hmac.compare_digest(given.encode("latin-1", "replace"), expected.encode())

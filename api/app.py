@@ -17,6 +17,8 @@ from api.routes import (
     invocations,
     monitoring,
     page,
+    page_conversations,
+    page_overviews,
     prices_and_news,
     reports,
     schedules,
@@ -56,8 +58,9 @@ def create_app(service: Service) -> FastAPI:
     for routes in _PUBLIC:
         app.include_router(routes.router, responses=RESPONSES, dependencies=[_BEARER])
     app.include_router(chat.router)
-    app.include_router(page.router)
+    for routes in (page, page_conversations, page_overviews):
+        app.include_router(routes.router, include_in_schema=False)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
     handle_errors(app)
-    app.add_middleware(Access, settings=service.settings)
+    app.add_middleware(Access, settings=service.settings, sessions=service.sessions)
     return app

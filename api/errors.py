@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from temporalio.service import RPCError
@@ -18,9 +18,10 @@ from advisor.errors import (
     NoDataError,
     NotFoundError,
     UnavailableError,
-    bad_fields,
 )
 from advisor.store.database import OUTAGES, cause_of
+from advisor.validation import bad_fields
+from api.page_files import as_a_page, is_a_visit
 
 logger = logging.getLogger(__name__)
 
@@ -96,14 +97,18 @@ def invalid(errors: Any) -> str:
     return f"Pedido inválido. {bad_fields(errors)}".encode(errors="replace").decode()
 
 
+def _response(error: Exception) -> JSONResponse:
+    match error:
+        case RequestValidationError():
+            return error_response(422, invalid(error.errors()))
+        case HTTPException():
+            return error_response(error.status_code, **(error.headers or {}))
+    return error_response(*explained(error))
+
+
 def handle_errors(app: FastAPI) -> None:
-    async def respond(_: Request, error: Exception) -> JSONResponse:
-        match error:
-            case RequestValidationError():
-                return error_response(422, invalid(error.errors()))
-            case HTTPException():
-                return error_response(error.status_code, **(error.headers or {}))
-        return error_response(*explained(error))
+    async def respond(call: Request, error: Exception) -> Response:
+        return as_a_page(_response(error)) if is_a_visit(call) else _response(error)
 
     for kind in (*EXPECTED, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, respond)

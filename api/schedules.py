@@ -12,6 +12,7 @@ from advisor.errors import BadInputError
 from advisor.market.market import Market
 from advisor.schedules.conditions import in_words, known_asset
 from advisor.schedules.cron import BOTH_DAYS, check_calendar, read_cron
+from advisor.schedules.doubts import doubts
 from advisor.settings import Settings
 from advisor.store.books import Books
 from advisor.store.records import Store
@@ -41,6 +42,11 @@ class Schedules:
             await asyncio.to_thread(self._tables.remove, stored.id)
             raise
         return await self._shown(stored)
+
+    def notes_on(self, draft: Definition) -> list[str]:
+        """What `create` would refuse is raised, and what it would note is returned."""
+        self._vet(draft, set(Definition.model_fields))
+        return self._notes(draft)
 
     async def read(self, id: str) -> Schedule:
         return await self._shown(await self._stored(id))
@@ -123,16 +129,34 @@ class Schedules:
                     run.deliveries.append(Delivery(channel=channel, error=error))
         return stored
 
+    def _standing(self, stored: StoredSchedule) -> tuple[list[str], list[str]]:
+        """Its notes and the channels that it owes. A late delivery clears the failure before it."""
+        for run in filter(None, (stored.last_run, stored.last_analysis)):
+            for sent in run.deliveries:
+                if sent.error and self._tables.was_delivered(run.analysis_id or "", sent.channel):
+                    sent.error = None
+        return self._notes(stored), sorted({each.channel for each in self._tables.owed(stored.id)})
+
+    def _notes(self, definition: Definition) -> list[str]:
+        request = self._settings.request(
+            definition.question, source=definition.source, book=definition.book
+        )
+        found = doubts(request, self._store, self._market)
+        return found + [BOTH_DAYS] * read_cron(definition.cron).limits_both_days
+
     async def _shown(self, stored: StoredSchedule) -> Schedule:
         state = await self._timetable.state(stored.id)
         paused, times, is_firing = state or State(True, [], False)
         if stored.last_analysis and stored.last_analysis.outcome == "running" and not is_firing:
             stored = await asyncio.to_thread(self._settled, stored.id)
+        notes, undelivered = await asyncio.to_thread(self._standing, stored)
         zone = ZoneInfo(stored.timezone)
         return Schedule(
             **dict(stored),
             paused=paused,
             next_runs=[] if paused else [time.astimezone(zone) for time in times[:NEXT_RUNS]],
             condition_text=in_words(stored.condition) if stored.condition else None,
-            notes=[BOTH_DAYS] * read_cron(stored.cron).limits_both_days + [ABSENT] * (not state),
+            notes=notes + [ABSENT] * (not state),
+            is_firing=is_firing,
+            undelivered=undelivered,
         )

@@ -9,6 +9,7 @@ from temporalio.client import Client
 from advisor.wiring import Services
 from api.runs import Runs
 from api.schedules import Schedules
+from api.sessions import Sessions
 from api.turns import Turns
 
 
@@ -18,6 +19,7 @@ class Service:
         self.client, self.web_ui, self.settings, self.store = client, web_ui, settings, store
         self.newsroom, self.executor = services.newsroom, services.executor
         self.runs = Runs(client, settings, store, market, settings.task_queue)
+        self.sessions = Sessions(settings, store)
         self.turns = Turns(client, settings, store)
         self.schedules = Schedules(client, settings, store, market)
 

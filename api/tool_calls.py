@@ -12,9 +12,13 @@ from advisor.tools import TOOLS
 
 
 def call_alone(
-    executor: Executor, request: Request, name: str, args: dict[str, Any]
+    executor: Executor,
+    request: Request,
+    name: str,
+    args: dict[str, Any],
+    statements: list[str] | None = None,
 ) -> tuple[Findings, Answer]:
-    """What the tool found, and the same as an answer in its own words."""
+    """What the tool found, and the same as an answer in its own words, or in those named."""
     tool = TOOLS[name]
     if request.source:
         executor.market.check_source(request.source)
@@ -23,4 +27,8 @@ def call_alone(
     step = Step(id=1, action=tool.action, description=tool.title, tool=name, args=args)
     result = executor.run(StepCall(request=request, step=step, inputs=[]))
     brief = Brief(request=request, results=[result])
-    return brief.findings[0], compose(brief.findings[0].summary, brief)[0]
+    draft = brief.findings[0].summary
+    if statements:
+        ids = [id for each in statements if (id := f"s1.{each}") in brief.statements]
+        draft = " ".join(f"{{{{{id}}}}}" for id in ids) or draft
+    return brief.findings[0], compose(draft, brief)[0]

@@ -22,6 +22,8 @@ from api.admission import LOST, START_GRACE, admit
 from workflows import client as workflows
 from workflows.turn import TurnWorkflow
 
+STOPPED = "A resposta foi cancelada a pedido."
+
 
 class Turns:
     def __init__(self, client: Client, settings: Settings, store: Store) -> None:
@@ -50,7 +52,8 @@ class Turns:
         return request.id
 
     def _record(self, request: TurnRequest) -> None:
-        self._store.threads.add(request.thread_id, request.id, request.message)
+        details = {"workflow_id": request.workflow_id}
+        self._store.threads.add(request.thread_id, request.id, request.message, details)
         admit(self._store, self._settings, request.id, "execuções")
 
     def _stages(self, assistant_id: str, message: str, asked_model: str | None) -> list[Stage]:
@@ -75,7 +78,7 @@ class Turns:
         async for number, frame in workflows.follow(so_far, self.finished(run_id)):
             seen = number
             yield frame
-        with suppress(WorkflowFailureError):
+        with suppress(WorkflowFailureError), workflows.if_present():
             for frame in (await handle.result())[seen:]:
                 yield frame
 
@@ -90,6 +93,18 @@ class Turns:
             else:
                 has_closed = await workflows.wait_for_close(self._handle(run_id))
         raise NotFoundError(f"Não existe a execução {run_id}.")
+
+    async def cancel(self, run_id: str) -> None:
+        """The ending is stored first, since a cancelled workflow stores none."""
+        turn = await asyncio.to_thread(self._store.threads.turn, run_id)
+        if not (turn and turn.is_open and run_id.startswith(ASSISTANT_RUN)):
+            raise ConflictError("Essa resposta já terminou.")
+        await workflows.check_health(self._client)
+        details = turn.details | {"error": STOPPED}
+        ending = TurnEnding(turn_id=run_id, reply=None, details=details, usage=Usage())
+        await asyncio.to_thread(self._store.threads.end, ending)
+        with workflows.if_present():
+            await self._handle(run_id).cancel(rpc_timeout=workflows.RPC_TIMEOUT)
 
     async def sweep(self) -> None:
         """End the turns that were terminated or lost, which would hold up their threads."""

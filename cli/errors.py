@@ -1,29 +1,45 @@
 """How every command fails: one plain sentence and an exit code, with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import typer
+from typer._click.exceptions import NoArgsIsHelpError, UsageError
 from typer.core import TyperGroup
 
 from advisor.errors import AdvisorError, BadInputError
 from advisor.home import file_cause
+from cli.usage import bad_usage
 
 
 class PlainErrors(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _plainly():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
-        try:
+        with _plainly():
             return super().invoke(ctx)
-        except (typer.Exit, typer.TyperException, BrokenPipeError):
-            # Typer's own to handle: help, bad usage, and a reader that has left.
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    try:
+        yield
+    except (typer.Exit, NoArgsIsHelpError, BrokenPipeError):
+        # Typer's own to handle: help, and a reader that has left.
+        raise
+    except Exception as error:
+        if not (message := _message(error)):
             raise
-        except Exception as error:
-            if not (message := _message(error)):
-                raise
-            typer.echo(message, err=True)
-            raise typer.Exit(2 if isinstance(error, BadInputError) else 1) from None
+        typer.echo(message, err=True)
+        raise typer.Exit(2 if isinstance(error, BadInputError | UsageError) else 1) from None
 
 
 def _message(error: Exception) -> str | None:
+    if isinstance(error, UsageError):
+        return bad_usage(error)
     if isinstance(error, AdvisorError):
         return f"Erro: {error}"
     if isinstance(error, OSError):

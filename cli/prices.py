@@ -41,14 +41,18 @@ def import_file(
         typer.Option(help="Com --as ptax, o lado da cotação, se o arquivo não o diz."),
     ] = None,
     as_json: AsJson = False,
+    append: Annotated[
+        bool, typer.Option("--append", help="Acrescenta os dias à série que já tem esse nome.")
+    ] = False,
 ) -> None:
     """Importa as cotações de um arquivo."""
+    from advisor.importing.appending import save
     from advisor.importing.reader import Hints, read_prices
 
     with _imports() as imports:
         hints = Hints(date_order, decimal, column, sheet, side)
         series = read_prices(file, name, asset, hints, as_ptax=stands_for == "ptax")
-        imports.save(series, replace)
+        series = save(imports, series, replace=replace, append=append)
     if as_json:
         typer.echo(series.summary.model_dump_json())
         return
@@ -86,9 +90,14 @@ def list_all(as_json: AsJson = False) -> None:
 @app.command()
 def remove(name: Name) -> None:
     """Apaga uma série importada."""
+    from advisor.store.schedules import ScheduleTables
+
     with _imports() as imports:
+        users = ScheduleTables(imports.engine).using("source", *imports.existing(name).sources)
         imports.remove(name)
     typer.echo(f"Série {name} removida.")
+    for user in users:
+        typer.echo(f"Aviso: o agendamento “{user}” usava essa série.", err=True)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """An analysis on the terminal: the answer on stdout, the rest on stderr."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rich.text import Text
 
 from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Answer
+from advisor.domain.proposal import Proposal
 from advisor.reports.markdown import NOTICE, attributed, endnotes
 from advisor.store.records import Store
 
@@ -44,6 +46,9 @@ def _show(answer: Answer) -> None:
     console.width = min(console.width, 100) if console.is_terminal else 100
     console.print()
     console.print(Markdown(attributed(answer), justify="default", hyperlinks=False))
+    if answer.proposal:
+        console.print("\nPara confirmar", style="bold")
+        console.print(_command(answer.proposal), soft_wrap=True)
     for table in answer.tables:
         first, *rest = table.columns
         columns = [Column(first), *(Column(name, justify="right") for name in rest)]
@@ -61,3 +66,14 @@ def _show(answer: Answer) -> None:
         for line in lines:
             console.print(f"• {line}", soft_wrap=True)
     console.print(f"\n{NOTICE}", style="dim", soft_wrap=True)
+
+
+def _command(proposal: Proposal) -> str:
+    words = ["forex-advisor", "schedule", "add", proposal.question]
+    options = proposal.model_dump(exclude={"question", "condition"}, exclude_none=True)
+    for name, value in options.items():
+        words += [f"--{name.replace('_', '-')}", value]
+    if when := proposal.condition:
+        level = f"{when.threshold:.12g}"
+        words += ["--when", when.kind, str(when.direction), level, "--asset", when.asset]
+    return one_line(shlex.join(words))

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from advisor.errors import BadInputError
+from advisor.validation import complaint
 from cli.options import AsJson, Book, Question, Source
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def _definition(**fields: Any) -> "Definition":
     try:
         return Definition(**_given(**fields))
     except ValidationError as error:
-        problems = "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())
+        problems = "; ".join(f"{e['loc'][-1]}: {complaint(e)}" for e in error.errors())
         raise BadInputError(f"Agendamento inválido. {problems}") from None
 
 
@@ -203,4 +204,6 @@ def _lines(schedule: "Schedule") -> Iterator[str]:
             yield from (
                 f"Aviso não entregue: {sent.error}" for sent in run.deliveries if sent.error
             )
+    if schedule.undelivered:
+        yield f"Aviso pendente, a tentar de novo a cada disparo: {', '.join(schedule.undelivered)}"
     yield from schedule.notes

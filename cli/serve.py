@@ -7,6 +7,7 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from ipaddress import ip_address
 
 import uvicorn
 from temporalio.client import Client
@@ -38,11 +39,13 @@ async def serve(host: str, port: int, *, with_worker: bool) -> None:
     if not (settings.auth_secret or is_loopback(host)):
         raise BadInputError(f"Para atender em {host}, fora desta máquina, defina AUTH_SECRET.")
     with _listener(host, port) as listener:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if not ip_address(listener.getsockname()[0]).is_unspecified:
+            settings.public_url = settings.public_url or address
         async with _running(settings, with_worker=with_worker) as (service, stopping):
             server = _Server(service)
             serving = asyncio.create_task(server.serve([listener]))
             serving.add_done_callback(lambda _: stopping.set())
-            address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             pages = {"API": address, "Página": f"{address}/", "Documentação": f"{address}/docs"}
             _announce(pages, service)
             await _sweep_until(stopping, service)

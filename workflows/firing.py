@@ -61,9 +61,13 @@ class FiringWorkflow:
                 scheduled_at=slot.scheduled_at, outcome="running", analysis_id=slot.analysis_id
             )
             run.outcome = await self._analyse(firing, run)
-            notices = [self._notify(firing, channel) for channel in firing.definition.channels]
-            run.deliveries = await asyncio.gather(*notices)
-        await self._record(firing, run, "Guardar o resultado")
+            notices = [Dispatch(firing=firing, channel=c) for c in firing.definition.channels]
+            run.deliveries = await self._send(notices, firing.delivery_attempts)
+        owed = await self._record(firing, run, "Guardar o resultado")
+        # Once each, since the next firing tries again and must not be held up.
+        await self._send(
+            [each for each in owed if each.firing.slot.analysis_id != run.analysis_id], 1
+        )
         return run
 
     async def _reason_for_silence(self, firing: Firing) -> Silence | None:
@@ -104,13 +108,14 @@ class FiringWorkflow:
             was_stopped = isinstance(error.cause, CancelledError | TerminatedError)
             return "cancelled" if was_stopped else "failed"
 
-    async def _notify(self, firing: Firing, channel: str) -> Delivery:
+    async def _send(self, notices: list[Dispatch], attempts: int) -> list[Delivery]:
+        return await asyncio.gather(*(self._notify(notice, attempts) for notice in notices))
+
+    async def _notify(self, dispatch: Dispatch, attempts: int) -> Delivery:
         retries = RetryPolicy(
-            backoff_coefficient=4,
-            maximum_interval=timedelta(minutes=5),
-            maximum_attempts=firing.delivery_attempts,
+            backoff_coefficient=4, maximum_interval=timedelta(minutes=5), maximum_attempts=attempts
         )
-        dispatch = Dispatch(firing=firing, channel=channel)
+        channel = dispatch.channel
         try:
             await Policy(retries, per_attempt=timedelta(minutes=2)).execute(
                 ScheduleActivities.notify, dispatch, f"Avisar {as_summary(channel)}"
@@ -119,7 +124,6 @@ class FiringWorkflow:
             return Delivery(channel=channel, error=explain(error, "O envio falhou: {}."))
         return Delivery(channel=channel)
 
-    async def _record(self, firing: Firing, run: ScheduleRun, summary: str) -> None:
-        await STORE.execute(
-            ScheduleActivities.record_run, RunRecord(firing=firing, run=run), summary
-        )
+    async def _record(self, firing: Firing, run: ScheduleRun, summary: str) -> list[Dispatch]:
+        record = RunRecord(firing=firing, run=run)
+        return await STORE.execute(ScheduleActivities.record_run, record, summary) or []

@@ -7,9 +7,16 @@ import numpy as np
 import pandas as pd
 
 from advisor.analytics import indicators
-from advisor.analytics.series import QUOTES_PER_YEAR, Series, require
+from advisor.analytics.series import QUOTES_PER_YEAR, Quote, Series, at, require
 
 OVERSOLD, OVERBOUGHT = 30, 70
+
+
+class Holding(NamedTuple):
+    entry: Quote
+    exit: Quote
+    is_open: bool
+    """Then `exit` is only the last quote."""
 
 
 class Simulation(NamedTuple):
@@ -19,6 +26,7 @@ class Simulation(NamedTuple):
     """Entries plus exits."""
     sharpe: float | None
     """Annualised, with no risk-free rate. None if the equity never moved."""
+    holdings: list[Holding]
 
 
 def sma_crossover(closes: Series, fast: int, slow: int) -> Series:
@@ -45,7 +53,10 @@ def simulate(closes: Series, signal: Series, cost: float) -> Simulation:
     traded = np.abs(np.diff(held, prepend=0))
     growth = (1 + held * (prices[1:] / prices[:-1] - 1)) * (1 - cost * traded)
     spread = growth.std(ddof=1) if len(growth) > 1 else 0
+    last = len(held)
+    turns = np.flatnonzero(np.diff(held, prepend=0, append=0)).reshape(-1, 2).tolist()
     return Simulation(
+        holdings=[Holding(at(closes, a), at(closes, z), z == last) for a, z in turns],
         equity=pd.Series(np.concatenate([[1], growth.cumprod()]), index=closes.index),
         trades=int(traded.sum()),
         sharpe=float((growth.mean() - 1) / spread * math.sqrt(QUOTES_PER_YEAR)) if spread else None,

@@ -12,6 +12,7 @@ from advisor.domain.answer import Answer, Source
 from advisor.domain.article import Article
 from advisor.domain.fact import Fact
 from advisor.domain.plan import Findings
+from advisor.domain.proposal import Proposal
 from advisor.domain.run import BUILTIN, Brief
 from advisor.domain.verdict import Fault
 
@@ -61,6 +62,7 @@ def compose(draft: str, brief: Brief) -> tuple[Answer, list[Fault]]:
         mentions=rendered.mentions,
         commentary=rendered.commentary,
         choices=brief.plan.choices if brief.plan else [],
+        proposal=_proposal(brief),
         tables=tables,
         sources=_distinct([*sources, *map(_as_source, rendered.articles.values())]),
         facts=[
@@ -82,6 +84,17 @@ def _reading(brief: Brief, missing: list[str]) -> list[str]:
     """An answer that is unsure of the question says what it took it for."""
     readings = "; ".join(_distinct(found.reading for found in brief.findings if found.reading))
     return [f"Como li a pergunta: {readings}."] * bool(readings and refusal("doubtful") in missing)
+
+
+def _proposal(brief: Brief) -> Proposal | None:
+    """A level that is only to be reached lies on the far side of today's quote."""
+    if not (brief.query.proposal and refusal("proposal") in gaps(brief)):
+        return None
+    proposal = brief.query.proposal.model_copy(deep=True)
+    if (level := proposal.condition) and not level.direction:
+        quotes = (f.value for f in brief.facts if (f.measure, f.asset) == ("quote", level.asset))
+        level.direction = "below" if next(quotes, 0) > level.threshold else "above"
+    return proposal
 
 
 def _as_source(article: Article) -> Source:

@@ -4,9 +4,10 @@ from pydantic import ValidationError
 
 from advisor.domain.assistant import Graph, LlmConfig, Node, NodeConfig, Stage
 from advisor.domain.run import BUILTIN
-from advisor.errors import BadInputError, bad_fields
+from advisor.errors import BadInputError
 from advisor.llm.names import VENDORS, resolve
 from advisor.settings import Settings
+from advisor.validation import bad_fields
 
 
 def stages_of(graph: Graph, settings: Settings) -> list[Stage]:

@@ -56,6 +56,10 @@ class Analysis(BaseModel):
     usage: Usage = Usage()
     schedule_id: str | None = None
     rerun_of: str | None = None
+    matches_original: bool | None = None
+    """Whether a rerun computed the same figures."""
+    comments: list[str] = []
+    """The feedback that it was sent while it ran."""
     created_at: datetime | None = None
     seconds: float | None = None
     """From a worker taking it to its end."""
@@ -64,6 +68,11 @@ class Analysis(BaseModel):
     @property
     def has_ended(self) -> bool:
         return self.status in get_args(FinalStatus)
+
+    @property
+    def was_interrupted(self) -> bool:
+        """It ended with no approved text, so asking again may go further."""
+        return self.has_ended and not any(check.can_deliver for check in self.verifications)
 
     @property
     def reply(self) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from advisor.domain.fact import Fact
+from advisor.domain.proposal import Proposal
 
 
 class Cell(BaseModel):
@@ -77,3 +78,5 @@ class Answer(BaseModel):
     mentions: list[Mention] = []
     commentary: list[Commentary] = []
     choices: list[Choice] = []
+    proposal: Proposal | None = None
+    """The schedule that the question asked for. Post it to /api/v1/schedules to confirm it."""

@@ -9,6 +9,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from advisor.domain.proposal import Proposal
+
 Grain = Literal["day", "calendar", "rolling", "between_days"]
 NO_END = date(9000, 1, 1)
 """Ends a span that goes on for ever. Unlike `date.max`, it can be added to."""
@@ -94,6 +96,7 @@ class Query(BaseModel):
     assumptions: list[str] = []
     certainty: Certainty = "fair"
     """Sure if every word was familiar, and no other request came near."""
+    proposal: Proposal | None = None
     is_follow_up: bool = False
     comments: int = 0
     """How many of the run's comments it holds."""

@@ -107,6 +107,8 @@ class Schedule(StoredSchedule):
     next_runs: list[datetime] = Field(description="In its time zone; none while paused.")
     condition_text: str | None
     notes: list[str]
+    is_firing: bool = False
+    undelivered: list[str] = Field([], description="Channels to which a notice is still owed.")
 
 
 class Slot(BaseModel):

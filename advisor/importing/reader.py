@@ -124,7 +124,9 @@ def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeri
     frequency = frequency_of(closes, rows.month_only)
     from_yahoo = bool(re.search("adj close|stock splits|= x", layout.table.heading))
     warnings = warnings_about(closes, asset, frequency, from_yahoo) + notes + left_out
-    return ImportedSeries(name, asset, frequency, closes, warnings)
+    header = layout.table.header
+    column = (header and header.cell(layout.close)[:60]) or str(layout.close + 1)
+    return ImportedSeries(name, asset, frequency, closes, warnings, column=column)
 
 
 def _check_name(name: str) -> None:

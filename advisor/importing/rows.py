@@ -20,6 +20,7 @@ from openpyxl.cell.read_only import EmptyCell
 from openpyxl.utils import column_index_from_string
 
 from advisor.errors import BadInputError
+from advisor.home import file_cause
 from advisor.importing.cells import MoneyCell, NumberCell, Row, Sheet
 from advisor.importing.dates import is_date
 from advisor.importing.numbers import is_number
@@ -44,7 +45,7 @@ def read_sheets(path: Path, max_rows: int = MAX_ROWS) -> list[Sheet]:
             # A pipe has no size, so the limit also holds while reading.
             content = file.read((path.stat().st_size or MAX_BYTES) + 1)
     except OSError as error:
-        cause = "ele não existe" if isinstance(error, FileNotFoundError) else error.strerror
+        cause = "ele não existe" if isinstance(error, FileNotFoundError) else file_cause(error)
         raise BadInputError(f"Não foi possível ler o arquivo {path}: {cause}.") from error
     _check_size(len(content))
     if content.startswith(_OLD_EXCEL):

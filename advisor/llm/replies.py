@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from advisor.domain.program import Program
-from advisor.errors import UnusableReplyError, bad_fields
+from advisor.errors import UnusableReplyError
 from advisor.llm.model import EMPTY
+from advisor.validation import bad_fields
 
 M = TypeVar("M", bound=BaseModel)
 

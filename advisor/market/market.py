@@ -34,7 +34,7 @@ from advisor.store.records import Store
 
 ONE_COLUMN = (
     "Um arquivo importado guarda uma só coluna, em geral a de venda; para ter a de compra, "
-    "importe-o com --column."
+    "importe-o de novo, escolhendo essa coluna."
 )
 ONE_SIDE = "Calculo um lado por vez: peça a PTAX de compra em outra pergunta."
 

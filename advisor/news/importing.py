@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from advisor.domain.article import Article
 from advisor.errors import BadInputError
+from advisor.home import file_cause
 from advisor.news.cleaning import clean_article, plain
 from advisor.news.publication_time import NUMERIC, read_published
 
@@ -65,7 +66,7 @@ def _text(file: Path | bytes) -> str:
             raise BadInputError(f"O arquivo passa de {MAX_MEGABYTES} MB. Divida-o.")
         return re.sub(r"\r\n?", "\n", file.decode(json.detect_encoding(file), "surrogateescape"))
     except OSError as error:
-        raise BadInputError(f"Não consegui abrir o arquivo ({error.strerror}).") from error
+        raise BadInputError(f"Não consegui abrir o arquivo ({file_cause(error)}).") from error
     except UnicodeDecodeError as error:
         raise BadInputError("Não consegui ler o arquivo: salve-o em UTF-8.") from error
 

@@ -1,30 +1,47 @@
 """An analysis as HTML: the fragments of the web page, and the report that stands alone."""
 
 import base64
-import json
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from advisor.analytics.series import Series
 from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Chart
 from advisor.domain.fact import Fact
-from advisor.portuguese.printing import day, fact_dates, number, rate_decimals
-from advisor.reports.markdown import COMMENTARY, NOTICE, STATUSES, unsaid_limitations
-from advisor.reports.origin import Quotes
+from advisor.domain.thread import Turn
+from advisor.portuguese.printing import day, fact_dates, number, rate_decimals, sentence
+from advisor.reports.markdown import COMMENTARY, NOTICE, circumstances, headline, unsaid_limitations
+from advisor.reports.origin import Quotes, quotes_behind
 from advisor.reports.prose import to_html
 from advisor.settings import SAO_PAULO
+from advisor.store.records import Store
+
+Options = dict[str, str]
+"""What a question was asked with, so that it can be asked again."""
 
 FIGURE_BUTTON = Markup('<button type="button" class="figure" data-fact="{}">{}</button>')
 FIGURE_LINK = Markup('<a class="figure" href="#{}">{}</a>')
 
 
-def answer_fragment(analysis: Analysis, run_url: str | None) -> str:
+def answer_fragment(analysis: Analysis, run_url: str | None, options: Options | None = None) -> str:
     """Each figure is a button, for the page to open its origin."""
-    return _render("answer.html", analysis=analysis, run_url=run_url, mark=FIGURE_BUTTON.format)
+    values = {"analysis": analysis, "run_url": run_url, "options": options or {}}
+    return _render("answer.html", mark=FIGURE_BUTTON.format, **values)
+
+
+def reply_fragment(turn: Turn, reply: str | None, options: Options) -> str:
+    """A free chat's."""
+    return _render("reply.html", turn=turn, reply=reply, options=options)
+
+
+def today_fragment(card: str, store: Store, **values: Any) -> str:
+    """It is stored nowhere, so it carries the origins of its figures."""
+    behind = partial(quotes_behind, store=store)
+    return _render(f"today_{card}.html", mark=FIGURE_BUTTON.format, behind=behind, **values)
 
 
 def origin_fragment(fact: Fact, quotes: list[Quotes]) -> str:
@@ -49,7 +66,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"NOTICE": NOTICE, "STATUSES": STATUSES, "prose": to_html}
+    templates.globals |= {"NOTICE": NOTICE, "prose": to_html}
     templates.globals["COMMENTARY"] = COMMENTARY
     templates.filters |= {
         "day": day,
@@ -59,7 +76,10 @@ def _templates() -> Environment:
         "rate": lambda value: number(value, rate_decimals(value) + 2 * (value < 1000)),
         "exact": lambda value: f"{value:.12g}".replace(".", ",").replace("-", "−"),
         "image": _image,
-        "arguments": lambda args: json.dumps(args, ensure_ascii=False),
+        "sparkline": _sparkline,
+        "headline": headline,
+        "circumstances": circumstances,
+        "sentence": sentence,
         "unsaid": unsaid_limitations,
     }
     return templates
@@ -67,6 +87,13 @@ def _templates() -> Environment:
 
 def _moment(value: datetime) -> str:
     return f"{value.astimezone(SAO_PAULO):%d/%m/%Y %H:%M}"
+
+
+def _sparkline(closes: Series) -> str:
+    """The points of a line in a square of side 100."""
+    heights = (closes.max() - closes) / ((closes.max() - closes.min()) or 1) * 100
+    step = 100 / max(len(closes) - 1, 1)
+    return " ".join(f"{n * step:.1f},{y:.1f}" for n, y in enumerate(heights))
 
 
 def _image(chart: Chart) -> str:

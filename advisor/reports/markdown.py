@@ -1,10 +1,12 @@
 """An analysis as Markdown, and the wording that its other forms share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Answer
 from advisor.portuguese.printing import day, escape_markdown, fact_dates
+from advisor.portuguese.text import fold
 
 NOTICE = "Conteúdo informativo, calculado de dados passados. Não é recomendação de investimento."
 COMMENTARY = "O texto em itálico é comentário de um modelo de linguagem; o resto foi calculado."
@@ -15,6 +17,31 @@ STATUSES = {
     "failed": "A análise falhou.",
     "cancelled": "Análise cancelada.",
 }
+
+
+def headline(analysis: Analysis) -> str:
+    if analysis.answer and analysis.answer.proposal:
+        return "Falta confirmar o agendamento."
+    return STATUSES[analysis.status]
+
+
+def circumstances(analysis: Analysis) -> list[str]:
+    """What shaped an answer besides its question."""
+    notes = [f"Comentário enviado durante a análise: “{text}”" for text in analysis.comments]
+    if analysis.rerun_of:
+        verdict = {
+            True: " Os números conferem com os da original.",
+            False: " Nem todos os números foram reproduzidos.",
+            None: "",
+        }[analysis.matches_original]
+        notes.append(f"Refeita sobre os dados guardados da análise {analysis.rerun_of}.{verdict}")
+    return notes
+
+
+def file_name(analysis: Analysis) -> str:
+    """Without an extension, and in ASCII, which any header and disk takes."""
+    words = re.findall(r"[a-z0-9]+", fold(analysis.question))
+    return "-".join([str(analysis.as_of), *words[:8]])[:80]
 
 
 def with_commentary_between(answer: Answer, opening: str, closing: str) -> str:
@@ -69,7 +96,8 @@ def report(analysis: Analysis, images: Sequence[str] = ()) -> str:
     assert answer
     parts = [
         f"# {escape_markdown(analysis.question)}",
-        f"{STATUSES[analysis.status]} Referência: {day(analysis.as_of)}. Análise `{analysis.id}`.",
+        f"{headline(analysis)} Referência: {day(analysis.as_of)}. Análise `{analysis.id}`.",
+        *map(escape_markdown, circumstances(analysis)),
         answer_text(answer, images).strip(),
     ]
     if answer.facts:

@@ -36,6 +36,13 @@ def to_html(answer: Answer, mark: Mark | None = None) -> Markup:
     return Markup(html.replace(_OPENS, '<span class="commentary">').replace(_CLOSES, "</span>"))
 
 
+def unfinished_to_html(markdown: str) -> Markup:
+    """Of a text that is still arriving, whose last bold may not be closed yet."""
+    text = markdown.rstrip("* \n")
+    is_open = text.rpartition("\n\n")[2].count("**") % 2
+    return to_html(Answer(markdown=text + "**" * is_open))
+
+
 def _tame(block: Token) -> None:
     # A content security policy refuses the inline style that aligns a column.
     if "right" in str(block.attrs.pop("style", "")):

@@ -35,15 +35,21 @@ class Sheets:
         self._style = cache(lambda **properties: book.add_format(properties))
 
     def add(
-        self, name: str, columns: list[tuple[str, int]], rows: Iterable[Sequence[Value]]
+        self,
+        name: str,
+        columns: list[tuple[str, int]],
+        rows: Iterable[Sequence[Value]],
+        caption: Sequence[str] = (),
     ) -> None:
-        """Each column is its heading and its width."""
-        sheet = self._book.add_worksheet(name)
-        sheet.freeze_panes(1, 0)
+        """Each column is its heading and its width. The caption's lines stand above them."""
+        sheet, top = self._book.add_worksheet(name), len(caption)
+        sheet.freeze_panes(top + 1, 0)
+        for line, text in enumerate(caption):
+            self._text(sheet, line, 0, text, bold=not line, font_size=10 if line else 13)
         for place, (heading, width) in enumerate(columns):
             sheet.set_column(place, place, width)
-            self._text(sheet, 0, place, heading, bold=True, text_wrap=True)
-        for line, row in enumerate(rows, 1):
+            self._text(sheet, top, place, heading, bold=True, text_wrap=True, bottom=1)
+        for line, row in enumerate(rows, top + 1):
             for place, value in enumerate(row):
                 if isinstance(value, Number):
                     style = self._style(num_format=value.format)

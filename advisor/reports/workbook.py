@@ -10,18 +10,20 @@ from xlsxwriter.utility import xl_col_to_name
 
 from advisor.domain.analysis import Analysis
 from advisor.domain.answer import Answer, Cell, Table
+from advisor.domain.fact import PERCENT, Fact
 from advisor.domain.paper import Column, Paper
 from advisor.domain.paper import Value as PaperValue
 from advisor.portuguese.currencies import CRYPTO
 from advisor.portuguese.printing import currency_symbol
 from advisor.reports.cells import Figure, parsed
-from advisor.reports.markdown import NOTICE, STATUSES
+from advisor.reports.markdown import NOTICE, circumstances, headline
 from advisor.reports.origin import Quotes
 from advisor.reports.plain import plain_text
 from advisor.reports.sheets import Number, Sheets, Value, number_format
 
 _REAIS = number_format(2, "R$")
-_FORMATS = {"rate": "0.0000####", "reais": _REAIS, "result": _REAIS, "number": "0"}
+_QUOTE = "#,##0.0000####"
+_FORMATS = {"rate": _QUOTE, "reais": _REAIS, "result": _REAIS, "number": "0"}
 
 
 def workbook(
@@ -36,7 +38,13 @@ def workbook(
         sheets.add("Resumo", [("Campo", 18), ("Valor", 110)], _summary(analysis, answer))
         _facts(sheets, answer)
         rows = (
-            [moment.date(), close, each.source.asset, each.source.title, each.source.dataset]
+            [
+                moment.date(),
+                Number(close, _QUOTE),
+                each.source.asset,
+                each.source.title,
+                each.source.dataset,
+            ]
             for each in quotes
             for moment, close in zip(each.closes.index, each.closes.tolist(), strict=True)
         )
@@ -51,7 +59,7 @@ def workbook(
                 [_value(c, values, is_label=not n) for n, c in enumerate(row)] for row in table.rows
             )
             columns = [(name, 26) for name in table.columns]
-            sheets.add(f"Tabela {place}", columns, [*cells, *_footer(table)])
+            sheets.add(f"Tabela {place}", columns, cells, _caption(table))
         if news := [[s.start, s.name, s.title, s.url] for s in answer.sources if s.kind == "news"]:
             columns = [("Data", 12), ("Veículo", 24), ("Manchete", 90), ("Link", 50)]
             sheets.add("Notícias", columns, news)
@@ -62,8 +70,9 @@ def _summary(analysis: Analysis, answer: Answer) -> list[Sequence[Value]]:
     return [
         ["Pergunta", analysis.question],
         ["Análise", analysis.id],
-        ["Situação", STATUSES[analysis.status]],
+        ["Situação", headline(analysis)],
         ["Referência", analysis.as_of],
+        *(["Histórico", note] for note in circumstances(analysis)),
         ["Resposta", plain_text(answer.markdown)],
         *(["Trecho do modelo", plain_text(passage.text)] for passage in answer.commentary),
         *([f"Tabela {place}", table.title] for place, table in enumerate(answer.tables, 1)),
@@ -77,7 +86,7 @@ def _facts(sheets: Sheets, answer: Answer) -> None:
     columns |= {"Início": 12, "Fim": 12, "Fonte": 10, "Método": 55, "Séries": 35, "Código": 60}
     rows: list[Sequence[Value]] = [
         [
-            *(f.id, f.label, Number(f.value, number_format(f.decimals)), f.unit, f.text, f.asset),
+            *(f.id, f.label, _figure(f), f.unit, f.text, f.asset),
             *(f.start, f.end, f.source, f.method, " ".join(f.datasets), f.code),
         ]
         for f in answer.facts
@@ -85,8 +94,16 @@ def _facts(sheets: Sheets, answer: Answer) -> None:
     sheets.add("Fatos", list(columns.items()), rows)
 
 
-def _footer(table: Table) -> list[Sequence[Value]]:
-    return [[], [table.title], *[[table.origin]] * bool(table.origin)]
+def _figure(fact: Fact) -> Number:
+    if fact.is_money:
+        return Number(fact.value, number_format(fact.decimals, currency_symbol(fact.unit)))
+    unit = fact.unit if fact.unit in ("", PERCENT) else f" {fact.unit}"
+    return Number(fact.value, number_format(fact.decimals, unit=unit))
+
+
+def _caption(table: Table) -> list[str]:
+    """Always as long, so that a table starts on the same row of every sheet."""
+    return [table.title, table.origin]
 
 
 def _value(cell: Cell, values: dict[str, float], *, is_label: bool) -> Value:
@@ -98,7 +115,9 @@ def _value(cell: Cell, values: dict[str, float], *, is_label: bool) -> Value:
 
 
 def _paper(sheets: Sheets, name: str, table: Table, paper: Paper) -> None:
-    columns, last = paper.columns, len(paper.rows) + 1
+    columns, caption = paper.columns, _caption(table)
+    first = len(caption) + 2
+    last = first + len(paper.rows) - 1
     letters = {column.key: xl_col_to_name(n) for n, column in enumerate(columns)}
     # With "{0}" for the row's number.
     formulas = [c.formula.format(**{k: f"{x}{{0}}" for k, x in letters.items()}) for c in columns]
@@ -106,8 +125,8 @@ def _paper(sheets: Sheets, name: str, table: Table, paper: Paper) -> None:
 
     def cells(line: int) -> Sequence[Value]:
         if line > last:
-            return ends[line - last - 1]
-        row = paper.rows[line - 2]
+            return ["Total", *totals[1:]]
+        row = paper.rows[line - first]
         return [
             _paper_value(value, column, formula.format(line), str(row[unit]))
             for value, column, formula in zip(row, columns, formulas, strict=True)
@@ -117,15 +136,14 @@ def _paper(sheets: Sheets, name: str, table: Table, paper: Paper) -> None:
         Number(
             round(fsum(float(row[n] or 0) for row in paper.rows), 2),
             _REAIS,
-            f"SUM({letter}2:{letter}{last})",
+            f"SUM({letter}{first}:{letter}{last})",
         )
         if column.is_summed
         else None
         for n, (column, letter) in enumerate(zip(columns, letters.values(), strict=True))
     ]
-    ends = [*[["Total", *totals[1:]]] * any(totals), *_footer(table)]
     widths = [(c.title, 30 if c.key.endswith(("source", "party")) else 17) for c in columns]
-    sheets.add(name, widths, map(cells, range(2, last + 1 + len(ends))))
+    sheets.add(name, widths, map(cells, range(first, last + 1 + any(totals))), caption)
 
 
 def _paper_value(value: PaperValue, column: Column, formula: str, currency: str) -> Value:

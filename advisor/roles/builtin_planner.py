@@ -45,6 +45,8 @@ def plan_query(brief: Brief) -> Plan:
                 tool.plan(outline)
         if query.asks("advice", "forecast"):
             _offer_facts(outline)
+        elif query.proposal and (level := query.proposal.condition) and not outline.steps:
+            outline.call("quote", asset=level.asset, day=today)
         elif query.asks("tourist_rate") and not outline.steps:
             outline.on_days("quote")
         _report_unused(outline)

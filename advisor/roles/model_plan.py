@@ -17,7 +17,7 @@ from advisor.tools import TOOLS
 from advisor.understanding.requests import MAX_CHOICES
 
 # Refused whatever the model planned, since it might answer a neighbouring question instead.
-ALWAYS_REFUSED = MODEL_REFUSALS.keys() & {
+ALWAYS_REFUSED = {"proposal", "other_alert"} | MODEL_REFUSALS.keys() & {
     *("advice", "forecast", "tourist_rate", "time_of_day", "tax_due", "legal_rate", "alert")
 }
 MAX_TEXT_LENGTH = 400
@@ -98,6 +98,10 @@ def _step(step: _Step, brief: Brief) -> Step:
     )
 
 
+def refused_by_code(brief: Brief) -> list[str]:
+    return _gaps([], False, brief)
+
+
 def _gaps(refused: list[_Refused], has_choices: bool, brief: Brief) -> list[str]:
     found_by_code = [*brief.query.requests, *(part.kind for part in brief.query.unread)]
     excerpts: dict[str, list[str]] = {kind: [] for kind in found_by_code if kind in ALWAYS_REFUSED}
@@ -106,6 +110,8 @@ def _gaps(refused: list[_Refused], has_choices: bool, brief: Brief) -> list[str]
         words = re.escape(part.excerpt.strip())
         verbatim = re.search(rf"(?<!\w){words}(?!\w)", brief.user_text, re.IGNORECASE)
         excerpts.setdefault(kind, []).append(verbatim[0] if verbatim else "")
+    if excerpts.keys() & {"proposal", "other_alert"}:
+        excerpts.pop("alert", None)
     if has_choices and not excerpts:
         excerpts["unclear"] = []
     return [refusal(kind, found) for kind, found in excerpts.items()]

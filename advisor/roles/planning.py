@@ -7,12 +7,13 @@ from pydantic import ValidationError
 
 from advisor.domain.plan import Plan, Step
 from advisor.domain.run import Brief, Reply
-from advisor.errors import UnusableReplyError, bad_fields
+from advisor.errors import UnusableReplyError
 from advisor.portuguese.figures import find_figures
 from advisor.portuguese.text import fold
 from advisor.roles.interface import Roles
 from advisor.roles.simple_mode import plan_without_a_model
 from advisor.tools import TOOLS
+from advisor.validation import bad_fields
 
 
 async def make_plan(roles: Roles, brief: Brief) -> Reply[Plan]:

@@ -17,6 +17,8 @@ def plan_without_a_model(brief: Brief) -> Plan | None:
     settings = brief.request.settings
     if not settings.agent_enabled:
         return simple_plan(brief) or _declined()
+    if brief.query.requests == ["proposal"]:
+        return plan_query(brief)
     return simple_plan(brief) if set(settings.models.values()) != {BUILTIN} else None
 
 

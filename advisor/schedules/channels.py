@@ -28,6 +28,8 @@ def send(notice: Notice, name: str, channels: dict[str, SecretStr]) -> None:
     from apprise import Apprise, NotifyFormat
 
     service = _service(name, channels)
+    # A reply that outlasts the plugin's own four seconds would count as a failure, and be resent.
+    service.socket_read_timeout = max(service.socket_read_timeout, SEND_SECONDS)
     body = notice.body(int(service.body_maxlen * USABLE_LENGTH))
     result = Apprise(service).notify(
         body, notice.title, body_format=NotifyFormat.TEXT, timeout=SEND_SECONDS

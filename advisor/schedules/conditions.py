@@ -1,6 +1,6 @@
 """An alert's condition: in words, and checked against the market. No model takes part."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from pydantic import TypeAdapter, ValidationError
@@ -9,8 +9,8 @@ from advisor.analytics.series import at, require
 from advisor.domain.asset import Asset
 from advisor.domain.fact import PERCENT, Fact
 from advisor.domain.plan import Step
-from advisor.domain.run import StepCall
-from advisor.domain.schedule import Condition, Firing, Reading
+from advisor.domain.run import Request, StepCall
+from advisor.domain.schedule import Condition, Reading
 from advisor.errors import BadInputError, NoDataError
 from advisor.executor import Executor
 from advisor.market.prices import Prices
@@ -54,18 +54,22 @@ def in_words(condition: Condition) -> str:
             return f"RSI de {quotes(condition.quotes)} {name} {side} de {level}"
 
 
-def check(firing: Firing, executor: Executor) -> Reading:
+def check(condition: Condition, request: Request, when: datetime, executor: Executor) -> Reading:
     """A value that is missing or out of date is neither true nor false."""
     try:
-        return _compare(firing, executor)
+        return _compare(condition, with_query(request, executor.store), when, executor)
     except NoDataError as error:
-        return Reading(met=None, text=str(error), checked_at=firing.slot.scheduled_at)
+        return Reading(met=None, text=str(error), checked_at=when)
 
 
-def _compare(firing: Firing, executor: Executor) -> Reading:
-    condition = firing.definition.condition
-    assert condition
-    request = with_query(firing.request, executor.store)
+def is_far_off(condition: Condition, reading: Reading) -> bool:
+    """As a level meant for another pair is, or "5.300" for 5,30."""
+    if condition.kind != "price" or not reading.fact:
+        return False
+    return not 1 / 2 < condition.threshold / reading.fact.value < 2
+
+
+def _compare(condition: Condition, request: Request, when: datetime, executor: Executor) -> Reading:
     bench = executor.workbench(StepCall(request=request, step=_STEP, inputs=[]))
     fact, prices = _measure(condition, bench)
     # The gaps so far may be about the question; this call adds one if the last quote is too old.
@@ -82,9 +86,9 @@ def _compare(firing: Firing, executor: Executor) -> Reading:
         "down": -value > threshold,
         "either": abs(value) > threshold,
     }[condition.direction]
-    when = f"{'de' if fact.kind == 'change' else 'em'} {fact_dates(fact)}"
-    text = f"{sentence(fact.label)}: {fact_text(fact, 'worded')} {when}. Fonte: {prices.title}."
-    return Reading(met=met, text=text, fact=fact, checked_at=firing.slot.scheduled_at)
+    dates = f"{'de' if fact.kind == 'change' else 'em'} {fact_dates(fact)}"
+    text = f"{sentence(fact.label)}: {fact_text(fact, 'worded')} {dates}. Fonte: {prices.title}."
+    return Reading(met=met, text=text, fact=fact, checked_at=when)
 
 
 def _measure(condition: Condition, bench: Workbench) -> tuple[Fact, Prices]:

@@ -47,7 +47,7 @@ class Books(Tables):
                 )
             connection.execute(keeping)
 
-    def check(self, name: str) -> None:
+    def check(self, name: str | None) -> None:
         try:
             self.current(name)
         except NoDataError as error:
@@ -62,8 +62,7 @@ class Books(Tables):
             raise NoDataError(NO_BOOK)
         lack = f"Não existe a planilha “{name[:40]}”" if name else "Há mais de uma planilha"
         raise NoDataError(
-            f"{lack}. Escolha uma nas opções da pergunta, ou com --book: "
-            f"{', '.join(sorted(versions))}."
+            f"{lack}. Escolha uma nas opções da pergunta: {', '.join(sorted(versions))}."
         )
 
     def version(self, id: str) -> Book:
@@ -89,7 +88,7 @@ class Books(Tables):
                 erasing = book_contents.delete().where(book_contents.c.book == id)
                 count += connection.execute(erasing).rowcount
         if not count:
-            raise NotFoundError(f"Não há planilha chamada {name}. Veja: forex-advisor book list")
+            raise NotFoundError(f"Não há planilha chamada {name}.")
 
     def _keeping(self, name: str, value: BaseModel) -> tuple[str, sa.Executable]:
         content = value.model_dump_json().encode()

@@ -1,5 +1,6 @@
 """The series that users imported from their own files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
@@ -39,6 +40,13 @@ class ImportedSeries:
     warnings: list[str]
     ptax: dict[Side, Series] = field(default_factory=dict)
     """The sides of the PTAX that the file stands for, if any."""
+    column: str = ""
+    """The file's column that was read. It is not stored."""
+
+    @property
+    def sources(self) -> list[str]:
+        """The names by which a question reaches it."""
+        return [self.name, *["ptax"] * bool(self.ptax)]
 
     @property
     def summary(self) -> ImportSummary:
@@ -66,7 +74,7 @@ class Imports(Tables):
 
     def existing(self, name: str) -> ImportedSeries:
         if not (series := self.get(name)):
-            raise NotFoundError(f"Não há série chamada {name}. Veja: forex-advisor prices list")
+            raise NotFoundError(f"Não há série chamada {name}.")
         return series
 
     def all(self) -> list[ImportedSeries]:
@@ -87,16 +95,9 @@ class Imports(Tables):
 
     def save(self, series: ImportedSeries, replace: bool = False) -> None:
         """A name in use is refused, unless `replace` is set or it holds these very quotes."""
-        values: dict[str, Any] = {
-            "name": series.name,
-            "asset": series.asset,
-            "frequency": series.frequency,
-            "closes": pack(series.closes),
-            "warnings": series.warnings,
-        }
+        values = _values(series)
         same = sa.and_(imports.c.asset == series.asset, imports.c.closes == values["closes"])
-        for side, name in _PTAX_COLUMNS.items():
-            values[name] = pack(series.ptax[side]) if side in series.ptax else None
+        for name in _PTAX_COLUMNS.values():
             # A series may gain a side of the PTAX, but not lose or change one unasked.
             same &= imports.c[name].is_(None) | (imports.c[name] == values[name])
         upsert = (
@@ -110,12 +111,38 @@ class Imports(Tables):
         if not self._run(upsert):
             raise ConflictError(
                 f"Já existe uma série chamada {series.name}, com outros dados ou outro uso. "
-                "Escolha outro nome ou use --replace."
+                "Escolha outro nome, ou use --append ou --replace."
             )
+
+    def update(
+        self, name: str, change: Callable[[ImportedSeries], ImportedSeries]
+    ) -> ImportedSeries:
+        update = imports.update().where(imports.c.id == name.lower())
+        self.existing(name)
+        with self.engine.begin() as connection:
+            # An update that changes nothing locks the row on either database.
+            row = connection.execute(update.values(name=imports.c.name).returning(imports)).one()
+            series = change(_series(row))
+            connection.execute(update.values(_values(series)))
+        return series
 
     def remove(self, name: str) -> None:
         self.existing(name)
         self._run(imports.delete().where(imports.c.id == name.lower()))
+
+
+def _values(series: ImportedSeries) -> dict[str, Any]:
+    return {
+        "name": series.name,
+        "asset": series.asset,
+        "frequency": series.frequency,
+        "closes": pack(series.closes),
+        "warnings": series.warnings,
+        **{
+            name: pack(series.ptax[side]) if side in series.ptax else None
+            for side, name in _PTAX_COLUMNS.items()
+        },
+    }
 
 
 def _series(row: sa.Row[Any]) -> ImportedSeries:

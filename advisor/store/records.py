@@ -17,6 +17,7 @@ from advisor.settings import Settings
 from advisor.store import tallies
 from advisor.store.assistants import Assistants
 from advisor.store.database import open_database
+from advisor.store.history import matching
 from advisor.store.schema import analyses, artifacts, turns
 from advisor.store.tables import Tables, insert
 from advisor.store.threads import IS_ASSISTANTS, IS_OPEN_TURN, Threads, add_turn, end_turn
@@ -50,11 +51,13 @@ class Store(Tables):
     def close(self, request: Request, analysis: Analysis, events: list[Event]) -> None:
         """Record how an analysis ended. The first ending stands."""
         update = analyses.update().where(analyses.c.id == analysis.id, IS_OPEN)
-        values = {
+        values: dict[str, Any] = {
             "status": analysis.status,
             "analysis": analysis.model_dump(mode="json"),
             "events": [event.model_dump(mode="json") for event in events],
         }
+        if analysis.answer and analysis.answer.proposal and not analysis.rerun_of:
+            values["kind"] = "proposal"
         with self.engine.begin() as connection:
             _create(connection, request)
             if not connection.execute(update.values(values)).rowcount:
@@ -112,8 +115,7 @@ class Store(Tables):
             moment = sa.select(column.created_at).where(column.id == after).scalar_subquery()
             is_older = (column.created_at < moment) | (column.id < after)
             query = query.where(column.created_at <= moment, is_older)
-        for word in fold(search).split():
-            query = query.where(column.words.contains(word, autoescape=True))
+        query = query.where(*matching(search, column.words, column.id))
         for field, value in ((column.schedule_id, schedule_id), (column.thread_id, thread_id)):
             query = query.where(field == value) if value else query
         return self._analyses(query)
@@ -169,6 +171,7 @@ def _create(connection: sa.Connection, request: Request) -> bool:
         id=request.id,
         created_at=datetime.now(UTC),
         status="queued",
+        kind="rerun" if request.rerun else "question",
         words=fold(request.question),
         thread_id=request.thread_id,
         schedule_id=request.schedule_id,

@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from advisor.domain.schedule import Definition, Firing, ScheduleRun, StoredSchedule
+from advisor.domain.schedule import Definition, Dispatch, Firing, ScheduleRun, StoredSchedule
 from advisor.errors import BusyError, NotFoundError
-from advisor.store.schema import deliveries, schedules
+from advisor.store.schema import deliveries, owed_notices, schedules
 from advisor.store.tables import Tables, insert
 
 _WATCHED = ("condition", "source")
@@ -53,11 +53,22 @@ class ScheduleTables(Tables):
                 update = update.values(revision=revision, met_by=None, condition_state=None)
             connection.execute(update.values(definition=new))
 
+    def using(self, field: str, *names: str) -> list[str]:
+        """The names of the schedules whose source, or book, is one of these."""
+        wanted = {name.lower() for name in names}
+        return [s.name for s in self.newest(None) if (getattr(s, field) or "").lower() in wanted]
+
     def remove(self, id: str) -> None:
-        self._run(schedules.delete().where(schedules.c.id == id))
+        self._run(
+            schedules.delete().where(schedules.c.id == id),
+            owed_notices.delete().filter_by(schedule_id=id),
+        )
 
     def record_reading(self, firing: Firing) -> bool:
-        """Whether this is the firing that found the condition turned true."""
+        """Whether this is the firing that found the condition turned true.
+
+        That, and the first of a run of checks with no data, is owed to each channel from now on.
+        """
         reading, slot, column = firing.reading, firing.slot, schedules.c
         assert reading
         met_by = {
@@ -65,12 +76,35 @@ class ScheduleTables(Tables):
             False: sa.null(),
             None: column.met_by,
         }[reading.met]
-        update = (
-            schedules.update()
-            .where(column.id == slot.schedule_id, column.revision == firing.revision)
-            .values(met_by=met_by, condition_state=reading.model_dump(mode="json"))
+        update = schedules.update().where(
+            column.id == slot.schedule_id, column.revision == firing.revision
         )
-        return bool(self._value(update.returning(column.met_by)) == slot.analysis_id)
+        with self.engine.begin() as connection:
+            # The first update locks the row, and gives the reading before this one.
+            marking = update.values(met_by=met_by).returning(column.met_by, column.condition_state)
+            if not (row := connection.execute(marking).first()):
+                return False
+            connection.execute(update.values(condition_state=reading.model_dump(mode="json")))
+            has_turned = bool(reading.met and row.met_by == slot.analysis_id)
+            was_unknown = row.condition_state and row.condition_state["met"] is None
+            if reading.met is not None:
+                connection.execute(_owed(slot.schedule_id, is_met=False))
+            if has_turned or (reading.met is None and not was_unknown):
+                _owe(connection, firing)
+        return has_turned
+
+    def owed(self, id: str) -> list[Dispatch]:
+        """To the channels that the schedule still has."""
+        rows = self._run(
+            sa.select(owed_notices, schedules.c.definition)
+            .join(schedules, schedules.c.id == owed_notices.c.schedule_id)
+            .where(schedules.c.id == id)
+        )
+        return [
+            Dispatch(firing=row.firing, channel=row.channel)
+            for row in rows
+            if row.channel in row.definition["channels"]
+        ]
 
     def record_run(self, id: str, run: ScheduleRun) -> None:
         columns = ("last_run", "last_analysis") if run.analysis_id else ("last_run",)
@@ -83,12 +117,27 @@ class ScheduleTables(Tables):
 
     def note_delivered(self, analysis_id: str, channel: str) -> None:
         row = insert(self.engine, deliveries).values(analysis_id=analysis_id, channel=channel)
-        self._run(row.on_conflict_do_nothing())
+        paid = owed_notices.delete().filter_by(analysis_id=analysis_id, channel=channel)
+        self._run(row.on_conflict_do_nothing(), paid)
 
     def _row(self, id: str) -> Any:
         if not (rows := self._run(schedules.select().where(schedules.c.id == id))):
             raise NotFoundError(f"Não existe o agendamento {id}.")
         return rows[0]
+
+
+def _owed(schedule_id: str, *, is_met: bool) -> sa.Delete:
+    return owed_notices.delete().filter_by(schedule_id=schedule_id, is_met=is_met)
+
+
+def _owe(connection: sa.Connection, firing: Firing) -> None:
+    """In place of any older notice of the same kind."""
+    slot, is_met = firing.slot, bool(firing.reading and firing.reading.met)
+    connection.execute(_owed(slot.schedule_id, is_met=is_met))
+    for channel in firing.definition.channels:
+        key = {"schedule_id": slot.schedule_id, "channel": channel, "is_met": is_met}
+        notice = {"analysis_id": slot.analysis_id, "firing": firing.model_dump(mode="json")}
+        connection.execute(owed_notices.insert().values(key | notice))
 
 
 def _schedule(row: sa.Row[Any]) -> StoredSchedule:

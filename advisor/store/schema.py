@@ -33,6 +33,9 @@ analyses = sa.Table(
     sa.Column("rating", sa.Integer),
     # How many messages it was sent while it ran.
     sa.Column("feedback", sa.Integer, nullable=False, server_default="0"),
+    # A question, a rerun, or a proposal of a schedule.
+    sa.Column("kind", sa.String, nullable=False, server_default="question"),
+    sa.Index("ix_analyses_outcome", "kind", "created_at", "status", "rating"),
     sa.Index("ix_analyses_status", "status"),
     sa.Index("ix_analyses_thread", "thread_id", "created_at"),
     sa.Index("ix_analyses_schedule", "schedule_id", "created_at"),
@@ -58,6 +61,7 @@ turns = sa.Table(
     sa.Column("reply", sa.String),
     sa.Column("details", sa.JSON, nullable=False),
     sa.Column("query", sa.JSON),
+    sa.Column("words", sa.String, nullable=False, server_default=""),
     sa.Index("ix_turns_open", "is_open", "thread_id", "number"),
 )
 
@@ -216,6 +220,25 @@ deliveries = sa.Table(
     metadata,
     sa.Column("analysis_id", sa.String, primary_key=True),
     sa.Column("channel", sa.String, primary_key=True),
+)
+
+# An alert's last news that a channel has not taken: that it was met, or could not be checked.
+owed_notices = sa.Table(
+    "owed_notices",
+    metadata,
+    sa.Column("schedule_id", sa.String, primary_key=True),
+    sa.Column("channel", sa.String, primary_key=True),
+    sa.Column("is_met", sa.Boolean, primary_key=True),
+    sa.Column("analysis_id", sa.String, nullable=False),
+    sa.Column("firing", sa.JSON, nullable=False),
+)
+
+# The page's cookies that were signed out before their time. The id is a hash of the cookie.
+ended_sessions = sa.Table(
+    "ended_sessions",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("expires", sa.Double, nullable=False),
 )
 
 assistants = sa.Table(

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from advisor.domain.assistant import TurnEnding
 from advisor.domain.query import Query
 from advisor.domain.thread import Turn
+from advisor.portuguese.text import fold
 from advisor.store import tallies
 from advisor.store.schema import scores, threads, turns
 from advisor.store.tables import Tables, insert
@@ -20,7 +21,13 @@ IS_OPEN_TURN = turns.c.is_open == sa.true()
 IS_ASSISTANTS = turns.c.run_id.startswith(ASSISTANT_RUN, autoescape=True)
 
 
-def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: str) -> None:
+def add_turn(
+    connection: sa.Connection,
+    thread_id: str,
+    run_id: str,
+    message: str,
+    details: dict[str, Any] | None = None,
+) -> None:
     # The thread's row stays locked until the commit, so numbers become visible in their order.
     count = insert(connection.engine, threads).values(id=thread_id, length=1)
     number = connection.scalar(
@@ -36,7 +43,8 @@ def add_turn(connection: sa.Connection, thread_id: str, run_id: str, message: st
             created_at=datetime.now(UTC),
             is_open=True,
             message=message,
-            details={},
+            words=fold(message) if run_id.startswith(ASSISTANT_RUN) else "",
+            details=details or {},
         )
     )
 
@@ -52,9 +60,11 @@ def end_turn(
 
 
 class Threads(Tables):
-    def add(self, thread_id: str, run_id: str, message: str) -> None:
+    def add(
+        self, thread_id: str, run_id: str, message: str, details: dict[str, Any] | None = None
+    ) -> None:
         with self.engine.begin() as connection:
-            add_turn(connection, thread_id, run_id, message)
+            add_turn(connection, thread_id, run_id, message, details)
 
     def end(self, ending: TurnEnding) -> bool:
         with self.engine.begin() as connection:

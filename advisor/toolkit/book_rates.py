@@ -14,9 +14,7 @@ from advisor.portuguese.printing import day, rate_decimals, rounded
 from advisor.toolkit.workbench import Workbench
 
 NO_BUYING_RATE = "Onde faltou a PTAX de compra, usei a de venda também nos itens a receber."
-HOW_TO_GET_PTAX = (
-    "Importe um arquivo dela com “prices import --as ptax”; nenhuma outra taxa a substitui."
-)
+HOW_TO_GET_PTAX = "Importe um arquivo dela, para valer como PTAX; nenhuma outra taxa a substitui."
 
 
 class _Quotes(NamedTuple):

@@ -18,7 +18,13 @@ MAX_CELLS = 60_000
 class Figures:
     """Makes a table's cells as the workbench makes facts."""
 
-    def __init__(self, bench: Workbench, rows: int, columns: int) -> None:
+    def __init__(
+        self,
+        bench: Workbench,
+        rows: int,
+        columns: int,
+        change_method: str = "variação sobre o fechamento da linha anterior",
+    ) -> None:
         if rows * columns > MAX_CELLS:
             raise NoDataError(
                 f"A tabela teria {number(rows * columns, 0)} valores, e o limite é "
@@ -26,6 +32,7 @@ class Figures:
             )
         self._bench, self._is_long = bench, rows > MAX_ROWS_OF_FACTS
         self._methods: dict[str, None] = {}
+        self._change_method = change_method
 
     def rate(
         self, name: str, label: str, prices: Prices, quote: Quote, **fields: Any
@@ -35,10 +42,12 @@ class Figures:
         self._methods[fields.get("method", "cotação diária da fonte")] = None
         return figure_text(quote.value, prices.currency, rate_decimals(quote.value))
 
-    def change(self, name: str, label: str, prices: Prices, old: Quote, new: Quote) -> Fact | str:
+    def change(
+        self, name: str, label: str, prices: Prices, old: Quote, new: Quote, **fields: Any
+    ) -> Fact | str:
         if not self._is_long:
-            return self._bench.change(name, label, prices, old, new)
-        self._methods["variação sobre o fechamento da linha anterior"] = None
+            return self._bench.change(name, label, prices, old, new, **fields)
+        self._methods[self._change_method] = None
         return figure_text(change(old.value, new.value), PERCENT, 2, "signed")
 
     def percent(

@@ -4,17 +4,19 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from advisor.analytics import backtest as strategies
-from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD, Simulation
+from advisor.analytics.backtest import OVERBOUGHT, OVERSOLD, Holding, Simulation
 from advisor.analytics.risk import deepest_drawdown
 from advisor.analytics.series import Series, at
 from advisor.answers.refusals import refusal
 from advisor.domain.fact import PERCENT, Fact
+from advisor.market.prices import Prices
 from advisor.portuguese.currencies import pair_name
 from advisor.portuguese.printing import day
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import STATED, AnyAsset, Arguments, Period
 from advisor.toolkit.money_facts import stated
 from advisor.toolkit.outline import Outline
+from advisor.toolkit.tables import Figures
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.window import Window, open_windows
 from advisor.toolkit.wording import cite, size
@@ -65,6 +67,7 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
     rows = [(title, ours.get(title, "–"), held.get(title, "–")) for title in ours | held]
     title = f"Backtest de {name} em {asset} {window.phrase}"
     bench.table(title, ["Medida", *runs], rows)
+    _list_holdings(bench, window.prices, runs["Estratégia"].holdings)
     curves = {label: run.equity * 100 - 100 for label, run in runs.items()}
     bench.chart(title, [window.prices], [charts.lines(curves, "Retorno acumulado (%)")])
     bench.limitations += [
@@ -98,6 +101,25 @@ def backtest(arguments: BacktestArguments, bench: Workbench) -> None:
             f"o de comprar e manter, de {cite(held['Sharpe'])}."
         )
         bench.text.offer("sharpe", setting + text, setting)
+
+
+def _list_holdings(bench: Workbench, prices: Prices, holdings: list[Holding]) -> None:
+    figures = Figures(bench, len(holdings), 3, change_method="saída ÷ entrada − 1, sem custos")
+    rows = [
+        (
+            day(entry.day),
+            figures.rate(f"entry_{n}", f"Cotação da entrada {n}", prices, entry),
+            day(exit.day) + " (em aberto)" * is_open,
+            figures.rate(f"exit_{n}", f"Cotação da saída {n}", prices, exit),
+            figures.change(
+                f"holding_{n}", f"Resultado da posição {n}", prices, entry, exit, measure="other"
+            ),
+        )
+        for n, (entry, exit, is_open) in enumerate(holdings, 1)
+    ]
+    if rows:
+        columns = ["Entrada", "Cotação de entrada", "Saída", "Cotação de saída", "Sem custos"]
+        figures.table("Operações da simulação", columns, rows)
 
 
 def _strategy(arguments: BacktestArguments, closes: Series) -> tuple[str, str, Series]:

@@ -6,22 +6,24 @@ from statistics import fmean
 from pydantic import Field
 
 from advisor.analytics.risk import window_changes
-from advisor.analytics.series import at, change, position_on
-from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, find_events
+from advisor.analytics.series import Quote, at, change, position_on
+from advisor.calendars.events import CALENDAR_ENDS, KIND_NAMES, CalendarEvent, find_events
+from advisor.domain.fact import Fact
 from advisor.errors import NoDataError
 from advisor.market.closing_hours import last_day_before
+from advisor.market.prices import Prices
 from advisor.portuguese.currencies import of_pair, pair_name
 from advisor.portuguese.printing import between_days, day, quotes, sentence
 from advisor.toolkit import charts
 from advisor.toolkit.arguments import AnyAsset, Arguments, Day
 from advisor.toolkit.events import ANY_DATE, asked_events
 from advisor.toolkit.outline import Outline
+from advisor.toolkit.tables import Figures
 from advisor.toolkit.tool import Offer, Tool
 from advisor.toolkit.wording import cite, moved
 from advisor.toolkit.workbench import Workbench
 from advisor.tools.event_study import NOT_A_CAUSE, EventKind
 
-MAX_ROWS = 24
 FEW_EVENTS = 10
 
 
@@ -59,26 +61,8 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
         f"{asset} após {names}, {between_days(first, last)}, com janela de {quotes(length)}"
     )
 
-    rows = [
-        (
-            day(event.day),
-            bench.change(
-                f"after_{event.day:%Y%m%d}",
-                f"Variação {of_pair(asset)} após {event.name}",
-                prices,
-                old,
-                new,
-                window=length,
-                side="after",
-                asked=(event.day,),
-            ),
-        )
-        for event, old, new in moves[-MAX_ROWS:]
-    ]
     title = f"{sentence(pair_name(asset))} {quotes(length)} após {names}"
-    title += " (só as últimas)" * (len(moves) > MAX_ROWS)
-    bench.table(title, ["Evento", "Variação"], rows)
-    bench.chart(title, [prices], charts.bars(rows))
+    _show(bench, title, prices, moves, length)
 
     start, end = moves[0][1].day, moves[-1][2].day
     fact = partial(bench.fact, start=start, end=end)
@@ -114,6 +98,36 @@ def event_series(arguments: EventSeriesArguments, bench: Workbench) -> None:
         f"{cite(usual)} em uma janela qualquer do mesmo período."
     )
     bench.text.say("mean_size", text, *context)
+
+
+def _show(
+    bench: Workbench,
+    title: str,
+    prices: Prices,
+    moves: list[tuple[CalendarEvent, Quote, Quote]],
+    length: int,
+) -> None:
+    """Every event in the table; the last ones in the chart, and as facts in a table of any size."""
+    figures = Figures(bench, len(moves), 1, change_method="cotação final ÷ cotação inicial − 1")
+    rows = [
+        (
+            day(event.day),
+            (bench.change if n >= len(moves) - charts.MAX_BARS else figures.change)(
+                f"after_{event.day:%Y%m%d}",
+                f"Variação {of_pair(prices.asset)} após {event.name}",
+                prices,
+                old,
+                new,
+                window=length,
+                side="after",
+                asked=(event.day,),
+            ),
+        )
+        for n, (event, old, new) in enumerate(moves)
+    ]
+    figures.table(title, ["Evento", "Variação"], rows)
+    last = [(when, fact) for when, fact in rows[-charts.MAX_BARS :] if isinstance(fact, Fact)]
+    bench.chart(title + " (só as últimas)" * (len(last) < len(rows)), [prices], charts.bars(last))
 
 
 def plan(outline: Outline) -> None:

@@ -48,8 +48,7 @@ from advisor.toolkit.workbench import Workbench
 MAX_EVENTS = 100
 _DOLLAR = Asset("USD/BRL")
 HOW_TO_GET_IT = (
-    "Consulte-a no site do Banco Central, ou importe um arquivo dela com “prices import "
-    "--as ptax”; "
+    "Consulte-a no site do Banco Central, ou importe um arquivo dela, para valer como PTAX; "
     "nenhuma outra taxa a substitui."
 )
 

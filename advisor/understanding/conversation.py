@@ -1,5 +1,6 @@
 """Gives a run its query: its own message, read after what was said before it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -12,6 +13,7 @@ from advisor.store.books import Books
 from advisor.store.imports import Imports
 from advisor.store.records import Store
 from advisor.understanding.on_a_book import BookNames, read_on_a_book
+from advisor.understanding.proposals import with_proposal
 from advisor.understanding.reader import Files, read, with_comment
 
 REMEMBERED_CHARACTERS = 1200
@@ -54,20 +56,27 @@ def context_if_due(request: Request, store: Store) -> Context | None:
         queries.append(query or read(asked, request.as_of, queries, files))
         answer = (reply or "")[:REMEMBERED_CHARACTERS]
         history.append(Exchange(question=asked, answer=answer, query=queries[-1]))
-    query = read_request(request, queries, files, store)
+    query = read_request(request, queries, files, store, history[-1].question if history else "")
     store.threads.note_query(turn.run_id, query)
     return Context(question=request.question, history=history, query=query)
 
 
-def read_request(request: Request, history: list[Query], files: Files, store: Store) -> Query:
+def read_request(
+    request: Request, history: list[Query], files: Files, store: Store, last_message: str = ""
+) -> Query:
     try:
         names = _names(store, Books(store.engine).current(request.book))
     except NoDataError:
-        return read(request.question, request.as_of, history, files)
-    is_chosen = bool(request.book)
-    return read_on_a_book(
-        request.question, request.as_of, history, files, names, is_chosen=is_chosen
-    )
+        names = None
+
+    def read_text(text: str, before: Sequence[Query] = ()) -> Query:
+        if not names:
+            return read(text, request.as_of, before, files)
+        is_chosen = bool(request.book)
+        return read_on_a_book(text, request.as_of, before, files, names, is_chosen=is_chosen)
+
+    query = read_text(request.question, history)
+    return with_proposal(query, request, history, last_message, read_text)
 
 
 @lru_cache(maxsize=4)

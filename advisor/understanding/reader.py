@@ -25,7 +25,7 @@ Files = Mapping[str, str]
 NO_FILES: Files = MappingProxyType({})
 
 _AS_A_FILE = re.compile(r"\b(?:em|pro|para o|pra|no|como|num|numa) (?:excel|csv|xlsx|planilha)\b")
-DOWNLOADS = "Cada tabela pode ser baixada em CSV, e a resposta em Excel, pela página ou com --out."
+DOWNLOADS = "Cada tabela pode ser baixada em CSV, e a resposta em Excel, junto do relatório."
 _IN_PERCENT = re.compile(r"%|por ?cent|percent")
 _WITH_A_PERCENT = ("gain_loss", "my_rate", "scenario", "change", "versus_past", "better_offer")
 

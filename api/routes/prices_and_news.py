@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field
 from advisor.analytics.indicators import classify
 from advisor.domain.article import Article
 from advisor.errors import BadInputError
+from advisor.importing.appending import Comparison, compare, save
 from advisor.importing.reader import Hints, read_prices
 from advisor.news.importing import read_news
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.settings import today
-from advisor.store.imports import Imports, ImportSummary, Side
+from advisor.store.imports import ImportedSeries, Imports, ImportSummary, Side
 from api.fields import TEXT, Body, Id, Limit, Name, QueryName
 from api.service import Served
 from api.tool_calls import call_alone
@@ -49,6 +50,7 @@ class PriceFile(Body):
     asset: Name = Field(examples=["USD/BRL"])
     name: Name = Field(description="Afterwards, the `source` that uses it.", examples=["banco"])
     replace: bool = False
+    append: bool = Field(False, description="Add its days to the series of that name.")
     stands_for: Literal["ptax"] | None = Field(
         None, alias="as", description="Stands for the PTAX on days that the service cannot give."
     )
@@ -57,6 +59,12 @@ class PriceFile(Body):
     column: Name | None = None
     sheet: Name | None = None
     side: Side | None = Field(None, description="With `as`, for a file that does not say its side.")
+
+
+class PricePreview(BaseModel):
+    summary: ImportSummary
+    column: str = Field(description="The heading, or else the number, of the column of closes.")
+    comparison: Comparison | None = Field(description="With the stored series of that name.")
 
 
 class BrokenLine(BaseModel):
@@ -102,16 +110,29 @@ def technical_summary(
     )
 
 
+Sent = Annotated[PriceFile, Form(media_type="multipart/form-data")]
+
+
 @router.post("/prices", status_code=201)
-def import_prices(
-    form: Annotated[PriceFile, Form(media_type="multipart/form-data")], service: Served
-) -> ImportSummary:
+def import_prices(form: Sent, service: Served) -> ImportSummary:
     """A CSV or xlsx file. The other fields are the options of `prices import`."""
+    imports = Imports(service.store.engine)
+    return save(imports, _read(form), replace=form.replace, append=form.append).summary
+
+
+@router.post("/prices/preview")
+def preview_prices(form: Sent, service: Served) -> PricePreview:
+    """What an import with these fields would read. Nothing is stored."""
+    series, stored = _read(form), Imports(service.store.engine).get(form.name)
+    return PricePreview(
+        summary=series.summary, column=series.column, comparison=stored and compare(stored, series)
+    )
+
+
+def _read(form: PriceFile) -> ImportedSeries:
     hints = Hints(form.date_order, form.decimal, form.column, form.sheet, form.side)
     with on_disk(form.file) as path:
-        series = read_prices(path, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
-    Imports(service.store.engine).save(series, form.replace)
-    return series.summary
+        return read_prices(path, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
 
 
 @router.get("/prices")

@@ -23,13 +23,14 @@ def _as(media_type: str) -> dict[str, Any]:
 @router.get("/report.html", **_as("text/html"))
 def html_report(id: Id, service: Served) -> Response:
     """One self-contained file, made to be printed."""
-    return _file(html.report(*_answered(id, service)), "text/html", f"inline; filename={id}.html")
+    analysis, quotes = _answered(id, service)
+    return _file(html.report(analysis, quotes), "text/html", analysis, ".html", "inline")
 
 
 @router.get("/report.md", **_as("text/markdown"))
 def markdown_report(id: Id, service: Served) -> Response:
-    text = markdown.report(_answered(id, service)[0])
-    return _file(text, "text/markdown", f"attachment; filename={id}.md")
+    analysis, _ = _answered(id, service)
+    return _file(markdown.report(analysis), "text/markdown", analysis, ".md")
 
 
 @router.get("/report.xlsx", **_as(XLSX))
@@ -38,18 +39,18 @@ def xlsx_report(id: Id, service: Served) -> Response:
     analysis, quotes = _answered(id, service)
     assert analysis.answer
     content = workbook(analysis, quotes, papers_of(analysis.answer, service.store))
-    return _file(content, XLSX, f"attachment; filename={id}.xlsx")
+    return _file(content, XLSX, analysis, ".xlsx")
 
 
 @router.get("/tables/{number}.csv", **_as("text/csv"))
 def table_file(id: Id, number: int, service: Served) -> Response:
     """One of the answer's tables, counted from 1, with semicolons and decimal commas."""
-    answer = service.store.existing(id).answer
+    analysis = service.store.existing(id)
+    answer = analysis.answer
     if not (answer and 1 <= number <= len(answer.tables)):
         raise NotFoundError("Essa resposta não tem essa tabela.")
-    disposition = f"attachment; filename={id}-tabela-{number}.csv"
     table = whole_table(answer.tables[number - 1], papers_of(answer, service.store))
-    return _file(as_csv(table), "text/csv", disposition)
+    return _file(as_csv(table), "text/csv", analysis, f"-tabela-{number}.csv")
 
 
 def _answered(id: str, service: Service) -> tuple[Analysis, list[Quotes]]:
@@ -59,6 +60,9 @@ def _answered(id: str, service: Service) -> tuple[Analysis, list[Quotes]]:
     return analysis, all_quotes(analysis.answer, service.store)
 
 
-def _file(content: str | bytes, media_type: str, disposition: str) -> Response:
+def _file(
+    content: str | bytes, media_type: str, of: Analysis, ending: str, use: str = "attachment"
+) -> Response:
+    disposition = f"{use}; filename={markdown.file_name(of)}{ending}"
     headers = {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
     return Response(content, media_type=media_type, headers=headers)

@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from advisor.domain.schedule import Channels, Condition, Definition, Line, Schedule
+from advisor.domain.schedule import BusinessDay, Channels, Condition, Definition, Line, Schedule
 from api.fields import Body, Id, Limit, QueryName, Question, edits
 from api.service import Served
 
@@ -13,13 +13,15 @@ class NewSchedule(Definition):
 
 
 class ScheduleChanges(Body):
-    """Null removes `source` or `condition`, and leaves any other field as it is."""
+    """Null removes `source`, `book`, `business_day` or `condition`, and changes no other field."""
 
     name: Line | None = None
     question: Question | None = None
     cron: Line | None = Field(None, examples=["30 17 * * 1-5"])
     timezone: Line | None = Field(None, examples=["America/Manaus"])
     source: Line | None = None
+    book: Line | None = None
+    business_day: BusinessDay | None = None
     condition: Condition | None = None
     channels: Channels | None = None
 
@@ -59,7 +61,9 @@ async def read_schedule(id: Id, service: Served) -> Schedule:
 @router.patch("/schedules/{id}")
 async def edit_schedule(id: Id, changes: ScheduleChanges, service: Served) -> Schedule:
     """Another condition or source arms an alert again."""
-    return await service.schedules.edit(id, edits(changes, "source", "condition"))
+    return await service.schedules.edit(
+        id, edits(changes, "source", "book", "business_day", "condition")
+    )
 
 
 @router.delete("/schedules/{id}", status_code=204)

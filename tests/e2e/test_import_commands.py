@@ -56,6 +56,16 @@ def test_a_series_is_replaced_only_on_request_and_only_whole(bring):
     assert prices("show", "meu").stdout.endswith("2024-11-13,5.8\n")
 
 
+def test_a_newer_export_adds_its_days(bring):
+    newer = "Data;Valor\n13/11/2024;5,78\n14/11/2024;5,79\n"
+    assert bring(FIRST, "--append").exit_code == 0
+    assert "de USD/BRL" in bring(newer, "--append", asset="eurbrl").stderr
+    assert "mudou o valor" in bring(newer, "--append").stderr
+    assert prices("show", "meu").stdout.split()[1:] == [
+        *("2024-11-12,5.7695", "2024-11-13,5.78", "2024-11-14,5.79")
+    ]
+
+
 def test_the_list_shows_the_files_that_stand_for_the_ptax(bring):
     refused = bring(FIRST, "--as", "ptax")
     assert (refused.exit_code, "--side" in refused.stderr) == (2, True)

@@ -94,7 +94,9 @@ def test_another_source_is_for_management_only_and_no_rule_takes_it(keep):
     store = keep(BOOK)
     assert MANAGEMENT_ONLY in Asked(store, CLOSING).text
     by_law = Asked(store, "Calcule o carnê-leão de 2025 da minha planilha")
-    assert by_law.status == "partial" and "--as ptax" in by_law.gaps[0] and not by_law.values
+    assert (
+        by_law.status == "partial" and "Importe um arquivo" in by_law.gaps[0] and not by_law.values
+    )
 
 
 def test_a_total_without_some_rows_says_so(keep):

@@ -72,4 +72,6 @@ def test_without_the_ptax_no_other_rate_takes_its_place(store):
     )
     asked = Asked(store, question, date(2024, 12, 31))
     assert (asked.status, asked.answer.facts) == ("partial", [])
-    assert all(said in asked.text for said in ("15/05/2024", "PTAX de compra", "--as ptax"))
+    assert all(
+        said in asked.text for said in ("15/05/2024", "PTAX de compra", "importe um arquivo")
+    )

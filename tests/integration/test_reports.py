@@ -1,3 +1,4 @@
+import math
 import re
 from datetime import UTC, date, datetime
 from html import unescape
@@ -92,4 +93,31 @@ def test_the_workbook_has_real_numbers_and_dates_and_no_formula(analysis, store)
     assert facts["s1.after"][2] == pytest.approx(-0.47, abs=0.005)
     quotes = {row[0].date(): row[1] for row in book["Cotações"].iter_rows(2, values_only=True)}
     assert quotes[date(2024, 11, 5)] == pytest.approx(5.785, abs=1e-4)
-    assert isinstance(book["Tabela 1"]["B2"].value, float)
+    table = book["Tabela 1"]
+    assert table["A1"].value == analysis.answer.tables[0].title
+    assert isinstance(table["B4"].value, float) and "R$" in table["B4"].number_format
+    formats = {row[0].value: row[2].number_format for row in book["Fatos"].iter_rows()}
+    assert formats["s1.after"] == '#,##0.00"%"'
+
+
+def test_a_report_is_named_after_its_question_and_shows_no_json(analysis, store):
+    brief = Asked(store, ELECTION).brief
+    done = {"question": ELECTION, "plan": brief.plan, "executions": brief.results}
+    analysis = analysis.model_copy(update=done)
+    assert (
+        markdown.file_name(analysis) == "2025-06-18-analise-o-impacto-da-eleicao-americana-de-2024"
+    )
+    assert '{"' not in unescape(html.report(analysis, []))
+
+
+def test_a_backtests_trades_compound_to_its_return(store):
+    asked = Asked(store, "Backtest do cruzamento de médias de 5 e 20 do dólar em 2023")
+    results = [asked.values[row[-1].fact_id] for row in asked.answer.tables[1].rows]
+    growth = math.prod(1 + result / 100 for result in results)
+    assert len(results) == math.ceil(asked.values["s1.strategy_trades"] / 2) > 3
+    assert (growth - 1) * 100 == pytest.approx(asked.values["s1.strategy_return"])
+
+
+def test_a_series_of_events_lists_them_all(store):
+    asked = Asked(store, "Como o dólar costuma reagir às decisões do Copom?")
+    assert len(asked.answer.tables[0].rows) == asked.values["s1.count"] > 100

@@ -21,6 +21,11 @@ def desk(fresh_store):
     return Desk(None, fresh_store, "unused")
 
 
+def checked(alert, desk):
+    given = (alert.definition.condition, alert.request, alert.slot.scheduled_at)
+    return check(*given, desk.services.executor)
+
+
 def firing(kind, direction, threshold, name="Teto", **more):
     condition = {"kind": kind, "direction": direction, "threshold": threshold, **more}
     request = Settings().request("Qual a cotação do dólar?", source="mesa")
@@ -79,7 +84,7 @@ def test_a_calendar_that_cannot_work_is_refused(cron, zone, message):
 )
 def test_a_condition_is_checked_and_says_its_value(desk, condition, closes, met, value):
     desk.quote(*closes)
-    reading = check(firing(*condition), desk.services.executor)
+    reading = checked(firing(*condition), desk)
     assert reading.met is met
     assert value in reading.text and day(today()) in reading.text and "mesa" in reading.text
 
@@ -87,7 +92,7 @@ def test_a_condition_is_checked_and_says_its_value(desk, condition, closes, met,
 def test_a_change_reaches_back_its_number_of_quotes(desk):
     desk.quote(1, 5, 9, 9, 5.5)
     alert = firing("change", "either", 2.5, quotes=3)
-    fact = check(alert, desk.services.executor).fact
+    fact = checked(alert, desk).fact
     assert (fact.value, fact.start) == (pytest.approx(10), today() - timedelta(3))
     said = "alta ou queda do dólar de mais de 2,5% em 3 pregões"
     assert in_words(alert.definition.condition) == said
@@ -99,7 +104,7 @@ def test_a_change_reaches_back_its_number_of_quotes(desk):
 )
 def test_old_or_too_few_quotes_are_missing_data(desk, condition, days_ago):
     desk.quote(5, 6, days_ago=days_ago)
-    reading = check(firing(*condition), desk.services.executor)
+    reading = checked(firing(*condition), desk)
     assert (reading.met, reading.fact) == (None, None)
     assert ("Não tenho a cotação" if days_ago else "ao menos 15 pregões") in reading.text
 
@@ -110,7 +115,7 @@ def test_a_retry_keeps_the_alert_and_a_check_of_an_edited_condition_is_void(desk
     first, second = firing("price", "above", 6), firing("price", "above", 6)
     id = tables.add(first.definition, limit=1).id
     for each in (first, second):
-        each.slot.schedule_id, each.reading = id, check(each, desk.services.executor)
+        each.slot.schedule_id, each.reading = id, checked(each, desk)
     assert [tables.record_reading(each) for each in (first, first, second)] == [True, True, False]
     tables.edit(id, {"source": "ecb"})
     assert not tables.record_reading(second) and tables.get(id).condition_state is None
@@ -119,7 +124,7 @@ def test_a_retry_keeps_the_alert_and_a_check_of_an_edited_condition_is_void(desk
 def test_a_notice_is_plain_text_that_calls_nobody_and_fits(desk):
     desk.quote(6.1)
     alert = firing("price", "above", 6, name="@everyone <!channel>")
-    alert.reading = check(alert, desk.services.executor)
+    alert.reading = checked(alert, desk)
     markdown = (
         "**Subiu** \\*muito\\*.\n\n- [Manchete](https://jornal.example/a)\n\n" + "R$ 6,1000 " * 99
     )

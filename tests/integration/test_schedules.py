@@ -203,11 +203,49 @@ async def test_an_alert_notifies_only_when_its_condition_turns_true(http, desk, 
         assert await after(6.3) == ("complete", True)
         assert await edit(ABOVE_SIX | {"threshold": 6.25}) is None
         assert await after(6.3) == ("complete", True)
-    first, _, third = (notice["message"] for notice in webhook.received["mesa"])
+    first, stale, _, third = (notice["message"] for notice in webhook.received["mesa"])
+    assert "Não consigo conferir" in stale and "a última disponível" in stale
     assert "cotação do dólar acima de R$ 6,00." in first and "acima de R$ 6,25." in third
     assert f"Cotação do dólar: R$ 6,1000 em {day(today())}. Fonte: Arquivo" in first
     assert not compliance.check([first])
     assert len((await http.get(ANALYSES, params={"schedule_id": id})).json()["items"]) == 3
+
+
+async def test_an_alert_that_no_attempt_delivered_is_sent_by_a_later_firing(http, desk, webhook):
+    desk.quote(6.1)
+    webhook.refusals["mesa"] += [500] * 3
+    id = await create(http, source="mesa", condition=ABOVE_SIX, channels=["mesa", "ti"])
+    async with desk.worker():
+        await desk.fire(id)
+        # It is owed even though the condition has passed.
+        desk.quote(5.9)
+        for undelivered in (["mesa"], [], []):
+            await desk.fire(id)
+            assert (await read(http, id))["undelivered"] == undelivered
+    assert [len(webhook.received[name]) for name in ("mesa", "ti")] == [4, 1]
+    assert webhook.received["mesa"][-1] == webhook.received["ti"][0]
+    assert not any(sent["error"] for sent in (await read(http, id))["last_analysis"]["deliveries"])
+
+
+async def test_an_alert_whose_file_is_deleted_says_so_once(http, desk, webhook):
+    desk.quote(5.9)
+    id = await create(http, source="mesa", condition=ABOVE_SIX, channels=["mesa"])
+    await http.delete("/api/v1/prices/mesa")
+    async with desk.worker():
+        await desk.fire(id)
+        await desk.fire(id)
+    [notice] = webhook.received["mesa"]
+    assert "sem dados" in notice["title"] and "Não existe a fonte “mesa”" in notice["message"]
+
+
+@pytest.mark.slow
+async def test_a_slow_channel_gets_one_notice_with_its_tables(http, desk, webhook):
+    webhook.seconds = 6
+    id = await create(http, question="Tabela do dólar mês a mês em 2024", channels=["mesa"])
+    async with desk.worker():
+        await desk.fire(id)
+    [notice] = webhook.received["mesa"]
+    assert "Dezembro de 2024 | R$ 6,1847" in notice["message"]
 
 
 async def test_a_delivery_is_retried_then_recorded_and_its_url_stays_secret(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from advisor.domain.plan import Plan, StepResult
 from advisor.domain.query import Query
@@ -33,9 +34,10 @@ def research(
     settings = Settings(live_data=live)
     services = open_services(settings, store, market)
     queries: list[Query] = []
-    for message in [*previous, question]:
+    files = Imports(store.engine).assets()
+    for last, message in pairwise(["", *previous, question]):
         request = settings.request(message, as_of, source, book=book)
-        queries.append(read_request(request, queries, Imports(store.engine).assets(), store))
+        queries.append(read_request(request, queries, files, store, last))
     brief = Brief(request=request.model_copy(update={"query": queries[-1]}))
     brief.plan = checked(plan or plan_query(brief), brief)
     for step in brief.plan.tool_steps:

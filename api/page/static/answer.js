@@ -1,29 +1,24 @@
-import { ANALYSES, getText, post } from "./api.js";
+import { ANALYSES, get, post } from "./api.js";
+import { load, onClick } from "./attempts.js";
 import { drawChart } from "./charts.js";
-import { rendered, toast } from "./dom.js";
-
-const origin = document.getElementById("origin");
-origin.querySelector("button").onclick = () => origin.close();
-origin.onclick = (event) => event.target === origin && origin.close();
+import { announce, rendered } from "./dom.js";
+import "./origin.js";
+import { fit } from "./tables.js";
 
 export async function showAnswer(place, id) {
-  place.replaceChildren(rendered(await getText(`/ui/analyses/${id}`)));
-  document.getElementById("news").textContent = place.querySelector(".verdict strong").textContent;
-  place.onclick = ({ target }) => act(target, id).catch(toast);
-  for (const chart of place.querySelectorAll(".chart")) drawChart(chart).catch(toast);
-}
-
-async function act(target, id) {
-  const { fact, stars, rerun } = target.dataset;
-  if (fact) {
-    const body = origin.lastElementChild;
-    body.replaceChildren(rendered(await getText(`/ui/analyses/${id}/facts/${fact}`)));
-    origin.showModal();
-    body.scrollTop = 0;
-  } else if (stars) {
-    await post(`${ANALYSES}/${id}/rating`, { stars: Number(stars) });
-    for (const star of target.parentElement.children) star.ariaPressed = String(star === target);
-  } else if (rerun !== undefined) {
-    location.hash = `#/analise/${(await post(`${ANALYSES}/${id}/rerun`)).id}`;
+  place.replaceChildren(rendered(await load(place, () => get(`/ui/answers/${id}`))));
+  announce(place.querySelector(".verdict strong").textContent);
+  const address = `${ANALYSES}/${place.firstElementChild.dataset.analysis}`;
+  const stars = [...place.querySelectorAll("[data-stars]")];
+  for (const star of stars) {
+    onClick(star, async () => {
+      await post(`${address}/rating`, { stars: Number(star.dataset.stars) });
+      for (const each of stars) each.ariaPressed = String(each === star);
+    });
   }
+  for (const rerun of place.querySelectorAll("[data-rerun]")) {
+    onClick(rerun, async () => (location.hash = `#/analise/${(await post(`${address}/rerun`)).id}`));
+  }
+  place.querySelectorAll(".scroll").forEach(fit);
+  place.querySelectorAll(".chart").forEach(drawChart);
 }

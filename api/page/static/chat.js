@@ -1,126 +1,120 @@
 import { showAnswer } from "./answer.js";
-import { ANALYSES, frames, get, post, request } from "./api.js";
-import { offerBooks } from "./books.js";
-import { loadCharts } from "./charts.js";
-import { day, element, onSubmit, rendered, template, toast } from "./dom.js";
+import { get } from "./api.js";
+import { act, load } from "./attempts.js";
+import { offerData } from "./choices.js";
+import { Conversation } from "./conversation.js";
+import { choose, element, template } from "./dom.js";
+import { onSubmit } from "./forms.js";
 import { follow } from "./progress.js";
+import { showToday } from "./today.js";
+import { day } from "./words.js";
 
-export async function showChat(view, thread, signal) {
-  const chat = new Chat(view, thread, signal);
-  if (!thread) return chat.form.question.focus({ preventScroll: true });
-  const turns = await get(`/ui/threads/${encodeURIComponent(thread)}`, signal);
-  const shown = turns.map((turn) => {
-    const place = chat.addTurn(turn.message);
-    if (!turn.run_id.startsWith("an_")) return chat.showReply(place, turn.run_id);
-    return turn.is_open ? chat.run(place, turn.run_id) : showAnswer(place, turn.run_id);
-  });
-  await Promise.all(shown.filter((_, n) => !turns[n].is_open));
-  if (turns.length > 1) chat.turns.lastElementChild.scrollIntoView();
-  await Promise.all(shown);
+const LISTS = ["agent", "source", "book"];
+
+export async function showChat(view, { id, query, signal }) {
+  if (id) return (await reopened(view, id, signal)).scrollTo(-1);
+  const conversation = new Conversation();
+  if (query.has("pergunta")) {
+    conversation.edit({ question: query.get("pergunta") });
+    history.replaceState(null, "", "#/");
+  }
+  const chat = new Chat(view, conversation, signal);
+  // On a phone, the keyboard would cover the day's figures.
+  if (matchMedia("(pointer: fine)").matches) chat.form.question.focus({ preventScroll: true });
+  showToday(view.querySelector(".today"));
 }
 
-// An analysis outside any thread, as a schedule's or a rerun. A question asked here starts a thread
-// named after it, which goes on from it.
-export async function showAnalysis(view, id, signal) {
-  const analysis = await get(`${ANALYSES}/${encodeURIComponent(id)}`, signal);
-  const chat = new Chat(view, "", signal);
-  chat.continues = analysis.id;
-  await chat.run(chat.addTurn(analysis.question), analysis.id);
+export async function showAnswerInItsChat(view, { id, signal }) {
+  const chat = await reopened(view, id, signal);
+  const { turns, focus } = chat.conversation;
+  const position = turns.findIndex((turn) => turn.id === focus);
+  if (turns.length > 1) chat.turns.children[position]?.classList.add("sought");
+  chat.scrollTo(position);
+}
+
+async function reopened(view, id, signal) {
+  const title = element("h1", { className: "unseen" }, "Conversa");
+  view.append(title);
+  const conversation = await load(view, () => Conversation.open(id));
+  title.remove();
+  const chat = new Chat(view, conversation, signal);
+  const shown = conversation.turns.map((turn) => chat.show(turn));
+  await Promise.all(shown.filter((_, n) => !conversation.turns[n].is_open));
+  return chat;
 }
 
 class Chat {
-  constructor(view, thread, signal) {
+  constructor(view, conversation, signal) {
     view.append(template("chat"));
-    Object.assign(this, { view, thread, signal });
-    this.turns = view.querySelector(".turns");
-    this.form = view.querySelector("form");
-    view.querySelector(".welcome").hidden = Boolean(thread);
-    const { question, agent, source, book, as_of } = this.form;
-    const send = (text) => {
-      question.value = text;
-      question.focus();
-      this.form.requestSubmit();
+    Object.assign(this, { view, conversation, signal, turns: view.querySelector(".turns"), form: view.querySelector(".composer") });
+    view.onclick = (event) => {
+      const { question, options = "{}" } = event.target.dataset;
+      if (question) act(event.target, event, () => this.ask({ question, ...JSON.parse(options) }));
     };
-    for (const example of view.querySelectorAll(".examples button")) example.onclick = () => send(example.textContent);
-    this.turns.onclick = ({ target }) => target.dataset.question && send(target.dataset.question);
-    question.onkeydown = (event) => {
+    this.form.question.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       this.form.requestSubmit();
     };
-    this.form.onchange = () => {
-      source.disabled = book.disabled = as_of.disabled = Boolean(agent.value);
-      const chosen = [agent, source, book].filter((list) => list.value && !list.disabled).map((list) => list.selectedOptions[0].text);
-      if (as_of.value && !as_of.disabled) chosen.push(`até ${day(as_of.value)}`);
-      this.form.querySelector("summary").textContent = ["Opções", ...chosen].join(" · ");
+    this.form.oninput = ({ target }) => {
+      conversation.edit({ [target.name]: target.value });
+      this.showSummary();
     };
-    onSubmit(this.form, (fields) => this.ask(fields));
-    this.offerChoices().catch(toast);
-    loadCharts().catch(toast);
+    onSubmit(this.form, () => this.ask());
+    this.showDraft();
+    load(this.form.querySelector("details"), () => this.offerChoices(), { quietly: true });
   }
 
   async offerChoices() {
-    const [agents, files] = await Promise.all([get("/workflows"), get("/api/v1/prices"), offerBooks(this.form.book)]);
-    this.form.agent.append(...agents.filter((agent) => agent.isActive).map((agent) => new Option(agent.name, agent.id)));
-    this.form.source.append(...files.map((file) => new Option(`Arquivo ${file.name}`, file.name)));
+    const agents = (await get("/workflows")).filter((agent) => agent.isActive);
+    await offerData(this.form);
+    this.form.agent.replaceChildren(this.form.agent.options[0], ...agents.map((agent) => new Option(agent.name, agent.id)));
+    this.hasChoices = true;
+    this.showDraft();
   }
 
-  async ask(fields) {
-    const message = fields.get("question");
-    const thread_id = this.thread || this.continues || crypto.getRandomValues(new BigUint64Array(2)).reduce((id, n) => id + n.toString(36), "");
-    const workflow_id = fields.get("agent");
-    const scope = { source: fields.get("source") || null, book: fields.get("book") || null, as_of: fields.get("as_of") || null };
-    const started = workflow_id
-      ? await request("POST", "/workflow-agent/stream", { message, thread_id, agent_config: { workflow_id } }, this.signal)
-      : await post(ANALYSES, { question: message, thread_id, ...scope });
+  showDraft() {
+    const { draft } = this.conversation;
+    for (const name of ["question", "as_of"]) if (this.form[name].value !== draft[name]) this.form[name].value = draft[name];
+    for (const name of LISTS) choose(this.form[name], draft[name], this.hasChoices ? undefined : draft[name]);
+    if (draft.book) this.form.book.parentElement.hidden = false;
+    this.showSummary();
+  }
+
+  showSummary() {
+    const { agent, source, book, as_of } = this.form;
+    source.disabled = book.disabled = as_of.disabled = Boolean(agent.value);
+    const chosen = [agent, source, book].filter((list) => list.value && !list.disabled).map((list) => list.selectedOptions[0].text);
+    if (as_of.value && !as_of.disabled) chosen.push(`até ${day(as_of.value)}`);
+    this.form.querySelector("summary").textContent = ["Opções", ...chosen].join(" · ");
+  }
+
+  async ask(other) {
+    const isFirst = !this.conversation.thread;
+    const turn = await this.conversation.ask(other);
     if (this.signal.aborted) return;
-    if (!this.thread) history.pushState(null, "", `#/conversa/${thread_id}`);
-    this.thread = thread_id;
-    this.form.question.value = "";
-    const place = this.addTurn(message);
-    const running = workflow_id ? this.streamReply(place, started) : this.run(place, started.id);
-    place.parentElement.scrollIntoView();
-    running.then(() => place.parentElement.matches(":last-child") && place.parentElement.scrollIntoView(), toast);
+    this.showDraft();
+    if (!turn) return;
+    history[isFirst ? "pushState" : "replaceState"](null, "", `#/conversa/${encodeURIComponent(this.conversation.thread)}`);
+    const position = this.turns.children.length;
+    this.show(turn).then(() => position === this.turns.children.length - 1 && this.scrollTo(position));
+    this.scrollTo(position);
   }
 
-  addTurn(message) {
-    this.view.querySelector(".welcome").hidden = true;
+  // Resolves once its answer is on the page.
+  async show(turn) {
+    this.view.querySelector(".chat").classList.add("begun");
+    for (const part of this.view.querySelectorAll(".welcome, .today")) part.remove();
     this.view.querySelector("h1.unseen").hidden = false;
     const place = element("div");
-    this.turns.append(element("li", {}, element("h2", { className: "question" }, message), place));
-    return place;
-  }
-
-  async run(place, id) {
-    await follow(place, id, this.signal);
+    this.turns.append(element("li", {}, element("h2", { className: "question" }, turn.question), place));
+    if (turn.is_open) await follow(place, turn, this.conversation, this.signal);
     const hadFocus = place.contains(document.activeElement);
-    await showAnswer(place, id);
+    await showAnswer(place, turn.id);
     if (hadFocus) this.form.question.focus({ preventScroll: true });
   }
 
-  async streamReply(place, response) {
-    const text = element("p", { className: "card typing" });
-    place.append(text);
-    let run;
-    for await (const { type, content } of frames(response)) {
-      if (type === "token") text.append(content);
-      if (content.custom_data?.name === "reset") text.replaceChildren();
-      run ??= content.run_id;
-      if (type === "error" && !run) throw new Error(content);
-    }
-    await this.showReply(place, run);
-  }
-
-  async showReply(place, run) {
-    if (!place.firstChild) place.append(element("p", { className: "card typing" }));
-    const reply = await get(`/ui/turns/${run}`, this.signal);
-    if (reply.analysis_id) return showAnswer(place, reply.analysis_id);
-    const warning = element("p", { className: "verdict" }, element("strong", {}, "Resposta não verificada."), element("span", {}, "Texto livre de um modelo: nenhum número foi conferido."));
-    const body = element("div", { className: "prose" }, rendered(reply.html));
-    place.replaceChildren(
-      reply.error
-        ? element("article", { className: "answer failed" }, element("p", { className: "verdict" }, element("strong", {}, reply.error)))
-        : element("article", { className: "answer declined" }, warning, body),
-    );
+  scrollTo(position) {
+    if (!this.signal.aborted) [...this.turns.children].at(position).scrollIntoView();
   }
 }

@@ -14,48 +14,27 @@ export function template(id) {
   return document.getElementById(id).content.cloneNode(true);
 }
 
-export function button(label, action) {
-  return element("button", { type: "button", onclick: () => action().catch(toast) }, label);
-}
-
-// Runs one submission at a time, and shows a failure in the form if it has a place for it.
-export function onSubmit(form, action) {
-  const place = form.querySelector(".error");
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
-    place?.replaceChildren();
-    await action(new FormData(form)).catch((error) => (place ? place.append(error.message) : toast(error)));
-    form.ariaBusy = null;
-  };
-}
-
-let toastTimer;
-export function toast(error) {
-  if (error.name === "AbortError") return;
-  const box = document.getElementById("toast");
-  box.textContent = error.message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), 8000);
-}
-
-export function number(value, decimals = 0) {
-  return value.toLocaleString("pt-BR", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
-}
-
-export const day = (iso) => iso.split("-").reverse().join("/");
-
-export function moment(iso, timeZone = "America/Sao_Paulo") {
-  return new Date(iso).toLocaleString("pt-BR", { dateStyle: "short", timeStyle: "short", timeZone });
-}
-
-export const STATUSES = {
-  complete: "Completa",
-  partial: "Parcial",
-  declined: "Não respondida",
-  failed: "Falhou",
-  cancelled: "Cancelada",
-};
-
 export const badge = (kind, label) => element("span", { className: `badge ${kind}` }, label);
+export const warning = (text) => element("p", { className: "warning" }, text);
+
+// Terms with no value are left out.
+export function terms(values) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return element("dl", {}, ...given.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]));
+}
+
+// A value that the list lacks is added to it, so that it is never changed unseen.
+export function choose(list, value, label = `${value} (não existe mais)`) {
+  if (value && ![...list.options].some((option) => option.value === value)) list.append(new Option(label, value));
+  list.value = value ?? "";
+}
+
+export function announce(text) {
+  document.getElementById("news").textContent = text;
+}
+
+export function bringIntoView(node) {
+  node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  node.scrollIntoView();
+}

@@ -1,38 +1,59 @@
-import { get, post, request } from "./api.js";
-import { button, day, element, number, onSubmit, template } from "./dom.js";
-import { filled, forThePage, nameAfterFile } from "./uploads.js";
+import { PRICES } from "./api.js";
+import { badge, element, template, terms } from "./dom.js";
+import { Uploads } from "./uploads.js";
+import { counted, day, exact, listed } from "./words.js";
 
-const PRICES = "/api/v1/prices";
-const FIELDS = { "--column": "“Coluna”", "--asset": "“Par”", "--side": "“Lado da PTAX”", "--as ptax": "“Usar como PTAX”" };
-
-export async function showFiles(view, _id, signal) {
+export function showFiles(view) {
   view.append(template("files"));
-  const form = view.querySelector("form");
-  const refresh = async () => view.querySelector(".cards").replaceChildren(...(await get(PRICES, signal)).map((series) => card(series, refresh)));
+  const uploads = new Uploads(view, PRICES, { card, described, complete });
 
-  form.elements.file.onchange = () => nameAfterFile(form);
-  onSubmit(form, async (fields) => {
-    await post(PRICES, filled(fields)).catch((error) => {
-      form.querySelector("details").open ||= /--(?!replace)/.test(error.message);
-      throw new Error(forThePage(error.message, FIELDS));
+  function card(series) {
+    return [
+      element("h2", {}, series.name, series.ptax_sides.length && badge("complete", `PTAX de ${listed(series.ptax_sides)}`)),
+      element("p", {}, `${series.asset}: ${extent(series)}.`),
+      ...uploads.warnings(series),
+      uploads.removal("Excluir", "source", series.name, `Excluir “${series.name}”?`),
+    ];
+  }
+
+  function described({ summary, column, comparison }) {
+    if (!summary) return [];
+    const read = terms({
+      Par: summary.asset,
+      "Coluna lida": column,
+      Frequência: summary.frequency === "daily" ? "Diária" : "Mensal",
+      Cotações: extent(summary),
+      "Vale como PTAX de": listed(summary.ptax_sides),
     });
-    form.reset();
-    await refresh();
-  });
-  await refresh();
+    return [element("h3", {}, "O que li, antes de salvar"), read, ...uploads.warnings(summary), comparison && ways(comparison)];
+  }
 }
 
-function card(series, refresh) {
-  const quote = (date, close) => `${day(date)} (${close.toLocaleString("pt-BR", { maximumSignificantDigits: 7 })})`;
-  const remove = async () => confirm(`Excluir “${series.name}”?`) && request("DELETE", `${PRICES}/${encodeURIComponent(series.name)}`).then(refresh);
-  const span = `de ${quote(series.first_date, series.first_close)} a ${quote(series.last_date, series.last_close)}`;
-  const sides = series.ptax_sides.join(" e ");
-  return element(
-    "li",
-    { className: "card" },
-    element("h2", {}, series.name, ...(sides ? [element("span", { className: "badge complete" }, `PTAX de ${sides}`)] : [])),
-    element("p", {}, `${series.asset}: ${number(series.rows)} ${series.rows > 1 ? "cotações" : "cotação"}, ${span}.`),
-    ...series.warnings.map((warning) => element("p", { className: "warning" }, `Aviso: ${forThePage(warning, FIELDS)}`)),
-    button("Excluir", remove),
+function extent({ rows, first_date, first_close, last_date, last_close }) {
+  return `${counted(rows, "cotação", "cotações")}, de ${day(first_date)} (${exact(first_close)}) a ${day(last_date)} (${exact(last_close)})`;
+}
+
+function ways({ stored, new_days, changed_days, lost_days, lost_sides, obstacle }) {
+  const quotes = (count) => counted(count, "cotação", "cotações");
+  const changed = changed_days && `muda o valor de ${quotes(changed_days)}`;
+  const lost = [lost_days && `apaga ${quotes(lost_days)} que o arquivo não traz`, changed, lost_sides.length && `deixa de valer como PTAX de ${listed(lost_sides)}`];
+  const way = (value, label, effects, properties) =>
+    element("label", { className: "check" }, element("input", { type: "radio", name: "way", value, required: true, ...properties }), `${label}: ${effects}`);
+  const group = element(
+    "fieldset",
+    { className: "ways" },
+    element("legend", {}, `Já existe a série “${stored.name}”, de ${stored.asset}, com ${extent(stored)}.`),
+    way("append", "Acrescentar", obstacle ?? `${listed([`ganha ${quotes(new_days)}`, changed].filter(Boolean))}.`, { disabled: Boolean(obstacle), checked: !obstacle }),
+    way("replace", "Substituir", `${listed(lost.filter(Boolean)) || "nenhuma cotação se perde"}.`),
   );
+  group.dataset.keepsPreview = "";
+  for (const input of group.elements) Object.assign(input.dataset, { label: input.value === "append" ? "Acrescentar" : "Substituir", option: input.value });
+  return group;
+}
+
+function complete(fields) {
+  const way = fields.get("way");
+  fields.delete("way");
+  if (way) fields.set(way, "true");
+  return fields;
 }

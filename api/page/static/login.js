@@ -1,9 +1,12 @@
-import { onSubmit } from "./dom.js";
+import { post } from "./api.js";
+import { onSubmit } from "./forms.js";
 
-onSubmit(document.querySelector("form"), async (fields) => {
+const form = document.querySelector("form");
+onSubmit(form, async (fields) => {
   // A header carries bytes.
   const secret = String.fromCharCode(...new TextEncoder().encode(fields.get("secret")));
-  const response = await fetch("/ui/session", { method: "POST", headers: { Authorization: `Bearer ${secret}` } });
-  if (!response.ok) throw new Error(response.status === 401 ? "Senha errada." : (await response.json()).error.message);
+  await post("/ui/session", undefined, { Authorization: `Bearer ${secret}` });
+  // If the address is that of a download, this page stays.
+  form.querySelector(".hint").hidden = false;
   location.reload();
 });

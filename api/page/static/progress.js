@@ -1,5 +1,8 @@
-import { ANALYSES, post } from "./api.js";
-import { element, onSubmit, template, toast } from "./dom.js";
+import { ANALYSES, get, offline, post } from "./api.js";
+import { button, load, onClick } from "./attempts.js";
+import { element, rendered, template } from "./dom.js";
+import { onSubmit } from "./forms.js";
+import { counted } from "./words.js";
 
 const PHASES = {
   planning: "Planejando análise...",
@@ -10,64 +13,112 @@ const PHASES = {
   paused: "Em pausa.",
 };
 const OUTCOMES = { success: "feita", partial: "feita em parte", error: "falhou", skipped: "não rodou" };
-const RECONNECT_MS = 2000;
+// The server sends something every five seconds.
+const SILENCE_MS = 16000;
 
-// Shows a run's progress in `place`, and resolves when the run ends.
-export function follow(place, id, signal) {
-  place.replaceChildren(template("progress"));
-  const phases = place.querySelector(".phases");
-  const form = place.querySelector("form");
-  const send = (action, body) => post(`${ANALYSES}/${id}/${action}`, body);
-  let seen = 0;
-  let isPaused = false;
-  let current;
+// Shows a turn's progress in `place`, through any loss of the connection, and resolves when it ends.
+export async function follow(place, turn, conversation, signal) {
+  const card = new Card(place, turn, conversation);
+  conversation.addEventListener("change", () => card.showWait(), { signal });
+  await load(place, (underWay) => listen(turn.id, card, underWay, signal), { quietly: true });
+  conversation.update(turn, { is_open: false, is_paused: false });
+}
 
-  form.pause.onclick = () => send(isPaused ? "resume" : "pause").catch(toast);
-  form.cancel.onclick = () => send("cancel").then(() => (form.cancel.textContent = "Cancelando..."), toast);
-  onSubmit(form, async (fields) => {
-    await send("feedback", { message: fields.get("message") });
-    form.before(element("p", { className: "hint" }, `Comentário enviado: ${fields.get("message")}`));
-    form.reset();
-  });
-
-  function show({ phase, data }) {
-    if (!seen) phases.replaceChildren();
-    if (phase === "step_complete") return tick(phases, data.step);
-    // A step kept from an earlier plan is not run, or announced, again.
-    if (phase === "verifying") for (const step of phases.querySelectorAll(".steps li:not([class])")) step.className = "success";
-    if (isPaused) phases.lastElementChild.remove();
-    isPaused = phase === "paused";
-    form.pause.textContent = isPaused ? "Retomar" : "Pausar";
-    // A resumed run announces again the phase that it was in.
-    if (!isPaused && current === (current = JSON.stringify({ phase, data }))) return;
-    phases.append(line(phase, data));
-  }
-
-  return new Promise((resolve) => {
-    function connect() {
-      if (signal.aborted) return;
-      const events = new EventSource(`${ANALYSES}/${id}/events`);
-      signal.addEventListener("abort", () => events.close());
-      events.onmessage = ({ data, lastEventId }) => {
-        const event = JSON.parse(data);
-        if (event.phase === "complete") return resolve(events.close());
-        if (Number(lastEventId) <= seen) return;
-        show(event);
-        seen = Number(lastEventId);
-      };
-      // The browser itself reconnects after a dropped connection, but not after an error reply.
-      events.onerror = () => events.readyState === EventSource.CLOSED && setTimeout(connect, RECONNECT_MS);
-    }
-    connect();
+// Each connection tells the run from its start.
+function listen(id, card, underWay, signal) {
+  return new Promise((resolve, reject) => {
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ui/runs/${id}`);
+    let silence, hasBegun;
+    const close = () => {
+      clearTimeout(silence);
+      socket.onclose = socket.onmessage = null;
+      socket.close();
+    };
+    const lose = () => {
+      close();
+      // A socket doesn't say why it was refused, and this finds out if the session has ended.
+      get("/ui/state").catch(() => {});
+      reject(offline());
+    };
+    const watch = () => {
+      clearTimeout(silence);
+      silence = setTimeout(lose, SILENCE_MS);
+    };
+    signal.addEventListener("abort", close);
+    socket.onclose = lose;
+    socket.onopen = underWay;
+    socket.onmessage = ({ data }) => {
+      watch();
+      const message = JSON.parse(data);
+      if (message.phase === "ended") return resolve(close());
+      if (!message.phase) return;
+      if (!hasBegun) card.clear();
+      hasBegun = true;
+      card.show(message);
+    };
+    watch();
   });
 }
 
-function line(phase, { plan, issues }) {
-  const item = element("li", { className: phase }, PHASES[phase]);
+class Card {
+  constructor(place, turn, conversation) {
+    place.replaceChildren(template("progress"));
+    const [phases, typing, form] = [".phases", ".typing", "form"].map((part) => place.querySelector(part));
+    Object.assign(this, { turn, conversation, phases, typing, form, isWaiting: true });
+    const isAgents = turn.id.startsWith("run_");
+    const address = `${isAgents ? "/ui/turns" : ANALYSES}/${turn.id}`;
+    for (const control of form.querySelectorAll("[data-of-analysis]")) control.hidden = isAgents;
+    onClick(form.pause, () => post(`${address}/${turn.is_paused ? "resume" : "pause"}`));
+    onClick(form.cancel, async () => {
+      await post(`${address}/cancel`);
+      form.cancel.textContent = "Cancelando...";
+    });
+    onSubmit(form, async (fields) => {
+      await post(`${address}/feedback`, { message: fields.get("message") });
+      form.before(element("p", { className: "hint" }, `Comentário enviado: ${fields.get("message")}`));
+      form.reset();
+    });
+    this.showWait();
+  }
+
+  showWait() {
+    if (!this.isWaiting) return;
+    const ahead = this.conversation.ahead(this.turn);
+    const line = element("li", {}, ahead ? "Na fila, até a pergunta anterior terminar..." : "Na fila...");
+    if (ahead?.is_paused) {
+      line.className = "paused";
+      line.replaceChildren("Na fila: uma pergunta anterior está em pausa. ", button("Retomar a anterior", () => post(`${ANALYSES}/${ahead.id}/resume`)));
+    }
+    this.phases.replaceChildren(line);
+  }
+
+  clear() {
+    Object.assign(this, { isWaiting: false, current: null });
+    this.phases.replaceChildren();
+    this.typing.replaceChildren();
+  }
+
+  show({ phase, data }) {
+    const { phases, turn } = this;
+    if (phase === "text") return this.typing.replaceChildren(rendered(data.html));
+    if (phase === "step_complete") return tick(phases, data.step);
+    // A step kept from an earlier plan is not run, or announced, again.
+    if (phase === "verifying") for (const step of phases.querySelectorAll(".steps li:not([class])")) step.className = "success";
+    phases.querySelector(".paused")?.remove();
+    this.conversation.update(turn, { is_paused: phase === "paused" });
+    this.form.pause.textContent = turn.is_paused ? "Retomar" : "Pausar";
+    // A resumed run announces again the phase that it was in.
+    if (!turn.is_paused && this.current === (this.current = JSON.stringify({ phase, data }))) return;
+    phases.append(line(phase, data));
+  }
+}
+
+function line(phase, { plan, issues, name }) {
+  const item = element("li", { className: phase }, PHASES[phase] ?? `Respondendo: ${name}...`);
   if (issues?.length) item.append(element("small", {}, issues.join(" ")));
   if (plan) {
     const steps = plan.steps.map((step) => element("li", { value: step.id }, step.description));
-    item.append(` ${steps.length} ${steps.length > 1 ? "etapas" : "etapa"}`, element("ul", { className: "steps" }, ...steps));
+    item.append(` ${counted(steps.length, "etapa", "etapas")}`, element("ul", { className: "steps" }, ...steps));
   }
   return item;
 }

@@ -1,33 +1,57 @@
-import { getText } from "./api.js";
-import { STATUSES, element, number, template } from "./dom.js";
+import { get } from "./api.js";
+import { load } from "./attempts.js";
+import { element, template } from "./dom.js";
+import { table } from "./tables.js";
+import { STATUSES, counted, day, number } from "./words.js";
 
-export async function showQuality(view) {
+const UNITS = {
+  day: ["Dia", day],
+  week: ["Semana a partir de", day],
+  month: ["Mês", (iso) => new Date(iso).toLocaleDateString("pt-BR", { month: "long", year: "numeric", timeZone: "UTC" })],
+};
+
+export function showQuality(view, { query }) {
   view.append(template("quality"));
-  const samples = [...(await getText("/metrics")).matchAll(/^forex_advisor_(\w+)(?:\{\w+="(.*)"\})? (\S+)$/gm)];
-  const total = (metric, wanted) =>
-    samples.reduce((sum, [, name, label, value]) => sum + (name === metric && (!wanted || label === wanted) ? Number(value) : 0), 0);
-  const ratio = (part, whole, decimals, unit) => (whole ? number(part / whole, decimals) + unit : "–");
-  const approval = (metric) => ratio(100 * total(metric), total("reviewed_total"), 0, "%");
-  const stars = [5, 4, 3, 2, 1];
-
-  const tiles = {
-    Análises: number(total("runs_total")),
-    "Aprovadas no primeiro rascunho": approval("approved_first_total"),
-    "Aprovadas em até três": approval("approved_within_three_total"),
-    "Duração média": ratio(total("duration_seconds_sum"), total("duration_seconds_count"), 1, " s"),
-    "Rascunhos barrados por número": number(total("gate_failures_total", "grounding")),
-    "Rascunhos barrados por conselho": number(total("gate_failures_total", "compliance")),
-    Tokens: number(total("tokens_total")),
-    "Custo estimado": `US$ ${number(total("cost_usd_total"), 2)}`,
+  const { days } = view.querySelector("form");
+  days.value = query.get("days");
+  days.value ||= "30";
+  days.onchange = async () => {
+    history.replaceState(null, "", `#/qualidade?days=${days.value}`);
+    const place = element("div");
+    view.querySelector(".results").replaceChildren(place);
+    place.append(...described(await load(place, () => get(`/ui/quality?days=${days.value}`)), days.value));
   };
-  view.querySelector(".tiles").append(...Object.entries(tiles).map(([label, value]) => entry(label, value)));
-  bars(view.querySelector("#endings"), Object.entries(STATUSES).map(([status, label]) => [label, total("runs_total", status)]));
-  bars(view.querySelector("#ratings"), stars.map((n) => [`${n} ${n > 1 ? "estrelas" : "estrela"}`, total("ratings", String(n))]));
+  days.onchange();
 }
 
-const entry = (label, ...content) => element("div", {}, element("dt", {}, label), element("dd", {}, ...content));
+const answered = ({ endings }) => endings.complete ?? 0;
+// Down, so that only all of them make 100%.
+const share = (summary) => `${Math.floor((100 * answered(summary)) / summary.asked)}%`;
+const stars = ({ mean_rating }) => (mean_rating ? `${number(mean_rating, 1)} de 5` : "–");
 
-function bars(list, counts) {
-  const max = Math.max(1, ...counts.map(([, count]) => count));
-  list.append(...counts.map(([label, value]) => entry(label, element("progress", { max, value, ariaHidden: "true" }), number(value))));
+function described({ whole, unit, periods }, days) {
+  if (!whole.asked) return [element("p", { className: "empty" }, "Nenhuma pergunta neste período.")];
+  const link = (only, count, one, many) => count && element("a", { href: `#/historico?only=${only}&days=${days}` }, `Ver ${counted(count, one, many)}`);
+  const tile = (label, value, ...more) => element("div", {}, element("dt", {}, label), element("dd", {}, element("strong", {}, value), ...more));
+  const missed = ["partial", "declined", "failed"].filter((status) => whole.endings[status]).map((status) => `${STATUSES[status]}: ${number(whole.endings[status])}.`);
+  const [heading, named] = UNITS[unit];
+  return [
+    element(
+      "dl",
+      { className: "tiles" },
+      tile(
+        "Respondidas por inteiro",
+        share(whole),
+        element("small", {}, [`${number(answered(whole))} de ${counted(whole.asked, "pergunta", "perguntas")}.`, ...missed].join(" ")),
+        link("unanswered", whole.asked - answered(whole), "pergunta sem resposta completa", "perguntas sem resposta completa"),
+      ),
+      tile(
+        "Nota média",
+        stars(whole),
+        element("small", {}, `${counted(whole.ratings, "resposta avaliada", "respostas avaliadas")}.`),
+        link("badly_rated", whole.badly_rated, "resposta com 1 ou 2 estrelas", "respostas com 1 ou 2 estrelas"),
+      ),
+    ),
+    element("div", { className: "card" }, table("Período a período", [heading, "Perguntas", "Respondidas", "Nota média"], periods.map((each) => [named(each.start), number(each.asked), share(each), stars(each)]))),
+  ];
 }

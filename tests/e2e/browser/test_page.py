@@ -1,77 +1,32 @@
 import json
-import os
 import re
-import threading
-from pathlib import Path
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.e2e.browser.conftest import SECRET
+from tests.e2e.browser.steps import (
+    ELECTION,
+    HOSTILE,
+    LINKS,
+    ON_BOTH,
+    ask,
+    examine,
+    go,
+    pick_file,
+    tab_to,
+)
 from tests.support.books import SAMPLE
-from tests.support.serving import PATIENCE
 from tests.support.standins.models import APPROVAL, DRAFT, PLAN, QUESTION, Streamed
 from tests.support.standins.programs import CODE_PLAN, WEEKDAYS
 
-ELECTION = "Analise o impacto da eleição americana de 2024 no dólar"
-LINKS = "![a](http://x.example/a.png) [b](javascript:alert(3))"
-HOSTILE = f"<img src=x onerror=alert(1)><script>alert(2)</script> {LINKS}"
-PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
-PRICES = b"Data;Fechamento\n10/03/2025;5,80\n11/03/2025;5,81\n12/03/2025;58,2\n13/03/2025;5,79\n"
 
-
-def ask(page, question):
-    answers = page.locator(".turns > li")
-    before = answers.count()
-    page.get_by_label("Sua pergunta").fill(question)
-    page.keyboard.press("Enter")
-    return answers.nth(before)
-
-
-def examine(page, name):
-    """No serious fault for axe, and nothing wider than the window. SCREENSHOTS keeps a picture."""
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(
-            path=Path(folder, f"{name}-{page.viewport_size['width']}.png"), animations="disabled"
-        )
-    violations = Axe().run(page).response["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] != "minor"] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def tab_to(page, target):
-    for _ in range(80):
-        if target.evaluate("element => element === document.activeElement"):
-            return
-        page.keyboard.press("Tab")
-    raise AssertionError("the keyboard never got there")
-
-
-@pytest.fixture
-def script(vendor):
-    vendor.script(planner=[PLAN], writer=[DRAFT], verifier=[APPROVAL])
-    return vendor.script
-
-
-@pytest.fixture
-def held():
-    """`held(reply)` waits for `held.go_on()` before it is given."""
-    turns = threading.Semaphore(0)
-
-    def held(reply):
-        return lambda *_: turns.acquire(timeout=PATIENCE) and reply
-
-    held.go_on = turns.release
-    yield held
-    turns.release(10)
-
-
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
+@ON_BOTH
 def test_every_view_with_no_model(visit, builtin, device):
     page = visit(builtin, **device)
     expect(page.locator("#modes")).to_contain_text("Sem modelo de linguagem")
     expect(page.locator("#modes")).to_contain_text("Dados offline")
+    expect(page.locator(".currency .rate")).to_have_count(2)
+    expect(page.locator(".agenda")).to_contain_text("Copom")
     examine(page, "welcome")
 
     page.get_by_role("button", name=ELECTION).click()
@@ -106,36 +61,15 @@ def test_every_view_with_no_model(visit, builtin, device):
     page.locator(".rows a").first.click()
     expect(page.locator(".answer")).to_have_count(4)
 
-    page.get_by_role("link", name="Agenda").click()
-    page.get_by_label("Nome").fill("Abertura")
-    page.get_by_label("Pergunta").fill("Quanto o dólar subiu em 2024?")
-    page.get_by_label("Rodar").select_option("price above")
-    page.get_by_label("Limite").fill("6,20")
-    page.get_by_role("button", name="Agendar").click()
-    expect(page.locator(".cards")).to_contain_text("Dias úteis às 9h")
-    examine(page, "schedules")
-    [schedule] = builtin.http.get("/api/v1/schedules").json()["items"]
-    assert (schedule["cron"], schedule["condition"]["threshold"]) == ("0 9 * * 1-5", 6.2)
-    page.get_by_role("button", name="Pausar").click()
-    expect(page.locator(".cards")).to_contain_text("Pausado")
-    page.get_by_role("button", name="Excluir").click()
-    expect(page.locator(".cards li")).to_have_count(0)
-
-    page.get_by_role("link", name="Arquivos").click()
-    upload = {"name": "<img src=x>.csv", "mimeType": "text/csv", "buffer": PRICES}
-    page.get_by_label("Arquivo", exact=True).set_input_files(upload)
-    page.get_by_role("button", name="Importar").click()
-    expect(page.locator(".cards .warning").first).to_contain_text("12/03/2025")
-    examine(page, "files")
-    page.get_by_role("button", name="Excluir").click()
-    expect(page.locator(".cards li")).to_have_count(0)
-
-    page.get_by_role("link", name="Qualidade").click()
-    expect(page.locator(".tiles")).to_contain_text("100%")
-    examine(page, "quality")
+    go(page, "Exemplos")
+    page.get_by_role("searchbox").fill("temer")
+    expect(page.locator(".groups a")).to_have_count(1)
+    examine(page, "examples")
+    page.locator(".groups a").click()
+    expect(page.get_by_label("Sua pergunta")).to_have_value(re.compile("governo Temer"))
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
+@ON_BOTH
 def test_a_choice_is_a_button_that_asks(visit, builtin, device):
     page = visit(builtin, **device)
     mexican = ask(page, "quanto dá 5.000 pesos?").get_by_role("button", name="Peso mexicano")
@@ -145,22 +79,6 @@ def test_a_choice_is_a_button_that_asks(visit, builtin, device):
     expect(page.locator(".answer").nth(1)).to_contain_text("MX$ 5.000,00")
     expect(ask(page, "o euro está mais caro que em 2023?").locator(".chart svg")).to_be_visible()
     examine(page, "versus")
-
-
-def test_a_file_is_sent_as_the_ptax(visit, builtin):
-    page = visit(builtin, expected_statuses=(400, 422), viewport={"width": 1280, "height": 1000})
-    page.get_by_role("link", name="Arquivos").click()
-    upload = {"name": "bc.csv", "mimeType": "text/csv", "buffer": b"Data;Valor\n14/03/2025;5,74"}
-    page.get_by_label("Arquivo", exact=True).set_input_files(upload)
-    page.get_by_label("Usar como PTAX").check()
-    page.get_by_role("button", name="Importar").click()
-    expect(page.locator("form .error")).to_contain_text("“Lado da PTAX”")
-    page.get_by_label("Lado da PTAX").select_option("venda")
-    page.get_by_role("button", name="Importar").click()
-    expect(page.locator(".cards .badge")).to_have_text("PTAX de venda")
-    examine(page, "ptax")
-    page.get_by_role("button", name="Excluir").click()
-    expect(page.locator(".cards li")).to_have_count(0)
 
 
 def test_a_follow_up_under_a_rerun_goes_on_from_it(visit, builtin):
@@ -193,7 +111,7 @@ def test_the_secret_is_asked_once_and_kept_from_scripts(visit, guarded):
     page = visit(guarded, expected_statuses=[401])
     page.get_by_label("Senha de acesso").fill("errada")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("Senha errada.")
+    expect(page.get_by_role("alert")).to_have_text("Falta a senha de acesso, ou ela está errada.")
     examine(page, "login")
     page.get_by_label("Senha de acesso").fill(SECRET)
     page.keyboard.press("Enter")
@@ -229,6 +147,7 @@ def test_phases_pause_feedback_and_a_reload_in_mid_run(visit, guarded, vendor, s
     held.go_on(2)
     page.get_by_role("button", name="Retomar").click()
     expect(page.locator(".answer.complete")).to_contain_text("Nota da verificação: 1,00")
+    expect(page.locator(".answer .circumstance")).to_contain_text("“Cite a máxima”")
     assert "Cite a máxima" in vendor.calls[-1].user and "99%" not in page.content()
 
 
@@ -272,7 +191,7 @@ def test_foreign_text_stays_text(visit, guarded, script, held):
     page.get_by_text("Opções").click()
     page.get_by_label("Agente").select_option(label=HOSTILE)
     turn = ask(page, "Oi")
-    expect(turn.locator(".typing")).to_have_text("Aos poucos: ")
+    expect(turn.locator(".typing")).to_have_text("Aos poucos:")
     held.go_on()
     expect(turn.locator(".prose")).to_contain_text(HOSTILE)
     expect(turn).to_contain_text("Resposta não verificada.")
@@ -285,13 +204,12 @@ def test_foreign_text_stays_text(visit, guarded, script, held):
     assert opened.value.locator("img, script, a[href^=javascript]").count() == 0
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "dark phone"])
+@ON_BOTH
 def test_a_book_is_previewed_corrected_saved_and_closed(visit, builtin, device):
     page = visit(builtin, **device)
-    page.get_by_role("link", name="Planilhas").click()
+    go(page, "Planilhas")
     content = SAMPLE.replace(";Valor;", ";Quanto;").replace("INV-1041", "<img src=x>")
-    upload = {"name": "faturas.csv", "mimeType": "text/csv", "buffer": content.encode()}
-    page.get_by_label("Arquivo", exact=True).set_input_files(upload)
+    pick_file(page, "faturas.csv", content.encode())
     page.get_by_label("Coluna Quanto").select_option("ignore")
     expect(page.locator(".problem")).to_contain_text("Não sei qual coluna")
     expect(page.get_by_role("button", name="Salvar")).to_be_disabled()
@@ -301,12 +219,15 @@ def test_a_book_is_previewed_corrected_saved_and_closed(visit, builtin, device):
     page.get_by_role("button", name="Salvar").click()
     expect(page.locator(".cards li")).to_contain_text("7 itens, em EUR, USD")
 
-    page.get_by_role("link", name="Perguntar").click()
+    go(page, "Perguntar")
+    page.locator(".agenda .card", has_text="Planilha faturas").locator(".figure").last.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Método")
+    page.keyboard.press("Escape")
     answer = ask(page, "Faça o fechamento de maio de 2025 da planilha")
     expect(answer).to_contain_text("<img src=x>")
     expect(answer.locator(".chart svg")).to_be_visible()
     examine(page, "book-closing")
-    page.get_by_role("link", name="Planilhas").click()
+    go(page, "Planilhas")
     page.get_by_role("button", name="Excluir com as versões").click()
     expect(page.locator(".cards li")).to_have_count(0)
 

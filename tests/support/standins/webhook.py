@@ -1,6 +1,7 @@
 """A webhook on loopback, for apprise's `json://` channels."""
 
 import json
+import time
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler
 
@@ -14,6 +15,7 @@ class Webhook:
 
     def __init__(self):
         self.received, self.refusals = defaultdict(list), defaultdict(list)
+        self.seconds = 0
         webhook = self
 
         class Handler(Quiet, BaseHTTPRequestHandler):
@@ -21,6 +23,7 @@ class Webhook:
                 name = self.path.rpartition("/")[2]
                 body = self.rfile.read(int(self.headers["content-length"]))
                 webhook.received[name].append(json.loads(body))
+                time.sleep(webhook.seconds)
                 refusals = webhook.refusals[name]
                 self.send_response(refusals.pop(0) if refusals else 200)
                 # urllib3 warns of a malformed header, with the whole address.
