@@ -81,6 +81,8 @@ def explained(error: Exception) -> tuple[int, str]:
     match error:
         case AdvisorError():
             return next(s for kind, s in _STATUSES.items() if isinstance(error, kind)), str(error)
+        case MemoryError():
+            return 503, "Faltou memória no servidor."
         case RPCError():
             logger.warning("Temporal failed: %s", error.message)
             return 503, f"O Temporal não responde ({error.status.name})."

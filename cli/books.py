@@ -19,7 +19,7 @@ app = typer.Typer(no_args_is_help=True, help="Importa suas planilhas de faturas 
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="Um arquivo CSV ou xlsx.")],
+    file: Annotated[Path, typer.Argument(help="Um arquivo CSV, xlsx, xls ou ods.")],
     name: Annotated[str, typer.Option(help="O nome da planilha, para usar em --book.")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Substitui a planilha que já tem esse nome.")

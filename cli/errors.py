@@ -42,6 +42,8 @@ def _message(error: Exception) -> str | None:
         return bad_usage(error)
     if isinstance(error, AdvisorError):
         return f"Erro: {error}"
+    if isinstance(error, MemoryError):
+        return "Erro: Faltou memória nesta máquina."
     if isinstance(error, OSError):
         return f"Erro de acesso a arquivo: {file_cause(error)} ({error.filename or 'ao gravar'})."
     # Not at the top, so that --help stays quick.

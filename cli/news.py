@@ -25,11 +25,13 @@ app = typer.Typer(no_args_is_help=True, help="Importa, atualiza e busca notícia
 
 @app.command("import")
 def import_files(
-    files: Annotated[list[Path], typer.Argument(help="Arquivos JSONL, ou listas em JSON.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Arquivos JSONL, listas em JSON, CSV ou planilhas.")
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Importa notícias: title, published, source e, se houver, url e summary."""
-    from advisor.news.importing import read_news
+    from advisor.importing.articles import read_articles
 
     counts = {"new": 0, "repeated": 0, "undated": 0}
     broken: list[dict[str, Any]] = []
@@ -37,7 +39,7 @@ def import_files(
     with _newsroom() as newsroom:
         for file in files:
             try:
-                reading = read_news(file)
+                reading = read_articles(file)
             except BadInputError as error:
                 typer.echo(f"Erro: {file}: {error}", err=True)
                 refused += 1

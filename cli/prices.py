@@ -20,7 +20,7 @@ Name = Annotated[str, typer.Argument(help="O nome dado na importação.")]
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="Um arquivo CSV ou xlsx.")],
+    file: Annotated[Path, typer.Argument(help="Um arquivo CSV, xlsx, xls ou ods.")],
     asset: Annotated[str, typer.Option(help="O par cotado, como USD/BRL.")],
     name: Annotated[str, typer.Option(help="O nome da série, para usar em --source.")],
     replace: Annotated[

@@ -37,6 +37,8 @@ class Sheet:
     separator: str | None = None
     merged: Sequence[tuple[int, int]] = ()
     """The column and the first line of each cell that is merged with those under it."""
+    hides_formats: bool = False
+    """Its numbers may have formats, and so currencies, that were not read."""
 
 
 def shown(cell: str) -> str:

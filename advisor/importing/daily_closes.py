@@ -35,9 +35,10 @@ def reduce_to_days(quotes: pd.DataFrame) -> tuple[Series, list[str]]:
     quotes = quotes.sort_values(["day", "seconds"], kind="stable")
     last = quotes.drop_duplicates("day", keep="last")
     intraday = len(quotes.drop_duplicates(["day", "seconds"])) >= 1.5 * len(last)
-    if not intraday and len(quotes) > len(last):
-        repeated = quotes[quotes.duplicated("day")].drop_duplicates("day", keep="last")
-        conflicts = int((quotes.groupby("day")["value"].nunique() > 1).sum())
+    differing = quotes.drop_duplicates(["day", "value"], keep="last")
+    if not intraday and len(differing) > len(last):
+        repeated = differing[differing.duplicated("day")].drop_duplicates("day", keep="last")
+        conflicts = len(repeated)
         if conflicts > max(2, len(last) / 2):
             raise BadInputError(
                 f"A maioria das datas se repete com valores diferentes e sem hora: "

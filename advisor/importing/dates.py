@@ -25,7 +25,7 @@ HALF_CONVERTED = (
 )
 _LOCALES = ("pt", "en", "es")
 _WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
-_MONTHS = {
+MONTHS = {
     fold(name).rstrip("."): month
     for locale in _LOCALES
     for width in _WIDTHS
@@ -113,9 +113,9 @@ def _read_day(text: str) -> Stamp | None:
     if not names:
         # 1.050,25 has the three parts of a date, but not one separator between them.
         return None if "," in text and "." in text else _from_numbers(numbers)
-    if len(names) > 1 or names[0] not in _MONTHS:
+    if len(names) > 1 or names[0] not in MONTHS:
         return None
-    month = str(_MONTHS[names[0]])
+    month = str(MONTHS[names[0]])
     match numbers:
         case [year]:
             return _certain(_date(year, month, "1"), month_only=True)

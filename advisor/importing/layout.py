@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
 from advisor.importing.cells import Row, Sheet, shown
 from advisor.importing.dates import is_bare, is_date, read_stamp, read_time
 from advisor.importing.headerless import close_by_shape
+from advisor.importing.labels import fit
 from advisor.importing.numbers import is_missing, is_number
 from advisor.portuguese.text import fold, words
 
@@ -58,6 +60,11 @@ class Table:
     def name(self, position: int) -> str:
         return plain(self.header.cell(position)) if self.header else ""
 
+    def label(self, position: int) -> str:
+        """All that stands above a column, other than titles."""
+        above = (row for row in self.sheet.head if row.line < self.dated[0].line)
+        return " ".join(row.cell(position) for row in above if any(row.cells[1:])).strip()
+
     @property
     def heading(self) -> str:
         """All that stands above the first quote, folded."""
@@ -72,7 +79,8 @@ class Layout:
     close: int
     time: int | None
     bulletin: int | None
-    asset: int | None
+    labels: list[int]
+    """The columns that say which asset a row is of."""
 
 
 def find_table(sheet: Sheet) -> Table | None:
@@ -89,12 +97,12 @@ def find_table(sheet: Sheet) -> Table | None:
     return Table(sheet, dated, date, numbers, _header(above, numbers))
 
 
-def find_layout(table: Table, wanted: str | None) -> Layout:
+def find_layout(table: Table, wanted: str | None, asset: Asset) -> Layout:
     texts = [n for n in table.other_columns if n not in table.numbers]
     time = next((n for n in texts if _mostly(table.column(n), _is_time)), None)
     if time is None:  # 170000, or a spreadsheet's 0,75
         time = next((n for n in table.numbers if table.name(n) in ("time", "hora")), None)
-    close = _named(table, wanted) if wanted else _close_column(table, time is not None)
+    close = _named(table, wanted) if wanted else _close_column(table, asset, time is not None)
     # Series that stand side by side each have a date column, under the same name.
     twins = [n for n in range(close) if table.name(n) and table.name(n) == table.name(table.date)]
     return Layout(
@@ -103,7 +111,7 @@ def find_layout(table: Table, wanted: str | None) -> Layout:
         close=close,
         time=time,
         bulletin=next((n for n in texts if _mostly(table.column(n), _BULLETIN.match)), None),
-        asset=next((n for n in texts if _is_asset(table, n)), None),
+        labels=[n for n in texts if _is_asset(table, n, asset)],
     )
 
 
@@ -170,20 +178,37 @@ def _is_time(cell: str) -> bool:
     return read_time(cell) is not None
 
 
-def _is_asset(table: Table, column: int) -> bool:
+def _is_asset(table: Table, column: int, asset: Asset) -> bool:
+    cells = table.column(column)
     if table.header:
-        return bool(_ASSET.fullmatch(table.name(column)))
-    return all(re.fullmatch(r"[A-Z]{3}[A-Z\d/]*", cell) for cell in table.column(column))
+        is_named = _mostly(cells, lambda cell: len(cell) < 20 and fit(cell, asset) != "none")
+        return is_named or bool(_ASSET.fullmatch(table.name(column)))
+    return all(re.fullmatch(r"[A-Z]{3}[A-Z\d/]*", cell) for cell in cells)
 
 
 def may_be_close(name: str) -> bool:
     return not _NOT_CLOSE.search(name) or name.startswith(("taxa de cambio", "close close"))
 
 
-def _close_column(table: Table, timed: bool) -> int:
-    candidates = [n for n in table.numbers if may_be_close(table.name(n))]
+def _of_the_asset(table: Table, columns: list[int], asset: Asset) -> list[int]:
+    """Those that are named after it, and else those that are named after no other."""
+    fits = {n: fit(table.label(n), asset) for n in columns}
+    own, in_its_unit = ([n for n in columns if fits[n] == kind] for kind in ("asset", "unit"))
+    if own and any(table.name(n) == asset.quote.lower() for n in in_its_unit):
+        # "USD" beside "BRL" are both priced in a third currency, or are amounts.
+        raise _which_column(table, columns, f"Nenhuma coluna parece ser a cotação de {asset}")
+    rest = [n for n in columns if fits[n] != "other"]
+    if columns and not rest:
+        raise _which_column(table, columns, f"Pelos nomes, nenhuma coluna é de {asset}")
+    return own or (rest != columns and in_its_unit) or rest
+
+
+def _close_column(table: Table, asset: Asset, timed: bool) -> int:
+    plausible = [n for n in table.numbers if may_be_close(table.name(n))]
+    candidates = _of_the_asset(table, plausible, asset)
     # A column called Close is the close even if it is unreadable: that must be reported.
     broken = [n for n in table.other_columns if table.name(n) in ("close", "fechamento", "ultimo")]
+    broken = [n for n in broken if n not in plausible]
     for pattern in _CLOSE:
         named = sorted(n for n in {*candidates, *broken} if pattern.search(table.name(n)))
         if named and all(table.column(n) == table.column(named[0]) for n in named):

@@ -1,6 +1,6 @@
 """Warnings on a series that was read as written, but may not be what its owner thinks."""
 
-import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,16 +8,13 @@ from babel.numbers import is_currency
 
 from advisor.analytics.series import Series, at
 from advisor.domain.asset import Asset
-from advisor.errors import NoDataError
 from advisor.importing.daily_closes import typical_step
-from advisor.market import ecb_history
+from advisor.importing.layout import Layout
+from advisor.importing.numbers import Mark, read_number
 from advisor.market.checks import Frequency, holes, jumps
+from advisor.market.reference import far_from_reference
 from advisor.portuguese.printing import day
 from advisor.settings import today
-
-# How far from the ECB's rate a single value, and the typical one, may lie. Sources fix at
-# different hours, and a monthly value may be the month's average or its last.
-_TOLERANCES = {"daily": (1.15, 1.03), "monthly": (1.3, 1.06)}
 
 LATE_CLOSE = (
     "O arquivo parece vir do Yahoo Finance, cujo fechamento diário de câmbio costuma refletir o "
@@ -29,7 +26,7 @@ def warnings_about(
     closes: Series, asset: Asset, frequency: Frequency, from_yahoo: bool
 ) -> list[str]:
     forex = is_currency(asset.base) and is_currency(asset.quote)
-    found = _far_from_reference(closes, asset, frequency)
+    found = far_from_reference(closes, asset, frequency)
     if frequency == "daily" and (step := typical_step(closes)) >= 6:
         found.append(
             f"Os dados não são diários: há uma cotação a cada {step:.0f} dias, e medidas por "
@@ -42,46 +39,18 @@ def warnings_about(
     return found + holes(closes, frequency) + jumps(closes)
 
 
-def ratios_to_reference(closes: Series, asset: Asset, frequency: Frequency = "daily") -> Series:
-    """Each close over the ECB's rate, on the dates for which there is one."""
-    try:
-        rates = ecb_history.cross_rate(ecb_history.bundled_history(), asset)
-    except NoDataError:
-        return closes.iloc[:0]
-    days = pd.DatetimeIndex(closes.index)
-    if frequency == "monthly":
-        rates, days = rates.resample("MS").mean(), days.to_period("M").to_timestamp()
-    return (closes / rates.reindex(days).to_numpy()).dropna()
-
-
-def _far_from_reference(closes: Series, asset: Asset, frequency: Frequency) -> list[str]:
-    ratios = ratios_to_reference(closes, asset, frequency)
-    if ratios.empty:
-        return []
-    single, typical = _TOLERANCES[frequency]
-    distances = np.maximum(ratios, 1 / ratios)
-    if np.median(distances) <= typical:
-        far = ratios[distances > single]
-        if far.empty:
-            return []
-        more = f" e em mais {len(far) - 1} das datas" if len(far) > 1 else ""
-        return [
-            f"O valor está longe da taxa de referência do BCE para {asset} em "
-            f"{day(at(far, 0).day)}{more}. Confira o arquivo."
-        ]
-    ratio = float(ratios.median())
-    rates = closes[ratios.index] / ratios
-    power = round(math.log10(ratio))
-    if 1 / typical < (closes[ratios.index] * rates).median() < typical:
-        cause = f"o par parece invertido ({asset.inverse})"
-    elif power == 3 and 0.7 < ratio / 1000 < 1.5:
-        cause = "são cerca de mil vezes maiores, como os de um contrato futuro, cotado por mil"
-    elif power and 0.85 < ratio / 10.0**power < 1.15:
-        times = f"{10 ** abs(power)} vezes {'maiores' if power > 0 else 'menores'}"
-        cause = f"são cerca de {times}, como quando uma planilha desloca a vírgula"
-    else:
-        cause = "pode ser outro ativo, um contrato futuro ou uma taxa com spread"
-    return [f"Os valores estão longe da taxa de referência do BCE para {asset}: {cause}."]
+def is_from_yahoo(layout: Layout, mark: Mark) -> bool:
+    """By its headings, or by its fault: bars that close where they opened."""
+    table = layout.table
+    if re.search("adj close|stock splits|= x", table.heading):
+        return True
+    opening = next((n for n in table.numbers if table.name(n) in ("open", "abertura")), None)
+    if opening in (None, layout.close) or len(table.dated) < 5:
+        return False
+    cells = [(row.cell(opening), row.cell(layout.close)) for row in table.dated]
+    bars = np.array([[read_number(cell, mark) for cell in bar] for bar in cells], dtype=float)
+    within, between = pd.Series(bars[:, 1] - bars[:, 0]), pd.Series(bars[:, 1]).diff()
+    return bool(5 * within.abs().median() < between.abs().median())
 
 
 def _filled_weekends(closes: Series, forex: bool) -> list[str]:
@@ -89,9 +58,10 @@ def _filled_weekends(closes: Series, forex: bool) -> list[str]:
     saturday = pd.DatetimeIndex(closes.index).day_of_week == 5
     count = int(saturday.sum())
     copied = int((closes == closes.shift())[saturday].sum())
-    if count and (copied >= max(2, 0.8 * count) or (forex and count * 10 > len(closes))):
+    if count and (copied >= max(2 - forex, 0.8 * count) or (forex and count * 10 > len(closes))):
         return [
             "Os fins de semana parecem preenchidos, pois não há pregão aos sábados. Eles foram "
-            "mantidos, o que altera a contagem de pregões e reduz a volatilidade."
+            "mantidos, o que desloca as médias, "
+            "altera a contagem de pregões e reduz a volatilidade."
         ]
     return []

@@ -1,13 +1,16 @@
 """Walks the whole file, and keeps the cells of each row that is a quote."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from statistics import median_high
 
+from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
 from advisor.importing.cells import Faults, Row, shown
-from advisor.importing.dates import PossibleDates, read_stamp, read_time
+from advisor.importing.dates import PossibleDates, is_date, read_stamp, read_time
+from advisor.importing.labels import fit
 from advisor.importing.layout import Layout, Table
 from advisor.importing.numbers import is_missing, is_number, read_number
 from advisor.portuguese.text import fold, words
@@ -37,16 +40,14 @@ class QuoteRows:
     """Lines with fewer cells than the others: cut off, or with a cell lost."""
 
 
-def collect(layout: Layout, faults: Faults) -> QuoteRows:
+def collect(layout: Layout, asset: Asset, faults: Faults) -> QuoteRows:
     table, rows = layout.table, QuoteRows()
-    start = table.header.line if table.header else 0
+    start = table.header.line if table.header else -1
     width = _width(layout)
     usual = _usual_width(table) if width else 0
     undated: list[Row] = []
-    asset = ""
-    for row in chain(table.sheet.head, table.sheet.rest):
-        if row.line <= start:
-            continue
+    below = (row for row in chain(table.sheet.head, table.sheet.rest) if row.line > start)
+    for row in _of_the_asset(below, layout, asset) if layout.labels else below:
         cell, value = row.cell(layout.date), row.cell(layout.close)
         stamp = read_stamp(cell)
         if not stamp:
@@ -63,12 +64,6 @@ def collect(layout: Layout, faults: Faults) -> QuoteRows:
         if seconds is None:
             faults.add(row.line, f"não entendi a hora {shown(clock)}")
             continue
-        named = row.cell(layout.asset).upper()
-        if named and named != (asset := asset or named):
-            raise BadInputError(
-                f"O arquivo mistura ativos: {shown(asset)} e, na linha {row.line}, {shown(named)}. "
-                "Deixe um só por arquivo."
-            )
         rows.lines.append(row.line)
         rows.dates.append(stamp.readings)
         rows.seconds.append(seconds)
@@ -79,6 +74,32 @@ def collect(layout: Layout, faults: Faults) -> QuoteRows:
     for row in undated:
         _judge_undated(row, layout, rows, faults)
     return rows
+
+
+def _of_the_asset(rows: Iterable[Row], layout: Layout, asset: Asset) -> Iterator[Row]:
+    """A file may hold many assets if it names the one wanted, and else only one."""
+    groups: dict[str, list[Row]] = {}
+    label = ""
+    for row in rows:
+        if not is_date(row.cell(layout.date)):
+            yield row
+            continue
+        # An empty label repeats the one above it.
+        label = " ".join(filter(None, map(row.cell, layout.labels))).upper() or label
+        group = groups.setdefault(label, [])
+        if fit(label, asset) != "other":
+            group.append(row)
+    own = [label for label in groups if fit(label, asset) == "asset"] or list(groups)
+    names = ", ".join(map(shown, own[:8])) + "…" * (len(own) > 8)
+    if len(own) > 1:
+        raise BadInputError(
+            f"O arquivo mistura ativos, e não sei qual é {asset}: {names}. Deixe um só por arquivo."
+        )
+    if own and fit(own[0], asset) == "other":
+        raise BadInputError(
+            f"As linhas do arquivo são de {names}, e não de {asset}. Confira --asset."
+        )
+    yield from chain.from_iterable(groups[label] for label in own)
 
 
 def _usual_width(table: Table) -> int:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,8 @@ from advisor.importing.books.layout import is_of_invoices
 from advisor.importing.cells import Faults, check_name, shown
 from advisor.importing.daily_closes import frequency_of, reduce_to_days, typical_step
 from advisor.importing.dates import HALF_CONVERTED, Order, choose_order
+from advisor.importing.day_stamps import on_their_own_days
+from advisor.importing.grids import unfolded
 from advisor.importing.layout import Layout, Table, find_layout, find_table
 from advisor.importing.numbers import (
     MARKS,
@@ -25,10 +26,11 @@ from advisor.importing.numbers import (
     mark_of_neighbours,
     read_number,
 )
-from advisor.importing.plausibility import ratios_to_reference, warnings_about
+from advisor.importing.plausibility import is_from_yahoo, warnings_about
 from advisor.importing.quote_rows import QuoteRows, collect
-from advisor.importing.rows import read_sheets
+from advisor.importing.rows import File, content_of, read_sheets
 from advisor.importing.sides import check_spread, side_columns
+from advisor.market.reference import ratios_to_reference
 from advisor.market.sources.ptax import CURRENCIES, Ptax, ptax_days
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.portuguese.printing import listed
@@ -57,35 +59,35 @@ class Hints:
 
 
 def read_prices(
-    path: Path, name: str, asset: str, hints: Hints | None = None, *, as_ptax: bool = False
+    file: File, name: str, asset: str, hints: Hints | None = None, *, as_ptax: bool = False
 ) -> ImportedSeries:
     hints = hints or Hints()
     _check_name(name)
     asset = _asset(asset)
     if as_ptax:
-        return _read_ptax(path, name, asset, hints)
+        return _read_ptax(content_of(file), name, asset, hints)
     if hints.side:
         raise BadInputError("A opção --side só vale junto com --as ptax.")
-    return _read(find_layout(_table(path, hints), hints.column), name, asset, hints)
+    return _read(find_layout(_table(file, hints), hints.column, asset), name, asset, hints)
 
 
-def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
+def _read_ptax(file: File, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
     if not Ptax().symbol(asset):
         raise BadInputError(
             f"Não há PTAX de {asset}: ela é o preço em reais de {listed(CURRENCIES)}, como em "
             "USD/BRL."
         )
-    layout = find_layout(_table(path, hints), hints.column)
+    layout = find_layout(_table(file, hints), hints.column, asset)
     series = _read(layout, name, asset, hints)
     if series.frequency == "monthly":
         raise BadInputError("O arquivo é mensal, e só um arquivo diário pode valer como PTAX.")
     rates = {}
-    for side, column in side_columns(layout, hints.side).items():
+    for side, column in side_columns(layout, asset, hints.side).items():
         if column == layout.close:
             rates[side] = series.closes
         else:
             # A sheet's rows can be walked only once.
-            other = replace(layout, table=_table(path, hints), close=column)
+            other = replace(layout, table=_table(file, hints), close=column)
             rates[side] = _read(other, name, asset, hints).closes
     if len(rates) == 2:
         check_spread(rates["venda"], rates["compra"])
@@ -96,7 +98,7 @@ def _read_ptax(path: Path, name: str, asset: Asset, hints: Hints) -> ImportedSer
 
 def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeries:
     faults = Faults()
-    rows = collect(layout, faults)
+    rows = collect(layout, asset, faults)
     if not rows.lines:
         faults.raise_any()
         raise BadInputError("A coluna do fechamento está vazia. Escolha outra com --column.")
@@ -108,11 +110,8 @@ def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeri
         value=_values(rows, mark, faults), seconds=rows.seconds, closing=rows.closing
     )
     faults.raise_any()
-    if _is_midnight_snapshot(layout) and not rows.month_only:
-        # A date's first snapshot stands for its midnight, even when it was taken late.
-        midnight = quotes["seconds"] == quotes.groupby("day")["seconds"].transform("min")
-        quotes.loc[midnight, "day"] -= pd.Timedelta(days=1)
-        quotes.loc[midnight, "seconds"] = 86400
+    if not rows.month_only:
+        quotes = on_their_own_days(quotes, layout)
 
     closes, left_out = reduce_to_days(quotes)
     if rows.month_only and typical_step(closes) > 300:
@@ -122,8 +121,9 @@ def _read(layout: Layout, name: str, asset: Asset, hints: Hints) -> ImportedSeri
     if rows.short:
         left_out.append(f"Há linhas com colunas a menos; confira a linha {rows.short[0]}.")
     frequency = frequency_of(closes, rows.month_only)
-    from_yahoo = bool(re.search("adj close|stock splits|= x", layout.table.heading))
-    warnings = warnings_about(closes, asset, frequency, from_yahoo) + notes + left_out
+    warnings = (
+        warnings_about(closes, asset, frequency, is_from_yahoo(layout, mark)) + notes + left_out
+    )
     header = layout.table.header
     column = (header and header.cell(layout.close)[:60]) or str(layout.close + 1)
     return ImportedSeries(name, asset, frequency, closes, warnings, column=column)
@@ -148,8 +148,8 @@ def _asset(asset: str) -> Asset:
     return Asset(f"{pair[1]}/{pair[2]}")
 
 
-def _table(path: Path, hints: Hints) -> Table:
-    sheets, wanted, column = read_sheets(path), hints.sheet, hints.column
+def _table(file: File, hints: Hints) -> Table:
+    sheets, wanted, column = list(map(unfolded, read_sheets(file))), hints.sheet, hints.column
     if not any(sheet.head for sheet in sheets):
         raise BadInputError("O arquivo está vazio.")
     if not column and all(is_of_invoices(sheet) for sheet in sheets if sheet.head):
@@ -236,18 +236,3 @@ def _values(rows: QuoteRows, mark: Mark, faults: Faults) -> list[float]:
             faults.add(line, f"não entendi o valor {shown(cell)}{hint}")
         values.append(value or 0.0)
     return values
-
-
-def _is_midnight_snapshot(layout: Layout) -> bool:
-    """CoinGecko stamps a day's close with the midnight that ends it."""
-    table = layout.table
-    name = table.name(layout.close)
-    stamp = table.dated[0].cell(layout.date).upper()
-    if table.name(layout.date) == "snapped at":
-        return True
-    if name == "price" and "market cap total volume" in table.heading:
-        return True
-    # Its API counts milliseconds. A column called close is a candle's, stamped when it opened.
-    is_count = len(stamp) == 13 and stamp.isdigit() and int(stamp) % 86_400_000 == 0
-    is_midnight = stamp.endswith("00:00:00 UTC") or (is_count and name in ("price", "prices"))
-    return is_midnight and not re.search("close|fechamento", name)

@@ -2,62 +2,64 @@
 
 import csv
 import io
+import json
 import re
-import warnings
-import zipfile
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date, datetime, time
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 from charset_normalizer import from_bytes
-from openpyxl.cell.read_only import EmptyCell
-from openpyxl.utils import column_index_from_string
 
 from advisor.errors import BadInputError
 from advisor.home import file_cause
+from advisor.importing import unpacking
 from advisor.importing.cells import MoneyCell, NumberCell, Row, Sheet
 from advisor.importing.dates import is_date
 from advisor.importing.numbers import is_number
+from advisor.importing.unpacking import MAX_BYTES, MAX_COLUMNS
 from advisor.portuguese.printing import number
 
-MAX_BYTES = 50 * 1024 * 1024
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 256
 HEAD_ROWS = 2000
+SAMPLED_LINES = 300
+TOO_LARGE = "O arquivo passa do limite de 50 MB descompactado, ou de 12 milhões de células."
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ";\t|, "
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_RECORDS = re.compile(r'[\s\ufeff]*(?:\[\s*)?\{\s*"')
+_REFUSALS = {
+    unpacking.DAMAGED: "O arquivo não é uma planilha xlsx, xls ou ods válida. Se for um .zip, "
+    "extraia o CSV.",
+    unpacking.LOCKED: "A planilha tem senha. Salve uma cópia sem ela.",
+}
+
+File = Path | bytes
 
 
-def read_sheets(path: Path, max_rows: int = MAX_ROWS) -> list[Sheet]:
+def content_of(file: File) -> bytes:
+    if isinstance(file, Path):
+        try:
+            with file.open("rb") as stream:
+                file = stream.read(MAX_BYTES + 1)
+        except OSError as error:
+            cause = "ele não existe" if isinstance(error, FileNotFoundError) else file_cause(error)
+            raise BadInputError(f"Não foi possível ler o arquivo {file!s}: {cause}.") from error
+    if len(file) > MAX_BYTES:
+        raise BadInputError("O arquivo passa do limite de 50 MB.")
+    return file
+
+
+def read_sheets(file: File, max_rows: int = MAX_ROWS) -> list[Sheet]:
     """The sheets of a workbook, or the one table of a text file. The extension is not trusted."""
-    try:
-        _check_size(path.stat().st_size)
-        with path.open("rb") as file:
-            # A pipe has no size, so the limit also holds while reading.
-            content = file.read((path.stat().st_size or MAX_BYTES) + 1)
-    except OSError as error:
-        cause = "ele não existe" if isinstance(error, FileNotFoundError) else file_cause(error)
-        raise BadInputError(f"Não foi possível ler o arquivo {path}: {cause}.") from error
-    _check_size(len(content))
-    if content.startswith(_OLD_EXCEL):
-        raise BadInputError("Planilhas .xls ou com senha não são lidas. Salve como .xlsx ou CSV.")
-    is_zipped = content.startswith(b"PK\x03\x04")
-    sheets = _workbook(content, max_rows) if is_zipped else [_text(content, max_rows)]
+    content = content_of(file)
+    is_a_workbook = content.startswith(_WORKBOOKS)
+    sheets = _workbook(content, max_rows) if is_a_workbook else [_text(content, max_rows)]
     return [_split_single_column(sheet) for sheet in sheets]
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise BadInputError("O arquivo passa do limite de 50 MB, descompactado.")
 
 
 def _check_rows(count: int, limit: int = MAX_ROWS) -> None:
@@ -72,17 +74,51 @@ def _sheet(name: str, rows: Iterator[Row], separator: str | None = None) -> Shee
 
 
 def _text(content: bytes, max_rows: int) -> Sheet:
-    _check_rows(max(content.count(b"\n"), content.count(b"\r")), max_rows)
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None or "\0" in str(text):
+    text = str(
+        from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best() or "\0" * bool(content)
+    )
+    if "\0" in text:
         raise BadInputError("O arquivo não é um texto legível. Salve como CSV UTF-8 ou .xlsx.")
-    return _delimited("", io.StringIO(str(text), newline=None))
+    if _RECORDS.match(text):
+        return _records(text, max_rows)
+    _check_rows(max(text.count("\n"), text.count("\r")), max_rows)
+    return _delimited(io.StringIO(text, newline=None))
 
 
-def _delimited(name: str, lines: Iterator[str]) -> Sheet:
-    opening = list(islice(lines, 300))
-    separator = max(_SEPARATORS, key=lambda separator: _fit(opening, separator))
-    return _sheet(name, _split(chain(opening, lines), separator), separator)
+def _records(text: str, max_rows: int) -> Sheet:
+    """JSON objects in a list, in an object's field, or one to a line. Each counts as a line."""
+    _check_rows(max(text.count("{") + text.count("[") - 2, text.count(",") // 20), max_rows)
+    listed = "[" + re.sub(r"(?<=[}\]])\s*\n(?=\{)", ",", text.strip("\ufeff")) + "]"
+    try:
+        found = json.loads(listed, parse_float=NumberCell, parse_int=NumberCell)
+    except (ValueError, RecursionError) as error:
+        where = (
+            f", perto da linha {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        )
+        raise BadInputError(f"O arquivo parece JSON, mas não é válido{where}.") from error
+    if len(found) == 1:
+        inner = found[0].values() if isinstance(found[0], dict) else found
+        found = max((each for each in inner if isinstance(each, list)), key=len, default=found)
+    if not all(isinstance(record, dict) for record in found):
+        raise BadInputError(
+            'O JSON deve trazer uma lista de registros, como {"data": …, "valor": …}.'
+        )
+    names = list(dict.fromkeys(chain.from_iterable(found[:HEAD_ROWS])))[:MAX_COLUMNS]
+    rows = (
+        Row(line, [cell if isinstance(cell := record.get(name), str) else "" for name in names])
+        for line, record in enumerate(found, 1)
+    )
+    return _sheet("", chain([Row(0, names)], rows))
+
+
+def _delimited(lines: Iterator[str]) -> Sheet:
+    opening = list(islice(lines, SAMPLED_LINES))
+    separator = _separator(opening)
+    return _sheet("", _split(chain(opening, lines), separator), separator)
+
+
+def _separator(lines: list[str]) -> str:
+    return max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
@@ -102,9 +138,8 @@ def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str, line: int = 1) -> Iterator[Row]:
     swallowed_row = re.compile(rf"\n.*\d\"?{re.escape(separator)}")
-    line = 1
     try:
         for cells in _reader(lines, separator):
             whole = "".join(cells)
@@ -132,83 +167,41 @@ def _split_single_column(sheet: Sheet) -> Sheet:
     if any(any(row.cells[1:]) for row in sheet.head):
         return sheet
 
-    def lines() -> Iterator[str]:
-        last = 0
-        for row in chain(sheet.head, sheet.rest):
-            yield from [""] * (row.line - last - 1)
-            last = row.line
-            yield row.cells[0].replace("\n", " ")
-
-    return _delimited(sheet.name, lines())
+    texts = ((row.line, row.cells[0].replace("\n", " ")) for row in chain(sheet.head, sheet.rest))
+    separator = _separator([row.cells[0] for row in sheet.head[:SAMPLED_LINES]])
+    rows = (row for line, text in texts for row in _split([text], separator, line))
+    return _sheet(sheet.name, rows, separator)
 
 
 def _workbook(content: bytes, max_rows: int) -> list[Sheet]:
-    with _refusing_damage():
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            parts = archive.infolist()
-            _check_size(sum(part.file_size for part in parts))
-            _check_rows(sum(archive.read(part).count(b"<row") for part in parts), max_rows)
-        with warnings.catch_warnings(action="ignore"):  # About styles, which do not matter here.
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        sheets = []
-        for tab in book.worksheets:
-            tab.reset_dimensions()  # Some exporters misstate them.
-            sheet = _sheet(tab.title, _workbook_rows(tab.iter_rows(max_col=MAX_COLUMNS)))
-            sheets.append(replace(sheet, merged=_merged(tab)))
-        return sheets
+    command = [sys.executable, "-P", unpacking.__file__]
+    reading = subprocess.run(command, input=content, capture_output=True, check=False)
+    if reading.returncode < 0 or reading.returncode == unpacking.TOO_LARGE:
+        raise BadInputError(TOO_LARGE)
+    if reading.returncode:
+        raise BadInputError(_REFUSALS.get(reading.returncode, _REFUSALS[unpacking.DAMAGED]))
+    tabs = json.loads(reading.stdout)
+    _check_rows(sum(len(tab["rows"]) for tab in tabs), max_rows)
+    return [
+        replace(
+            _sheet(tab["name"], _workbook_rows(tab)),
+            merged=tab["merged"],
+            hides_formats=tab["units"] is None,
+        )
+        for tab in tabs
+    ]
 
 
-def _merged(tab: Any) -> list[tuple[int, int]]:
-    # openpyxl does not report them when it reads a row at a time.
-    with tab._get_source() as source:
-        found = _MERGED.findall(source.read())
-    return [(column_index_from_string(x.decode()) - 1, int(a)) for x, a, z in found if a != z]
+def _workbook_rows(tab: dict[str, Any]) -> Iterator[Row]:
+    units = tab["units"] or {}
+    for line, values in tab["rows"]:
+        yield Row(line, [_cell(v, units.get(f"{line} {n}")) for n, v in enumerate(values)])
 
 
-def _workbook_rows(rows: Iterable[tuple[Any, ...]]) -> Iterator[Row]:
-    with _refusing_damage():
-        for line, cells in enumerate(rows, 1):
-            _check_rows(line)
-            written = len(cells) - list(map(type, cells)).count(EmptyCell)
-            texts = []
-            for cell in cells:
-                if not written:
-                    break
-                written -= not isinstance(cell, EmptyCell)
-                texts.append(_cell_text(cell))
-            while texts and not texts[-1]:
-                texts.pop()
-            yield Row(line, texts)
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, datetime | date | time):
-        return str(value)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        digits = repr(value).removesuffix(".0")
-        if not (unit := _unit(cell.number_format or "")):
-            return NumberCell(digits)
-        money = MoneyCell(digits)
-        money.unit = unit
-        return money
-    return "" if value is None else _clean(str(value))
-
-
-@lru_cache(maxsize=256)
-def _unit(number_format: str) -> str:
-    """The text that a format such as `[$€-2] #,##0.00` or `"US$" 0.00` shows."""
-    shown = re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[.*?\]|[_*].", r"\1", number_format.split(";")[0][:99])
-    return "" if shown == "General" else re.sub(r'[#0?.,"\\()@-]', "", shown).strip()
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except BadInputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its parsers raise.
-        raise BadInputError(
-            "O arquivo não é uma planilha .xlsx válida. Se for um .zip, extraia o CSV."
-        ) from error
+def _cell(value: str | float, unit: str | None) -> str:
+    if isinstance(value, str):
+        return _clean(value)
+    cell = (MoneyCell if unit else NumberCell)(repr(value).removesuffix(".0"))
+    if unit and isinstance(cell, MoneyCell):
+        cell.unit = unit
+    return cell

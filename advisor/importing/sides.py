@@ -3,8 +3,10 @@
 import re
 
 from advisor.analytics.series import Series, at
+from advisor.domain.asset import Asset
 from advisor.errors import BadInputError
 from advisor.importing.headerless import sides_by_shape
+from advisor.importing.labels import fit
 from advisor.importing.layout import Layout, Table, may_be_close
 from advisor.portuguese.printing import day
 from advisor.store.imports import Side
@@ -17,9 +19,13 @@ _LABELS: dict[Side, re.Pattern[str]] = {
 _WIDEST_SPREAD = 1.02
 
 
-def side_columns(layout: Layout, stated: Side | None) -> dict[Side, int]:
+def side_columns(layout: Layout, asset: Asset, stated: Side | None) -> dict[Side, int]:
     """The close's side, and the other if one column has it. A side is never assumed."""
-    found = _sides(layout.table)
+    found = {
+        column: side
+        for column, side in _sides(layout.table).items()
+        if column == layout.close or fit(layout.table.label(column), asset) != "other"
+    }
     side = found.get(layout.close, stated)
     if not side:
         raise BadInputError(

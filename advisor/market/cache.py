@@ -1,7 +1,7 @@
 """Asks a source only for the days that the store lacks, and skips a source that is down."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -82,7 +82,8 @@ class QuoteCache:
 
     def _fill(self, source: PriceSource, symbol: str, series: str, wanted: Range) -> str | None:
         """Fetch what is missing. Returns the cause of a failure."""
-        for asked in self._missing(series, wanted):
+        longest = source.longest_request(symbol)
+        for asked in _in_parts(self._missing(series, wanted), longest):
             if cause := self._tables.pause_cause(source.name, self._clock()):
                 return cause
             try:
@@ -116,6 +117,14 @@ class QuoteCache:
         self._tables.write(series, rows, asked, ranges, now)
 
 
+def _in_parts(ranges: list[Range], longest: timedelta) -> Iterator[Range]:
+    for first, last in ranges:
+        while last - first > longest:
+            yield Range(first, first + longest)
+            first += longest + ONE_DAY
+        yield Range(first, last)
+
+
 def _fetch(source: PriceSource, symbol: str, asked: Range) -> pd.DataFrame:
     """One row a day, in order, inside the range. A repeated day keeps its last row."""
     try:
@@ -125,6 +134,7 @@ def _fetch(source: PriceSource, symbol: str, asked: Range) -> pd.DataFrame:
         # Such as a maintenance page served with status 200.
         raise SourceDownError("resposta ilegível") from error
     rows = rows.loc[pd.Timestamp(asked.first) : pd.Timestamp(asked.last)]
-    rows = rows.assign(repeated=rows.index.duplicated(keep=False))
+    # The same value twice, as the PTAX has on one day of 2001, is no doubt.
+    rows = rows.assign(repeated=rows.groupby(level=0)["close"].transform("nunique") > 1)
     last_of_each_day: pd.DataFrame = rows.loc[~rows.index.duplicated(keep="last")]
     return last_of_each_day

@@ -12,6 +12,7 @@ from advisor.errors import NoDataError
 from advisor.market import checks
 from advisor.market.cache import QuoteCache
 from advisor.market.prices import Prices
+from advisor.market.reference import grave_doubts
 from advisor.market.sources.base import PriceSource
 from advisor.portuguese.currencies import of_pair
 from advisor.portuguese.printing import day
@@ -106,7 +107,9 @@ def from_import(imported: ImportedSeries, asset: Asset, need: Need, as_of: date)
     closes = rows["close"] if imported.asset == asset else 1 / rows["close"]
     title = f"Arquivo importado “{imported.name}”"
     prices = Prices(asset, imported.name, title, None, closes, "pelo arquivo importado")
-    return replace(prices, frequency=imported.frequency, notes=notes + imported.warnings)
+    doubts = grave_doubts(rows["close"], Asset(imported.asset), imported.frequency, imported.name)
+    notes += [warning for warning in imported.warnings if warning not in "".join(doubts)]
+    return replace(prices, frequency=imported.frequency, notes=notes, gaps=doubts)
 
 
 def cut(rows: pd.DataFrame, need: Need) -> pd.DataFrame:

@@ -82,13 +82,13 @@ class Market:
         name = wanted[0].lower()
         if only and name != only:
             title = self._sources[only].short_title
-            raise NoDataError(f"A fonte pedida não tem esses dados, que só o {title} fornece.")
+            raise NoDataError(f"Não leio esses dados da fonte pedida, só do {title}.")
         others = [self._title(other) for other in named if other.lower() != name]
         if imported := self._imports.get(name):
             imported, gaps = _file_on_side(imported, sides)
             loaded = [from_import(imported, asset, need, request.as_of) for asset in assets]
             note = [f"Não verifico se o arquivo traz dados de {title}." for title in others]
-            return [replace(prices, notes=prices.notes + note, gaps=gaps) for prices in loaded]
+            return [replace(p, notes=p.notes + note, gaps=p.gaps + gaps) for p in loaded]
         self.check_source(wanted[0])
         source = self._sources[name]
         need = replace(need, side="compra") if sides == {"compra"} else need

@@ -16,6 +16,7 @@ from advisor.market.loading import (
     from_source,
 )
 from advisor.market.prices import Prices
+from advisor.market.reference import grave_doubts
 from advisor.market.sources.base import PriceSource
 from advisor.market.sources.ptax import ptax_days
 from advisor.portuguese.currencies import of_pair
@@ -84,7 +85,7 @@ def _completed(
 
 
 def _crediting(prices: Prices, rows: pd.DataFrame, files: list[ImportedSeries]) -> Prices:
-    names, notes = [], []
+    names, notes, doubts = [], [], []
     for file in files:
         taken = rows.index[(rows["close_file"] == file.name) | (rows["buy_file"] == file.name)]
         if len(taken):
@@ -94,12 +95,13 @@ def _crediting(prices: Prices, rows: pd.DataFrame, files: list[ImportedSeries]) 
                 f"“{file.name}”, que não conferi com o Banco Central."
             )
             notes += [f"Arquivo “{file.name}”: {warning}" for warning in file.warnings]
+            doubts += grave_doubts(rows["close"][taken], Asset(file.asset), "daily", file.name)
     if not names:
         return prices
     share = "" if rows["close_file"].notna().all() else "em parte "
     origin = "do arquivo importado" if len(names) == 1 else "dos arquivos importados"
     title = f"{prices.title} ({share}{origin} {listed(names)})"
-    return replace(prices, title=title, notes=notes + prices.notes)
+    return replace(prices, title=title, notes=notes + prices.notes, gaps=doubts)
 
 
 def _reporting(prices: Prices, absent: pd.DatetimeIndex, need: Need, cause: str) -> Prices:
@@ -123,7 +125,10 @@ def _reporting(prices: Prices, absent: pd.DatetimeIndex, need: Need, cause: str)
 
     notes = prices.notes + told(absent[absent < needed_from])
     return replace(
-        prices, notes=notes, gaps=told(absent[absent >= needed_from]), stopped_by=stopped_by
+        prices,
+        notes=notes,
+        gaps=prices.gaps + told(absent[absent >= needed_from]),
+        stopped_by=stopped_by,
     )
 
 

@@ -12,6 +12,8 @@ from advisor.domain.article import Article
 from advisor.settings import SAO_PAULO
 
 MAX_TITLE, MAX_SOURCE, MAX_SUMMARY, MAX_URL = 300, 80, 600, 2000
+# Far more than it takes to fill a summary.
+MAX_RAW, MAX_TAGS = 20_000, 300
 
 _BREAK = re.compile(r"<(?=/?(?:p|br|div|li|td|h\d)\b)", re.IGNORECASE)
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -40,6 +42,8 @@ def clean_article(
 
 def plain(text: str) -> str:
     """One line, without HTML or control characters."""
+    # Parsing takes time in the square of the tags that are left open.
+    text = "<".join(text[:MAX_RAW].split("<", MAX_TAGS + 1)[: MAX_TAGS + 1])
     text = _printable(_TERMINAL_CODE.sub("", text))
     if "<" in text or "&" in text:
         text = _printable(html.unescape(nh3.clean(_BREAK.sub(" <", text), tags=set())))

@@ -4,17 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from advisor.domain.article import Article
 from advisor.errors import BadInputError
-from advisor.home import file_cause
 from advisor.news.cleaning import clean_article, plain
 from advisor.news.publication_time import NUMERIC, read_published
 
-MAX_MEGABYTES = 50
-MAX_BYTES = MAX_MEGABYTES * 1024**2
 MAX_ITEMS = 200_000
 MAX_ITEM_LENGTH = 100_000
 KEYS = ("title", "published", "source", "url", "summary")
@@ -38,10 +34,15 @@ class NewsBatch:
     broken: list[BrokenLine] = field(default_factory=list)
 
 
-def read_news(file: Path | bytes) -> NewsBatch:
+def read_news(content: bytes) -> NewsBatch:
     """Raises BadInputError for a file that is unreadable, empty or too large."""
-    batch = NewsBatch()
-    items = list(_items(_text(file), batch.broken))
+    broken: list[BrokenLine] = []
+    return batch_of(list(_items(_text(content), broken)), broken)
+
+
+def batch_of(items: list[tuple[int, dict[str, Any]]], broken: list[BrokenLine]) -> NewsBatch:
+    """Each item has its line, and its fields under `KEYS`."""
+    batch = NewsBatch(broken=broken)
     if not items and not batch.broken:
         raise BadInputError("O arquivo está vazio.")
     month_first = any(_is_month_first(item.get("published")) for _, item in items)
@@ -57,16 +58,10 @@ def read_news(file: Path | bytes) -> NewsBatch:
     return batch
 
 
-def _text(file: Path | bytes) -> str:
+def _text(content: bytes) -> str:
     try:
-        if isinstance(file, Path):
-            with file.open("rb") as stream:
-                file = stream.read(MAX_BYTES + 1)
-        if len(file) > MAX_BYTES:
-            raise BadInputError(f"O arquivo passa de {MAX_MEGABYTES} MB. Divida-o.")
-        return re.sub(r"\r\n?", "\n", file.decode(json.detect_encoding(file), "surrogateescape"))
-    except OSError as error:
-        raise BadInputError(f"Não consegui abrir o arquivo ({file_cause(error)}).") from error
+        text = content.decode(json.detect_encoding(content), "surrogateescape")
+        return re.sub(r"\r\n?", "\n", text)
     except UnicodeDecodeError as error:
         raise BadInputError("Não consegui ler o arquivo: salve-o em UTF-8.") from error
 

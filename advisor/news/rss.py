@@ -44,7 +44,13 @@ def fetch_feed(url: str, seconds: float) -> NewsBatch:
 def read_feed(content: bytes, host: str, content_type: str = "") -> NewsBatch:
     try:
         # As a stream, or feedparser would open a local file that the content names.
-        feed = feedparser.parse(BytesIO(content), response_headers={"content-type": content_type})
+        # It leaves HTML alone, which is cut before it is cleaned.
+        feed = feedparser.parse(
+            BytesIO(content),
+            response_headers={"content-type": content_type},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
     except (ValueError, OverflowError) as error:
         raise FeedError("o feed tem um caractere inválido") from error
     if not feed.get("version"):

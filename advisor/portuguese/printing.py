@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from functools import cache
 from typing import Literal
 from urllib.parse import quote
@@ -16,6 +16,8 @@ from advisor.domain.fact import PERCENT, Fact
 
 MINUS = "−"
 LOCALE = "pt_BR"
+# Room for every digit of the largest float.
+_ANY_SIZE = Context(prec=400)
 
 Form = Literal["worded", "signed", "magnitude"]
 
@@ -25,7 +27,7 @@ def rounded(value: float | Decimal, decimals: int) -> Decimal:
     # Twelve digits drop binary noise, so that 1.005 counts as a half.
     is_noisy = isinstance(value, float) and abs(value) < 1e9
     exact = Decimal(f"{value:.12g}" if is_noisy else str(value))
-    return exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, _ANY_SIZE)
 
 
 def printed(fact: Fact) -> Decimal:
@@ -36,7 +38,8 @@ def printed(fact: Fact) -> Decimal:
 def number(value: float, decimals: int) -> str:
     """The magnitude."""
     magnitude = rounded(abs(value), decimals)
-    return format_decimal(magnitude, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
+    with localcontext(_ANY_SIZE):
+        return format_decimal(magnitude, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
 
 
 def rate_decimals(value: float) -> int:
@@ -44,7 +47,7 @@ def rate_decimals(value: float) -> int:
     size = abs(value)
     if size >= 1000:
         return 2
-    return min(max(4, 4 - math.floor(math.log10(size))), 20) if 0 < size < 0.1 else 4
+    return min(max(4, 4 - math.floor(math.log10(size))), 40) if 0 < size < 0.1 else 4
 
 
 @cache

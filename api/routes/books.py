@@ -13,7 +13,6 @@ from advisor.importing.books.reader import BookHints, book_of, corrections, layo
 from advisor.store.books import Books
 from api.fields import Body, Id, Name
 from api.service import Served
-from api.uploads import on_disk
 
 router = APIRouter(prefix="/api/v1/books", tags=["books"])
 
@@ -69,9 +68,8 @@ Sent = Annotated[BookFile, Form(media_type="multipart/form-data")]
 
 @router.post("", status_code=201)
 def import_book(form: Sent, service: Served) -> BookSummary:
-    """A CSV or xlsx file. The other fields are the options of `book import`."""
-    with on_disk(form.file) as path:
-        book = read_book(path, form.name, form.hints)
+    """A CSV file or a workbook. The other fields are the options of `book import`."""
+    book = read_book(form.file.file.read(), form.name, form.hints)
     Books(service.store.engine).save(book, form.replace)
     return book.summary
 
@@ -79,8 +77,7 @@ def import_book(form: Sent, service: Served) -> BookSummary:
 @router.post("/preview")
 def preview_book(form: Sent) -> Preview:
     """What an import with these fields would read. Nothing is stored."""
-    with on_disk(form.file) as path:
-        layouts = layouts_of(path, form.hints)
+    layouts = layouts_of(form.file.file.read(), form.hints)
     first = layouts[0]
     columns = [
         ReadColumn(

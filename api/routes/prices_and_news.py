@@ -11,15 +11,14 @@ from advisor.analytics.indicators import classify
 from advisor.domain.article import Article
 from advisor.errors import BadInputError
 from advisor.importing.appending import Comparison, compare, save
+from advisor.importing.articles import read_articles
 from advisor.importing.reader import Hints, read_prices
-from advisor.news.importing import read_news
 from advisor.portuguese.currencies import INSTRUMENT_UNITS
 from advisor.settings import today
 from advisor.store.imports import ImportedSeries, Imports, ImportSummary, Side
 from api.fields import TEXT, Body, Id, Limit, Name, QueryName
 from api.service import Served
 from api.tool_calls import call_alone
-from api.uploads import on_disk
 
 router = APIRouter(prefix="/api/v1", tags=["data"])
 
@@ -115,7 +114,7 @@ Sent = Annotated[PriceFile, Form(media_type="multipart/form-data")]
 
 @router.post("/prices", status_code=201)
 def import_prices(form: Sent, service: Served) -> ImportSummary:
-    """A CSV or xlsx file. The other fields are the options of `prices import`."""
+    """A CSV file or a workbook. The other fields are the options of `prices import`."""
     imports = Imports(service.store.engine)
     return save(imports, _read(form), replace=form.replace, append=form.append).summary
 
@@ -131,8 +130,8 @@ def preview_prices(form: Sent, service: Served) -> PricePreview:
 
 def _read(form: PriceFile) -> ImportedSeries:
     hints = Hints(form.date_order, form.decimal, form.column, form.sheet, form.side)
-    with on_disk(form.file) as path:
-        return read_prices(path, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
+    content = form.file.file.read()
+    return read_prices(content, form.name, form.asset, hints, as_ptax=form.stands_for == "ptax")
 
 
 @router.get("/prices")
@@ -148,8 +147,8 @@ def remove_prices(name: Id, service: Served) -> None:
 
 @router.post("/news")
 def import_news(file: UploadFile, service: Served) -> NewsImport:
-    """JSON Lines. Good lines are stored whatever the others, and embedded in the background."""
-    reading, newsroom = read_news(file.file.read()), service.newsroom
+    """JSON Lines or a table. Good lines are stored whatever the others, and embedded later."""
+    reading, newsroom = read_articles(file.file.read()), service.newsroom
     new = newsroom.add(reading.articles)
     newsroom.embed_in_background()
     return NewsImport(

@@ -16,6 +16,7 @@ from tests.support.answers import AS_OF, Asked, plan_of
 from tests.support.standins.markets import price, weekdays
 
 BULLETINS = Path(__file__).parents[3] / "shared/data/prices/ptax_olinda_boletins_2024.csv"
+HISTORY = BULLETINS.parents[1] / "more_prices/ptax_olinda_2000_2023.csv"
 DAY = date(2024, 11, 5)
 
 
@@ -35,8 +36,8 @@ def ask(services, fresh_store, tmp_path):
 
 @pytest.fixture
 def save(fresh_store):
-    def save(name, days, frequency="daily", warnings=()):
-        closes = pd.Series([5 + n / 100 for n in range(len(days))], days)
+    def save(name, days, frequency="daily", warnings=(), step=0.01):
+        closes = pd.Series([5 + n * step for n in range(len(days))], days)
         series = ImportedSeries(name, "USD/BRL", frequency, closes, list(warnings))
         Imports(fresh_store.engine).save(series)
 
@@ -149,7 +150,7 @@ def test_offline_contacts_nothing_and_uses_the_cache(ask, services):
     ("edit", "warning"),
     [
         (lambda rows: rows[:100] + rows[160:], "lacuna"),
-        (lambda rows: [*rows, rows[100]], "repetiu a data"),
+        (lambda rows: [*rows, rows[100] | {"cotacaoVenda": 5.6}], "repetiu a data"),
         (lambda rows: [*rows[:100], rows[100] | {"cotacaoVenda": 0}, *rows[101:]], "nulos"),
         (lambda rows: [*rows[:100], rows[100] | {"cotacaoVenda": 5000}, *rows[101:]], "salto"),
         (lambda rows: rows[:300], "param em"),
@@ -242,7 +243,7 @@ def test_intraday_extremes_come_from_bars(ask, fresh_store):
 
 
 def test_an_import_is_used_only_when_named_and_brings_its_warnings(ask, save):
-    save("Meu-2", pd.bdate_range("2024-01-01", "2024-12-31"), warnings=["Cuidado."])
+    save("Meu-2", pd.bdate_range("2024-01-01", "2024-12-31"), warnings=["Cuidado."], step=0.004)
     assert ask("dólar em 05/11/2024").sources == {"ptax"}
     named = ask("quanto o real variou em julho de 2024?", source="meu-2")
     assert (named.status, named.sources) == ("complete", {"Meu-2"})
@@ -271,3 +272,32 @@ def test_the_election_on_imported_ptax_bulletins(ask, fresh_store):
     asked = ask("Analise o impacto da eleição americana de 2024 no dólar", source="boletins")
     assert "caiu 0,26% nos 5 pregões seguintes" in asked.text
     assert (asked.status, asked.sources) == ("complete", {"boletins"})
+
+
+def test_bitcoin_in_reais_is_derived_from_dollars_where_only_yahoo_reaches(ask):
+    friday = date(2020, 11, 6)
+    asked = ask("bitcoin em reais em 06/11/2020")
+    assert asked.status == "complete" and "preço em dólares vezes o câmbio" in asked.notes
+    assert asked.values["s1.quote"] == pytest.approx(price("yahoo", friday) ** 2)
+
+
+@pytest.mark.parametrize("source", [None, "ptax"])
+@pytest.mark.parametrize("question", ["a PTAX de abertura", "a abertura da PTAX do dólar"])
+def test_the_opening_ptax_is_not_said_to_be_yahoos(ask, question, source):
+    asked = ask(f"Qual {question} de 10/06/2024?", source=source)
+    assert "só leio o boletim de fechamento" in asked.text and "Yahoo" not in asked.text
+
+
+@pytest.mark.skipif(not HISTORY.exists(), reason="the real export is not in this project")
+def test_the_whole_real_ptax_raises_no_doubt(ask, services, fresh_store):
+    real = pd.read_csv(HISTORY, decimal=",").assign(tipoBoletim="Fechamento")
+    days = real["dataHoraCotacao"].str[:10]
+    services.edit = lambda rows: real[
+        days.isin({row["dataHoraCotacao"][:10] for row in rows})
+    ].to_dict("records")
+    Imports(fresh_store.engine).save(file := read_prices(HISTORY, "bc", "USD/BRL"))
+    assert file.warnings == [] and days.duplicated().sum() == 1
+    for source in ("ptax", "bc"):
+        asked = ask("Qual a máxima histórica do dólar?", date(2023, 12, 29), source=source)
+        assert (asked.status, asked.values["s1.max"]) == ("complete", 5.9372)
+        assert not any(word in asked.notes for word in ("repet", "lacuna", "salto", "longe"))

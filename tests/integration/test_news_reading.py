@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from advisor.errors import BadInputError
+from advisor.importing import rows
+from advisor.importing.articles import read_articles
 from advisor.news import importing
-from advisor.news.importing import read_news
 from advisor.news.rss import FeedError, read_feed
 from tests.support.standins.news import article, feed
 
@@ -18,7 +19,7 @@ TEXT = "\n".join(LINES) + "\n"
 
 
 def read(*changes):
-    return read_news("\n".join(json.dumps(ITEMS[0] | change) for change in changes).encode())
+    return read_articles("\n".join(json.dumps(ITEMS[0] | change) for change in changes).encode())
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def read(*changes):
     ],
 )
 def test_file_is_read_however_it_was_saved(content):
-    reading = read_news(content)
+    reading = read_articles(content)
     assert reading.broken == []
     assert reading.articles == [article(i["title"], i["published"], "Gazeta") for i in ITEMS]
 
@@ -78,14 +79,14 @@ def test_dates_become_sao_paulo_time(published, moment):
     ids=range(10),
 )
 def test_broken_line_is_named_and_costs_only_itself(line, reason):
-    reading = read_news(b"\n".join([LINES[0].encode(), b"", line, LINES[1].encode()]))
+    reading = read_articles(b"\n".join([LINES[0].encode(), b"", line, LINES[1].encode()]))
     [broken] = reading.broken
     assert (broken.line, len(reading.articles)) == (3, 2)
     assert reason in broken.reason
 
 
 def test_broken_item_of_an_indented_array_is_one_fault():
-    reading = read_news(json.dumps(ITEMS, indent=2).replace('"Gazeta"', "Gazeta", 1).encode())
+    reading = read_articles(json.dumps(ITEMS, indent=2).replace('"Gazeta"', "Gazeta", 1).encode())
     assert ([broken.line for broken in reading.broken], len(reading.articles)) == ([2], 1)
 
 
@@ -128,11 +129,11 @@ def test_only_a_web_link_is_kept(url, kept):
 
 def test_files_beyond_the_limits_are_refused(monkeypatch):
     with pytest.raises(BadInputError, match="vazio"):
-        read_news(b"\n")
-    with pytest.raises(BadInputError, match="abrir"):
-        read_news(Path("ausente.jsonl"))
+        read_articles(b"\n")
+    with pytest.raises(BadInputError, match="não existe"):
+        read_articles(Path("ausente.jsonl"))
     with pytest.raises(BadInputError, match="50 MB"):
-        read_news(b" " * (importing.MAX_BYTES + 1))
+        read_articles(b" " * (rows.MAX_BYTES + 1))
     monkeypatch.setattr(importing, "MAX_ITEMS", 2)
     assert len(read({}, {}).articles) == 2
     with pytest.raises(BadInputError, match="itens"):

@@ -162,3 +162,20 @@ def test_offline_serves_the_cache_and_never_across_a_hole(read, services):
     cached = read("ptax", Range(date(2024, 3, 1), date(2024, 6, 28)), live=False)
     assert (max(closes(cached)), cached.failure) == (date(2024, 3, 28), "modo offline")
     assert len(services.requests) == 2
+
+
+def test_a_long_series_of_the_sgs_is_kept_in_parts_as_they_arrive(read, services, clock):
+    span, serve = Range(date(2005, 1, 3), date(2024, 12, 31)), services._sgs
+    services._sgs = lambda *given: serve(*given) if len(services.requests) < 3 else (200, b"<html>")
+    assert read("sgs", span).failure == "resposta ilegível"
+    services._sgs, clock.now = serve, clock.now + 3600
+    assert list(closes(read("sgs", span))) == weekdays(*span)
+    assert [query["dataInicial"][-4:] for query in services.asked("sgs")[:4]] == [
+        *("2005", "2008", "2011", "2011")
+    ]
+
+
+def test_no_values_with_status_200_is_no_outage(read, services):
+    services.faults["sgs"], services.empty_status = "empty", 200
+    cached = read("sgs")
+    assert cached.rows.empty and cached.failure is None

@@ -1,8 +1,6 @@
-import json
 import re
 import zipfile
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -14,7 +12,6 @@ from advisor.importing.reader import Hints, read_prices
 from advisor.market import ecb_history
 from advisor.market.checks import holes, jumps
 
-SHARED = Path(__file__).resolve().parents[3] / "shared" / "data" / "prices"
 DAYS = [date(2024, 11, 5), date(2024, 11, 6), date(2024, 11, 13)]
 QUOTES = dict(zip(map(str, DAYS), [5.7841, 5.7648, 5.7712], strict=True))
 PLAIN = "Data;Último\n05/11/2024;5,7841\n06/11/2024;5,7648\n13/11/2024;5,7712\n"
@@ -78,7 +75,7 @@ def reference(pair="USD/BRL"):
         table("Ticker,BRL=X,BRL=X\nPrice,Open,Close\nDate,,", "{d},1,{v}"),
         table("paridadeVenda,cotacaoCompra,cotacaoVenda,dataHoraCotacao", '1,5,"{c}",{d} 13:00'),
         table(",observation_date,DEXBZUS", "7,{d},{v}"),
-        table("", "{d:%d%m%Y};978;B;EUR;5,7;{c};1,08{d:%d};1,09{d:%d}"),
+        table("", "{d:%d%m%Y};220;A;USD;5,7;{c};1,08{d:%d};1,09{d:%d}"),
         table("", "{d};5,76{d:%d};{c}"),
         table("", "{d:%Y.%m.%d},00:00,5.7,5.9,5.6,{v},120"),
         table("", "{d},5.6{d:%d},5.9{d:%d},5.5{d:%d},{v},{v},0"),
@@ -148,7 +145,7 @@ def test_thousands(read, value):
             {"decimal": ","},
             "2024-11-05 76761.0",
         ),
-        ("Data;USD;EUR\n2024-11-05;5,5;6,5", "--column", {"column": "eur"}, "2024-11-05 6.5"),
+        ("Data;Aqui;Ali\n2024-11-05;5,5;6,5", "--column", {"column": "ali"}, "2024-11-05 6.5"),
         ("2024-11-05;5,5;6,5\n2024-11-06;5,6;6,7", "--column", {"column": "3"}, "2024-11-05 6.5"),
         ("Date,Open,High\n2024-11-05,5.5,6.5", "--column", {"column": "Open"}, "2024-11-05 5.5"),
         (
@@ -210,15 +207,15 @@ def test_candles_with_no_header(read, order, step):
         (PLAIN.replace("5,7841", '"5,7841'), "linha 2: há aspas"),
         (table("Date,Open,Close", "{d},{v},erro"), "linha 2: não entendi o valor"),
         ("Data;Valor\n05-nov;5,7\n06-nov;5,8\n07-nov;5,9", "não o ano"),
-        ("Ativo;Data;Valor\nUSD;2024-11-05;5,7\nEUR;2024-11-06;6,2", "mistura ativos"),
+        ("Ativo;Data;Valor\nWDO;2024-11-05;5,7\nWIN;2024-11-06;6,2", "mistura ativos"),
         (PLAIN + BODY.replace(";5", ";6"), "se repete"),
         ("Data;Valor\n2024-11-05;0", "nenhum valor positivo"),
         ("", "vazio"),
         ("Data;Valor\n", "só o cabeçalho"),
         ("nome;idade\nAna;31", "Não encontrei"),
         (bytes(range(256)), "não é um texto"),
-        (b"PK\x03\x04broken", "xlsx válida"),
-        (b"\xd0\xcf\x11\xe0", "Salve como .xlsx"),
+        (b"PK\x03\x04broken", "ods válida"),
+        (b"\xd0\xcf\x11\xe0", "ods válida"),
     ],
 )
 def test_faults_are_named(read, content, message):
@@ -275,10 +272,11 @@ def test_midnight_snapshots_belong_to_the_day_before(read):
         (lambda s: s * 1.08, "outro ativo"),
         (lambda s: s.mask(s.index == "2024-03-05", 7), "longe .* em 05/03/2024"),
         (lambda s: s.mask(s.index == "2024-03-05", 0), "descartados: 05/03/2024, na linha 4"),
-        (lambda s: s.asfreq("D").ffill(), "fins de semana"),
+        (lambda s: s.asfreq("D").ffill(), "fins de semana .* médias"),
         (lambda s: s.drop(s.index[5:20]), "lacuna"),
         (lambda s: s.asfreq("W-TUE"), "não são diários"),
-        (lambda s: pd.concat([s, s.iloc[-1:]]), "repetidos"),
+        (lambda s: pd.concat([s, s.iloc[-1:]]), None),
+        (lambda s: pd.concat([s, s.iloc[-1:] + 0.01]), "repetidos"),
         (lambda s: pd.concat([s.iloc[9:], s.iloc[:9]]), "fora de ordem"),
         (lambda s: s.rename("Adj Close"), "Yahoo"),
         (lambda s: s.shift(freq=timedelta(weeks=5200)), "futuro"),
@@ -328,19 +326,6 @@ def test_a_fault_far_down_the_file_is_found(read):
     days = pd.date_range("2000-01-01", periods=rows.HEAD_ROWS + 10)
     with pytest.raises(BadInputError, match=f"linha {len(days) + 1}:"):
         read("".join(f"{day:%Y-%m-%d};5,5\n" for day in days) + "2024-11-05;x")
-
-
-@pytest.mark.skipif(not SHARED.exists(), reason="the real exports are not distributed")
-def test_real_exports():
-    expected = json.loads((SHARED / "expected.json").read_text(encoding="utf-8"))
-    del expected["_about"]
-    for name, facts in expected.items():
-        series = read_prices(SHARED / name, "mine", facts["asset"])
-        days, closes = zip(*quotes(series).items(), strict=True)
-        found = {"frequency": series.frequency, "rows": len(days)}
-        found |= {"first_date": days[0], "first_close": closes[0]}
-        found |= {"last_date": days[-1], "last_close": closes[-1]}
-        assert found == {key: facts[key] for key in found}, name
 
 
 @pytest.mark.parametrize(

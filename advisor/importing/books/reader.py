@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
 
 from advisor.domain.book import Book, Item, Side
 from advisor.errors import BadInputError
@@ -18,7 +17,7 @@ from advisor.importing.cells import Faults, Row, check_name, lines_text, shown
 from advisor.importing.dates import Order, is_date
 from advisor.importing.layout import plain
 from advisor.importing.numbers import Mark
-from advisor.importing.rows import read_sheets
+from advisor.importing.rows import File, read_sheets
 
 MAX_ROWS = 100_000
 LISTED_FAULTS = 30
@@ -29,6 +28,7 @@ STATEMENT = (
     "Pela coluna de saldo, é um extrato: cada linha conta como liquidada no seu dia, e a variação "
     "cambial do saldo da conta não é calculada."
 )
+NO_FORMATS = "Em xls e ods, não vejo a moeda no formato das células. Se ela varia, salve em xlsx."
 NO_DATES = "Só há a data de vencimento; o fechamento precisa também da data de cada item."
 
 
@@ -53,15 +53,15 @@ def corrections(given: list[str]) -> dict[str, str]:
     return {column: role.strip().lower() for column, _, role in pairs}
 
 
-def read_book(path: Path, name: str, hints: BookHints | None = None) -> Book:
+def read_book(file: File, name: str, hints: BookHints | None = None) -> Book:
     check_name(name)
     hints = hints or BookHints()
-    return book_of(layouts_of(path, hints), name, hints)
+    return book_of(layouts_of(file, hints), name, hints)
 
 
-def layouts_of(path: Path, hints: BookHints) -> list[Layout]:
+def layouts_of(file: File, hints: BookHints) -> list[Layout]:
     """Of the sheets that hold items; failing that, of the first."""
-    sheets = {n: each for n, each in enumerate(read_sheets(path, MAX_ROWS), 1) if each.head}
+    sheets = {n: each for n, each in enumerate(read_sheets(file, MAX_ROWS), 1) if each.head}
     if not sheets:
         raise BadInputError("O arquivo está vazio.")
     names = [sheet.name for sheet in sheets.values()]
@@ -147,6 +147,7 @@ def _items(
     if layout.unused:
         unused = ", ".join(map(layout.public_name, layout.unused))
         notes.append(f"Não usei estas colunas: {unused}. --column diz o que é cada uma.")
+    notes += [NO_FORMATS] * (sheet.hides_formats and not layout.columns("currency"))
     notes += [STATEMENT] * layout.is_a_statement
     rates = layout.columns(*RATES)
     if len(rates) == 1 and layout.columns("settled_on"):

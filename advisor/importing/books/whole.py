@@ -12,7 +12,7 @@ from advisor.importing.books.items import Remarks
 from advisor.importing.books.layout import AMOUNTS, Layout
 from advisor.importing.books.words import side_in
 from advisor.importing.cells import Faults
-from advisor.importing.plausibility import ratios_to_reference
+from advisor.market.reference import reference_rates
 from advisor.portuguese.printing import number
 
 BY_SIGN = "Li os valores negativos como saídas (a pagar), e os positivos como entradas (a receber)."
@@ -123,15 +123,14 @@ def check_rates(items: list[Item], remarks: Remarks, faults: Faults) -> None:
         weekdays = pd.DatetimeIndex(days) - pd.to_timedelta(
             [max(day.weekday() - 4, 0) for day in days], unit="D"
         )
-        ones = pd.Series(1.0, weekdays.unique())
-        inverse = ratios_to_reference(ones, Asset(f"{currency}/BRL")).reindex(weekdays)
-        for line, rate, factor in zip(lines, rates, inverse.tolist(), strict=True):
-            ratio = float(rate) * factor
+        references = reference_rates(Asset(f"{currency}/BRL")).reindex(weekdays)
+        for line, rate, reference in zip(lines, rates, references.tolist(), strict=True):
+            ratio = float(rate) / reference
             if ratio > FURTHEST_RATE or ratio < 1 / FURTHEST_RATE:
                 faults.add(
                     line,
                     f"a taxa {number(float(rate), 4)} está longe da do dia, de cerca de "
-                    f"{number(1 / factor, 4)} reais por {currency} (--column)",
+                    f"{number(reference, 4)} reais por {currency} (--column)",
                 )
             elif ratio > ODD_RATE or ratio < 1 / ODD_RATE:
                 remarks[ODD].append(line)

@@ -41,7 +41,8 @@ def roles_of(header: str) -> dict[str, int]:
         if found and not key:
             # Only a currency, or only "Nº".
             role = "amount" if currency_in(header) else "document"
-            return {role: found[role]} if header else {}
+            is_an_index = role == "document" and find_currencies(fold(header[:200]))
+            return {role: found[role]} if header and not is_an_index else {}
         if found:
             return found
     return {}

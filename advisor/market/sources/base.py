@@ -51,6 +51,10 @@ class PriceSource(ABC):
         """The oldest day that the source will serve."""
         return date.min
 
+    def longest_request(self, symbol: str) -> timedelta:
+        """A longer range is fetched, and kept, in parts."""
+        return timedelta.max
+
     def settles_after(self, symbol: str) -> timedelta:
         """A day this old that has no row will never get one."""
         return timedelta(days=4)

@@ -12,6 +12,8 @@ SERVICES = {
     "pro": "https://pro-api.coingecko.com/api/v3",
 }
 COINS = {"BTC": "bitcoin", "ETH": "ethereum"}
+# Asking for one of these is an error, which would pass for an outage.
+UNQUOTED = ("COP", "EGP", "ISK", "PEN", "PYG", "RON", "UYU")
 # What the free plan and the cheapest paid one serve, less a margin for the time of day.
 HISTORY = {"demo": timedelta(days=362), "pro": timedelta(days=727)}
 
@@ -36,7 +38,7 @@ class CoinGecko(HttpSource):
         self._headers = {f"x-cg-{plan}-api-key": key} if key else {}
 
     def symbol(self, asset: Asset) -> str | None:
-        coin = COINS.get(asset.base)
+        coin = COINS.get(asset.base) if asset.quote not in UNQUOTED else None
         return f"{coin}/{asset.quote.lower()}" if coin and asset.quote else None
 
     def reach(self, today: date) -> date:

@@ -9,8 +9,8 @@ from advisor.market.sources.base import HttpSource, by_day
 
 # All in percent: a year, a day or a month.
 SERIES = {"SELIC.year": 432, "SELIC.day": 11, "CDI.year": 4389, "CDI.day": 12, "IPCA.month": 433}
-# The service refuses a daily series over more than ten years.
-LONGEST_REQUEST = timedelta(days=3600)
+# Three years of a daily series take seconds. Seven take twenty, and at thirty the service quits.
+LONGEST_REQUEST = timedelta(days=3 * 365)
 
 
 class Sgs(HttpSource):
@@ -29,17 +29,16 @@ class Sgs(HttpSource):
         # A month's inflation is dated its 1st, and comes out in the month after.
         return timedelta(days=75 if symbol == str(SERIES["IPCA.month"]) else 6)
 
+    def longest_request(self, symbol: str) -> timedelta:
+        return timedelta.max if symbol == str(SERIES["IPCA.month"]) else LONGEST_REQUEST
+
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
-        rows = []
-        while first <= last:
-            end = min(first + LONGEST_REQUEST, last)
-            period = f"dataInicial={first:%d/%m/%Y}&dataFinal={end:%d/%m/%Y}"
-            reply = self._get(f"/bcdata.sgs.{symbol}/dados?formato=json&{period}", span=end - first)
-            # A period without values is a 404.
-            for row in reply.json() if reply.status_code == 200 else []:
-                day = pd.to_datetime(row["data"], format="%d/%m/%Y")
-                # A monthly series also returns the month that `first` falls in.
-                if day.date() >= first:
-                    rows.append((day, row["valor"] or None))
-            first = end + timedelta(days=1)
+        period = f"dataInicial={first:%d/%m/%Y}&dataFinal={last:%d/%m/%Y}"
+        reply = self._get(f"/bcdata.sgs.{symbol}/dados?formato=json&{period}", span=last - first)
+        # A period without values is an error, which may come with status 200.
+        is_empty = reply.status_code == 404 or "Value(s) not found" in reply.text
+        rows = [
+            (pd.to_datetime(row["data"], format="%d/%m/%Y"), row["valor"] or None)
+            for row in ([] if is_empty else reply.json())
+        ]
         return by_day(rows, "close")

@@ -22,10 +22,17 @@ TICKERS = {
 }
 # With no network yfinance tries five requests, each to its timeout.
 DEADLINE_SECONDS = 6
+LONGEST_CLOSURE = pd.Timedelta(days=5)
 LATE_CLOSE = (
     "No Yahoo, o fechamento diário de moedas costuma vir atrasado: o valor de um dia se parece "
     "com o fechamento do mercado no dia anterior."
 )
+DERIVED = (
+    "O preço em {} é calculado: o preço em dólares vezes o câmbio do dia, ou o último antes dele, "
+    "ambos do Yahoo. Pode diferir do preço das corretoras locais."
+)
+# Joins the symbols of a price that is the product of two.
+TIMES = "*"
 
 
 class Yahoo(PriceSource):
@@ -47,7 +54,12 @@ class Yahoo(PriceSource):
         if asset in TICKERS or not priced_in:
             return TICKERS.get(asset)
         if base in CRYPTO:
-            return f"{base}-{priced_in}"
+            in_dollars = f"{base}-USD"
+            # Yahoo has no BTC-BRL.
+            rate = priced_in != "USD" and self.symbol(Asset(f"USD/{priced_in}"))
+            return (
+                f"{in_dollars}{TIMES}{rate}" if rate else in_dollars if priced_in == "USD" else None
+            )
         # Yahoo gives these with too few digits, or not at all; their inverse serves.
         return None if base == "BRL" or priced_in in CRYPTO else f"{base}{priced_in}=X"
 
@@ -55,9 +67,21 @@ class Yahoo(PriceSource):
         symbol = self.symbol(asset) or ""
         if symbol.endswith("=F"):
             return ["O preço é o do contrato futuro mais próximo, não o do mercado à vista."]
+        if TIMES in symbol:
+            return [DERIVED.format(asset.quote), LATE_CLOSE]
         return [LATE_CLOSE] if symbol.endswith("=X") else []
 
     def fetch(self, symbol: str, first: date, last: date) -> pd.DataFrame:
+        if TIMES not in symbol:
+            return self._bars(symbol, first, last)
+        coin, currency = symbol.split(TIMES)
+        closes = self._bars(coin, first, last)["close"]
+        rates = self._bars(currency, first - LONGEST_CLOSURE, last)["close"].dropna()
+        rates = rates[~rates.index.duplicated(keep="last")].sort_index()
+        known = rates.reindex(closes.index, method="ffill", tolerance=LONGEST_CLOSURE)
+        return (closes * known.to_numpy()).to_frame("close")
+
+    def _bars(self, symbol: str, first: date, last: date) -> pd.DataFrame:
         import yfinance
 
         if not self._configured:

@@ -25,6 +25,11 @@ from tests.support.standins.loopback import Loopback, Quiet
 
 LEVELS = {"ptax": 5, "ecb": 6, "yahoo": 7, "coingecko": 60_000, "focus": 4}
 SGS_VALUES = {"432": "10.50", "4389": "10.40", "11": "0.040000", "12": "0.050000", "433": "0.50"}
+PTAX_CURRENCIES = "AUD CAD CHF DKK EUR GBP JPY NOK SEK USD"
+YAHOO_SYMBOLS = re.compile(
+    r"\^BVSP|DX-Y\.NYB|(GC|BZ|CL)=F|(BTC|ETH)-(USD|EUR|GBP|JPY|CAD)|((?!BTC|ETH)[A-Z]{3}){1,2}=X"
+)
+NOT_FOUND = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
 
 
 def price(service, day):
@@ -41,6 +46,7 @@ class Services:
 
     def __init__(self):
         self.faults, self.requests, self.page_size, self.edit = {}, [], None, lambda rows: rows
+        self.empty_status = 404
         self._closing = threading.Event()
         services = self
 
@@ -84,9 +90,9 @@ class Services:
             return 500, b""
         if fault == "html":
             return 200, b"<html>Em manutencao</html>"
-        if fault == 404 and service == "yahoo":
-            error = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
-            return 404, {"chart": {"result": None, "error": error}}
+        symbol = unquote(parts.path).rpartition("/")[2]
+        if service == "yahoo" and (fault == 404 or not YAHOO_SYMBOLS.fullmatch(symbol)):
+            return 404, {"chart": {"result": None, "error": NOT_FOUND}}
         if isinstance(fault, int):
             return fault, {"status": {"error_code": fault}}
         return getattr(self, f"_{service}")(parts.path, query, fault == "empty")
@@ -96,6 +102,7 @@ class Services:
             pd.to_datetime(query[name], format="'%m-%d-%Y'").date()
             for name in ("@dataInicial", "@dataFinalCotacao")
         )
+        empty = empty or query["@moeda"].strip("'") not in PTAX_CURRENCIES.split()
         # The filter is ignored, to show that the client doesn't depend on it.
         rows = self.edit(
             [
@@ -121,13 +128,20 @@ class Services:
             pd.to_datetime(query[name], format="%d/%m/%Y").date()
             for name in ("dataInicial", "dataFinal")
         )
-        if last - first > timedelta(days=3653):
+        if series not in SGS_VALUES:
+            return 404, {"erro": "Value(s) not found"}
+        if series != "433" and last - first > timedelta(days=3653):
             return 406, {"error": "O sistema aceita uma janela de consulta de, no máximo, 10 anos"}
+        if series != "433" and last - first > timedelta(days=7 * 365):
+            # As the service does when it has run out of time.
+            return 200, b"<html>Requisicao invalida</html>"
         days = weekdays(first, last)
         if series == "433":
             days = pd.date_range(first.replace(day=1), last, freq="MS").date
         rows = [{"data": f"{day:%d/%m/%Y}", "valor": SGS_VALUES[series]} for day in days]
-        return (404, {"erro": "Value(s) not found"}) if empty or not rows else (200, rows)
+        if empty or not rows:
+            return self.empty_status, {"erro": {"statusCode": 404, "detail": "Value(s) not found"}}
+        return 200, rows
 
     def _focus(self, path, query, empty):
         wanted = re.fullmatch(
@@ -150,7 +164,11 @@ class Services:
             file.writestr("eurofxref-hist.csv", "\n".join(["Date,USD,BRL,CYP,", *lines]))
         return 200, archive.getvalue()
 
-    def _coingecko(self, _, query, empty):
+    def _coingecko(self, path, query, empty):
+        if not re.search("/coins/(bitcoin|ethereum)/", path):
+            return 404, {"error": "coin not found"}
+        if query["vs_currency"] in ("cop", "uyu", "pyg", "pen", "egp", "isk", "ron"):
+            return 400, {"error": "invalid vs_currency"}
         if int(query["days"]) > 365:
             return 401, {"error": {"status": {"error_code": 10012}}}
         now = datetime.now(UTC)
