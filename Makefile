@@ -1,9 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv is several times faster. If it fails, as where only pip knows a mirror, pip takes over.
+INSTALLER ?= uv
+PIP = $(BIN)/python -m pip install --quiet -c constraints.txt
+UV = ($(PIP) uv && $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt $(1))
+INSTALL = $(if $(filter uv,$(INSTALLER)),$(UV) ||) $(PIP) $(1)
+# uv compiles nothing, so Python must be able to keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
 ON_THE_CLUSTER := tests/integration/test_books.py tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
-	$(patsubst %,tests/integration/test_%.py,store market news_search workflow schedule_rules payloads)
+	$(patsubst %,tests/integration/test_%.py,store pruning market news_search workflow schedule_rules payloads)
 
 ASK_OFFLINE = DEFAULT_MODEL=builtin PLANNER_MODEL=builtin EXECUTOR_MODEL=builtin \
 	SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin $(BIN)/forex-advisor ask --offline --source ecb
@@ -62,8 +69,8 @@ learn: .venv/.dev ## Train the question reader and the compliance gate on their 
 histories: .venv/.dev ## Record the workflow histories that the tests replay
 	$(BIN)/python -m tests.support.record_histories
 
-lock: ## Pin the dependencies again (needs uv)
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+lock: .venv/.dev ## Pin the dependencies again
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt
 
 $(BIN)/python:
@@ -71,13 +78,14 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	$(call INSTALL,-e .)
+	@$(BIN)/python -c 'import cli.main, cli.ask, cli.serve'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	$(call INSTALL,-e '.[dev]')
 	@touch $@ .venv/.runtime
 
 .venv/.bench: .venv/.dev
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev,bench]'
+	$(call INSTALL,-e '.[dev]' -e '.[bench]')
 	@touch $@

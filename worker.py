@@ -39,7 +39,7 @@ def build_activities(services: Services) -> AnalysisActivities:
     # Now, so that a wrong name fails at start and no run's deadline pays for importing an SDK.
     for model in settings.language_models:
         roles(model)
-    return AnalysisActivities(roles, services.store, services.executor)
+    return AnalysisActivities(roles, services.store, services.executor, services.aside)
 
 
 def service_activities(services: Services) -> tuple[ScheduleActivities, TurnActivities]:
@@ -52,7 +52,8 @@ def service_activities(services: Services) -> tuple[ScheduleActivities, TurnActi
 
 
 def activities_of(*groups: object) -> list[Callable[..., Any]]:
-    return [method for group in groups for _, method in getmembers(group, iscoroutinefunction)]
+    methods = (each for group in groups for each in getmembers(group, iscoroutinefunction))
+    return [method for name, method in methods if not name.startswith("_")]
 
 
 def build_worker(

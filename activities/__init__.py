@@ -4,3 +4,5 @@
 EXPLAINED = "Explained"
 # The signal by which `chat` streams to its workflow.
 TOKENS = "tokens"
+# The signal that tells a run on a thread to look again whether its turn has come.
+WAKE = "wake"

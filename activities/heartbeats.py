@@ -10,20 +10,18 @@ from datetime import timedelta
 from typing import TypeVar
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+from temporalio.exceptions import ApplicationError
 
 from activities import EXPLAINED
-from advisor.errors import AdvisorError, ModelUnavailableError
+from advisor.errors import AdvisorError, ModelUnavailableError, PassingError
 from advisor.store.database import OUTAGES, cause_of
 
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 1
+HEARTBEAT_SECONDS = 2
 LONGEST_DATABASE_WAIT = 20
-LOOKS_PER_ATTEMPT = 40
-LOOK_SECONDS = 0.05
 
 
 @asynccontextmanager
@@ -33,7 +31,9 @@ async def with_heartbeats() -> AsyncIterator[None]:
     try:
         yield
     except AdvisorError as error:
-        raise ApplicationError(str(error), type=EXPLAINED, non_retryable=True) from None
+        raise ApplicationError(
+            str(error), type=EXPLAINED, non_retryable=not isinstance(error, PassingError)
+        ) from None
     except OUTAGES as error:
         # Longer waits than a step's own, so that its few attempts outlast a database's restart.
         wait = timedelta(seconds=min(2 * activity.info().attempt ** 2, LONGEST_DATABASE_WAIT))
@@ -65,15 +65,3 @@ async def _beat() -> None:
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         activity.heartbeat()
-
-
-async def when_due(look: Callable[[], T | None]) -> T:
-    """Wait a little for a thread's turn, then free the worker's slot and leave it to a retry."""
-    async with with_heartbeats():
-        for _ in range(LOOKS_PER_ATTEMPT):
-            if (found := await asyncio.to_thread(look)) is not None:
-                return found
-            await asyncio.sleep(LOOK_SECONDS)
-    raise ApplicationError(
-        "An earlier turn is still open", category=ApplicationErrorCategory.BENIGN
-    )

@@ -1,13 +1,13 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities import EXPLAINED
 from activities.heartbeats import in_thread
+from advisor.domain.run import Request
 from advisor.domain.schedule import Dispatch, Firing, Reading, RunRecord, Slot
-from advisor.errors import UnavailableError
+from advisor.errors import BusyError
 from advisor.executor import Executor
 from advisor.news.newsroom import Newsroom
 from advisor.schedules import channels, conditions
@@ -59,6 +59,18 @@ class ScheduleActivities:
         return await in_thread(self._threads, self._tables.record_reading, firing)
 
     @activity.defn
+    async def admit_firing(self, request: Request) -> bool:
+        """Whether its analysis found room among the runs in flight."""
+
+        def admit() -> bool:
+            with suppress(BusyError):
+                self._store.create(request, self._settings.max_runs_in_flight)
+                return True
+            return False
+
+        return await in_thread(self._threads, admit)
+
+    @activity.defn
     async def record_run(self, record: RunRecord) -> list[Dispatch] | None:
         """Gives the notices that the schedule still owes. Release 0.1.0 gave None."""
         id = record.firing.slot.schedule_id
@@ -76,11 +88,7 @@ class ScheduleActivities:
         if self._tables.was_delivered(analysis_id, channel):
             return
         notice = notice_of(firing, self._store.analysis(analysis_id), self._settings.public_url)
-        try:
-            channels.send(notice, channel, self._settings.notify_channels)
-        except UnavailableError as error:
-            # Unlike other explained failures, it is worth a retry.
-            raise ApplicationError(str(error), type=EXPLAINED) from None
+        channels.send(notice, channel, self._settings.notify_channels)
         self._tables.note_delivered(analysis_id, channel)
 
     @activity.defn

@@ -8,7 +8,8 @@ from temporalio import activity
 from temporalio.service import RPCError
 
 from activities import TOKENS
-from activities.heartbeats import in_thread, when_due, with_heartbeats
+from activities.heartbeats import in_thread, with_heartbeats
+from activities.waking import due_or_retry, wake_next
 from advisor.assistants.turns import analysis_for, chat_for
 from advisor.domain.assistant import Said, StageCall, Tokens, TurnEnding
 from advisor.domain.run import Request
@@ -26,12 +27,17 @@ class TurnActivities:
         self._models, self._settings, self._store = models, settings, store
 
     @activity.defn
-    async def await_turn(self, turn_id: str) -> bool:
-        def look() -> bool | None:
+    async def is_turn_due(self, turn_id: str) -> bool:
+        def look() -> bool:
             turn = self._store.threads.turn(turn_id)
-            return not turn or self._store.threads.is_due(turn) or None
+            return not turn or self._store.threads.is_due(turn)
 
-        return await when_due(look)
+        return await in_thread(None, look)
+
+    @activity.defn
+    async def await_turn(self, turn_id: str) -> bool:
+        """For runs begun under release 0.1.0."""
+        return due_or_retry(await self.is_turn_due(turn_id) or None)
 
     @activity.defn
     async def chat(self, call: StageCall) -> Said:
@@ -54,7 +60,7 @@ class TurnActivities:
 
     @activity.defn
     async def record_analysis(self, request: Request) -> bool:
-        return await in_thread(None, self._store.create, request)
+        return bool(await in_thread(None, self._store.create, request))
 
     @activity.defn
     async def read_analysis(self, analysis_id: str) -> Said:
@@ -66,7 +72,11 @@ class TurnActivities:
 
     @activity.defn
     async def end_turn(self, ending: TurnEnding) -> bool:
-        return await in_thread(None, self._store.threads.end, ending)
+        threads = self._store.threads
+        is_first = await in_thread(None, threads.end, ending)
+        if turn := await in_thread(None, threads.turn, ending.turn_id):
+            await wake_next(activity.client(), threads, turn.thread_id)
+        return is_first
 
 
 @asynccontextmanager

@@ -29,6 +29,10 @@ class UnavailableError(AdvisorError):
     """A part that the product needs does not answer."""
 
 
+class PassingError(UnavailableError):
+    """The exception among these: another attempt may succeed."""
+
+
 class UnusableReplyError(AdvisorError):
     """A role's reply cannot be used. The message goes back to the role, never to a client."""
 

@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from advisor.domain.run import BUILTIN, Request, RunSettings
+from advisor.domain.text import visible
 from advisor.errors import BadInputError
 from advisor.validation import complaint
 
@@ -162,7 +163,7 @@ class Settings(BaseSettings):
         thread_id: str | None = None,
         book: str | None = None,
     ) -> Request:
-        question = question.strip()
+        question = visible(question).strip()
         if not question:
             raise BadInputError("A pergunta está vazia. Exemplo: “Quanto o dólar subiu em 2024?”")
         if len(question) > MAX_QUESTION_LENGTH:

@@ -19,6 +19,8 @@ from api.page_files import as_a_page, is_a_visit
 from api.sessions import Sessions, is_same
 
 MAX_BODY = 256 * 1024
+# JSON may spend twelve bytes on each of an agent's 100,000 characters.
+MAX_MESSAGE = 1280 * 1024
 # A little over what the readers take, so that they name their own limit.
 MAX_UPLOAD = 51 * 1024 * 1024
 UPLOADS = [
@@ -36,6 +38,12 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
+def _limit_of(path: str) -> int:
+    if path.endswith(("/invoke", "/stream")) or path.startswith("/workflows"):
+        return MAX_MESSAGE
+    return MAX_UPLOAD if path in UPLOADS else MAX_BODY
+
+
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings, sessions: Sessions) -> None:
         self._app, self._sessions = app, sessions
@@ -47,7 +55,7 @@ class Access:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
-        limit = MAX_UPLOAD if scope["path"] in UPLOADS else MAX_BODY
+        limit = _limit_of(scope["path"])
         call = HTTPConnection(scope)
         try:
             refusal = await self._refusal(call, limit)

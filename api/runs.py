@@ -11,14 +11,17 @@ from typing import Literal
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowQueryFailedError
 from temporalio.service import RPCError
 
-from advisor.domain.analysis import Analysis, Event
+from activities.waking import wake_next
+from advisor.domain.analysis import Analysis, Event, FinalStatus
 from advisor.domain.run import BUILTIN, MAX_FEEDBACK_MESSAGES, Request
+from advisor.domain.text import visible
 from advisor.errors import BadInputError, ConflictError, NotFoundError
 from advisor.market.market import Market
 from advisor.settings import Settings
 from advisor.store.books import Books
+from advisor.store.pruning import Pruning
 from advisor.store.records import Store
-from api.admission import LOST, START_GRACE, admit
+from api.admission import LOST, START_GRACE
 from api.relay import Relay
 from workflows import client as workflows
 from workflows.analysis import AnalysisWorkflow
@@ -52,6 +55,9 @@ class Runs:
             if is_new:
                 await asyncio.to_thread(self._store.discard, request.id)
             raise
+        if not is_new:
+            # The caller who stored it may have failed to start it, and taken it back.
+            await asyncio.to_thread(self._store.create, request)
         logger.info("Analysis %s accepted", request.id)
         return analysis
 
@@ -60,11 +66,11 @@ class Runs:
             self._market.check_source(request.source)
         if request.book and not request.rerun:
             Books(self._store.engine).check(request.book)
-        if is_new := self._store.create(request):
-            admit(self._store, self._settings, request.id, "análises")
-        elif (first := self._store.request(request.id)) and not first.asks_the_same_as(request):
+        if created_at := self._store.create(request, self._settings.max_runs_in_flight):
+            return True, request.queued().model_copy(update={"created_at": created_at})
+        if (first := self._store.request(request.id)) and not first.asks_the_same_as(request):
             raise ConflictError("Essa Idempotency-Key já foi usada com outro pedido.")
-        return is_new, self._store.existing(request.id)
+        return False, self._store.existing(request.id)
 
     async def stored(self, analysis_id: str) -> Analysis:
         return await asyncio.to_thread(self._store.existing, analysis_id)
@@ -94,9 +100,9 @@ class Runs:
             return analysis.model_copy(update={"status": await run.memo_value("status", "queued")})
         # These change nothing if the workflow stored its own ending.
         elif run.status == WorkflowExecutionStatus.TERMINATED:
-            await asyncio.to_thread(self._store.abort, analysis.id, TERMINATED, "cancelled")
+            await self._abort(analysis, TERMINATED, "cancelled")
         else:
-            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
+            await self._abort(analysis, LOST)
         return await self.stored(analysis.id)
 
     async def _recover(self, analysis: Analysis) -> None:
@@ -104,11 +110,24 @@ class Runs:
         assert analysis.created_at
         age = datetime.now(UTC) - analysis.created_at
         if age > RECOVERY_LIMIT:
-            await asyncio.to_thread(self._store.abort, analysis.id, LOST)
-        elif age > START_GRACE and (
-            request := await asyncio.to_thread(self._store.request, analysis.id)
+            await self._abort(analysis, LOST)
+        # A schedule's firing starts its own, when a worker gets to it.
+        elif (
+            age > START_GRACE
+            and not analysis.schedule_id
+            and (request := await asyncio.to_thread(self._store.request, analysis.id))
         ):
             await workflows.start(self._client, request, self._task_queue)
+
+    async def _abort(self, analysis: Analysis, why: str, status: FinalStatus = "failed") -> None:
+        await asyncio.to_thread(self._store.abort, analysis.id, why, status)
+        if analysis.thread_id:
+            await wake_next(self._client, self._store.threads, analysis.thread_id)
+
+    async def remove(self, analysis_id: str) -> None:
+        await self.current(await self.stored(analysis_id))
+        for run_id in await asyncio.to_thread(Pruning(self._store.engine).remove, analysis_id):
+            await workflows.forget(self._client, run_id)
 
     async def finished(self, analysis: Analysis) -> Analysis:
         """Waits for the end, through an outage of Temporal too."""
@@ -130,7 +149,7 @@ class Runs:
 
     async def send_feedback(self, analysis_id: str, message: str) -> None:
         """The store counts the messages, since a signal cannot be refused."""
-        if not message.strip():
+        if not (message := visible(message)).strip():
             raise BadInputError("O comentário está vazio.")
         await self.stored(analysis_id)
         count = partial(self._store.count_feedback, analysis_id)

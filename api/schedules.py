@@ -8,6 +8,7 @@ from temporalio.client import Client
 
 from advisor.domain.analysis import FinalStatus
 from advisor.domain.schedule import Definition, Delivery, Schedule, StoredSchedule
+from advisor.domain.text import visible
 from advisor.errors import BadInputError
 from advisor.market.market import Market
 from advisor.schedules.conditions import in_words, known_asset
@@ -43,9 +44,10 @@ class Schedules:
             raise
         return await self._shown(stored)
 
-    def notes_on(self, draft: Definition) -> list[str]:
-        """What `create` would refuse is raised, and what it would note is returned."""
-        self._vet(draft, set(Definition.model_fields))
+    def notes_on(self, draft: Definition, id: str | None = None) -> list[str]:
+        """Raises what creating it, or editing `id` into it, would refuse."""
+        old = dict(self._tables.definition(id)[0]) if id else {}
+        self._vet(draft, {field for field, value in draft if value != old.get(field)})
         return self._notes(draft)
 
     async def read(self, id: str) -> Schedule:
@@ -94,6 +96,7 @@ class Schedules:
     def _vet(self, definition: Definition, changed: set[str]) -> None:
         """Refuse what cannot work, and spell the rest one way."""
         definition.question = self._settings.request(definition.question).question
+        definition.name = visible(definition.name).strip() or definition.question[:60]
         definition.channels = list(dict.fromkeys(definition.channels))
         check_calendar(definition.cron, definition.timezone, definition.business_day)
         if definition.condition:

@@ -19,6 +19,7 @@ class Service:
         self.client, self.web_ui, self.settings, self.store = client, web_ui, settings, store
         self.newsroom, self.executor = services.newsroom, services.executor
         self.runs = Runs(client, settings, store, market, settings.task_queue)
+        self.aside = services.aside
         self.sessions = Sessions(settings, store)
         self.turns = Turns(client, settings, store)
         self.schedules = Schedules(client, settings, store, market)

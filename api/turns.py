@@ -10,15 +10,17 @@ from functools import partial
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.service import RPCError
 
+from activities.waking import wake_next
 from advisor.assistants.stages import check_model, known_model, stages_of
 from advisor.domain.analysis import Usage
 from advisor.domain.assistant import Frame, Stage, TurnEnding, TurnRequest
+from advisor.domain.text import visible
 from advisor.domain.thread import Turn
 from advisor.errors import BadInputError, ConflictError, NotFoundError
 from advisor.settings import Settings
 from advisor.store.records import Store
 from advisor.store.threads import ASSISTANT_RUN
-from api.admission import LOST, START_GRACE, admit
+from api.admission import LOST, START_GRACE
 from workflows import client as workflows
 from workflows.turn import TurnWorkflow
 
@@ -37,12 +39,12 @@ class Turns:
             id=f"{ASSISTANT_RUN}{uuid.uuid4().hex[:20]}",
             thread_id=thread_id,
             workflow_id=assistant_id,
-            message=message,
+            message=visible(message),
             stages=await asyncio.to_thread(self._stages, assistant_id, message, model),
             streams=streams,
             settings=self._settings.frozen(),
         )
-        await asyncio.to_thread(self._record, request)
+        await asyncio.to_thread(self._store.create_turn, request, self._settings.max_runs_in_flight)
         try:
             queue = self._settings.task_queue
             await workflows.start_once(self._client, TurnWorkflow.run, request, queue, message)
@@ -50,11 +52,6 @@ class Turns:
             await asyncio.to_thread(self._store.discard, request.id)
             raise
         return request.id
-
-    def _record(self, request: TurnRequest) -> None:
-        details = {"workflow_id": request.workflow_id}
-        self._store.threads.add(request.thread_id, request.id, request.message, details)
-        admit(self._store, self._settings, request.id, "execuções")
 
     def _stages(self, assistant_id: str, message: str, asked_model: str | None) -> list[Stage]:
         assistant = self._store.assistants.get(assistant_id)
@@ -101,8 +98,7 @@ class Turns:
             raise ConflictError("Essa resposta já terminou.")
         await workflows.check_health(self._client)
         details = turn.details | {"error": STOPPED}
-        ending = TurnEnding(turn_id=run_id, reply=None, details=details, usage=Usage())
-        await asyncio.to_thread(self._store.threads.end, ending)
+        await self._end(run_id, details)
         with workflows.if_present():
             await self._handle(run_id).cancel(rpc_timeout=workflows.RPC_TIMEOUT)
 
@@ -116,8 +112,14 @@ class Turns:
 
     async def _end_as_lost(self, run_id: str) -> None:
         """Changes nothing if the workflow stored its own ending."""
-        lost = TurnEnding(turn_id=run_id, reply=None, details={"error": LOST}, usage=Usage())
-        await asyncio.to_thread(self._store.threads.end, lost)
+        await self._end(run_id, {"error": LOST})
+
+    async def _end(self, run_id: str, details: dict[str, str]) -> None:
+        threads = self._store.threads
+        ending = TurnEnding(turn_id=run_id, reply=None, details=details, usage=Usage())
+        await asyncio.to_thread(threads.end, ending)
+        if turn := await asyncio.to_thread(threads.turn, run_id):
+            await wake_next(self._client, threads, turn.thread_id)
 
     def _handle(self, run_id: str) -> WorkflowHandle[TurnWorkflow, list[Frame]]:
         return self._client.get_workflow_handle_for(TurnWorkflow.run, run_id)

@@ -1,15 +1,19 @@
-"""200 analyses on a cluster whose parts are killed at random, with a model that often fails."""
+"""1,000 analyses, some scheduled, while parts are killed at random and the model often fails."""
 
 import argparse
 import asyncio
+import json
+import os
 import random
 import re
-import subprocess
+import signal
 import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -23,14 +27,16 @@ from advisor.store import tallies
 from advisor.store.database import open_database
 from advisor.store.records import Store
 from benchmarks.rig import scratch_home
-from cli.temporal_server import TUNING, temporal_binary
 from tests.support.postgres import Postgres
 from tests.support.serving import ANALYSES, Command, Server, environment
 from tests.support.standins.models import APPROVAL, PLAN, STEP, StandIn, error
+from tests.support.standins.webhook import Webhook
 
-RUNS = 200
+RUNS, SCHEDULED = 1000, 100
 FAILING = 0.2
-ARRIVAL_SECONDS = 0.6
+ARRIVAL_SECONDS = 0.5
+MINUTES = int((RUNS - SCHEDULED) * ARRIVAL_SECONDS // 60)
+SCHEDULES = "/api/v1/schedules"
 KILL_SECONDS, DOWN_SECONDS = (3, 9), (0.5, 4)
 PATIENCE = 600
 CURRENCIES = ("USD", "EUR", "GBP", "CHF", "CAD")
@@ -90,25 +96,31 @@ class Supervised:
         self.is_down = False
 
 
-def cluster(
-    stack: ExitStack, home: Path, vendor: StandIn
-) -> tuple[dict, dict[str, str], list[str]]:
-    """Its parts by name, their shared settings, and the addresses of the API."""
-    ports = free_ports("temporal", "api 1", "api 2")
+class EmbeddedTemporal:
+    """Only the product starts it again."""
+
+    def __init__(self, home: Path) -> None:
+        self._record = home / "temporal" / "server.json"
+
+    @property
+    def address(self) -> str:
+        return f"127.0.0.1:{json.loads(self._record.read_text())['ports']['port']}"
+
+    def kill(self) -> None:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            os.killpg(json.loads(self._record.read_text())["pid"], signal.SIGKILL)
+
+    def start(self) -> None:
+        pass
+
+
+def cluster(stack: ExitStack, home: Path, **settings: str) -> tuple[dict, str, list[str]]:
+    """Its parts by name, its database, and the addresses of the API."""
+    ports = free_ports("api 1", "api 2")
     postgres = stack.enter_context(Postgres())
-    shared = vendor.environment("openai") | {
-        "DATABASE_URL": postgres.new_database(),
-        "TEMPORAL_ADDRESS": f"127.0.0.1:{ports['temporal']}",
-    }
-    temporal = [temporal_binary(), "server", "start-dev", "--headless", *TUNING]
-    temporal += [f"--port={ports['temporal']}", f"--db-filename={home.with_name('temporal.db')}"]
+    env = environment(home, DATABASE_URL=postgres.new_database(), **settings)
 
     def launcher(name: str):
-        if name == "temporal":
-            return lambda: subprocess.Popen(
-                temporal, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
-        env = environment(home.with_name(name), **shared)
         if name in ports:
             return lambda: Server(env, "--no-worker", port=ports[name]).process
         return lambda: Command(env, "worker").process
@@ -125,8 +137,9 @@ def cluster(
     for part in parts.values():
         stack.callback(part.kill)
     stack.callback(stop.set)
-    urls = [f"http://127.0.0.1:{ports[name]}" for name in ("api 1", "api 2")]
-    return parts | {"postgres": postgres}, shared, urls
+    urls = [f"http://127.0.0.1:{port}" for port in ports.values()]
+    others = {"postgres": postgres, "temporal": EmbeddedTemporal(home)}
+    return parts | others, env["DATABASE_URL"], urls
 
 
 def insist(urls: list[str], method: str, path: str, **options) -> dict:
@@ -145,24 +158,50 @@ def insist(urls: list[str], method: str, path: str, **options) -> dict:
 HTTP = httpx2.Client(timeout=30, trust_env=False, limits=httpx2.Limits(max_connections=None))
 
 
-def analyse(urls: list[str], number: int) -> dict:
-    time.sleep(number * ARRIVAL_SECONDS)
+def question(number: int) -> str:
     currency, year = subject(number)
-    body = {"question": f"Quanto {currency}/BRL variou em {year}? Pedido {number}"}
-    accepted = insist(urls, "POST", ANALYSES, json=body, headers={"Idempotency-Key": str(number)})
+    return f"Quanto {currency}/BRL variou em {year}? Pedido {number}"
+
+
+def analyse(urls: list[str], number: int) -> dict:
+    time.sleep((number - SCHEDULED) * ARRIVAL_SECONDS)
+    body, key = {"question": question(number)}, {"Idempotency-Key": str(number)}
+    accepted = insist(urls, "POST", ANALYSES, json=body, headers=key)
     return insist(urls, "GET", f"{ANALYSES}/{accepted['id']}?wait=true")
 
 
-def wreak(parts: dict, seed: int, done: threading.Event) -> Counter:
+def schedule(urls: list[str], number: int) -> str:
+    """It fires once, in one of the coming minutes."""
+    at = datetime.now(UTC) + timedelta(minutes=1 + number % MINUTES, seconds=15)
+    body = {"name": f"Aviso {number}", "question": question(number), "channels": ["mesa"]}
+    timing = {"cron": f"{at.minute} {at.hour} {at.day} {at.month} *", "timezone": "UTC"}
+    return insist(urls, "POST", SCHEDULES, json=body | timing)["id"]
+
+
+def notified(urls: list[str], schedule_id: str) -> dict:
+    """Its analysis, once the delivery of its notice is on record."""
+    for _ in range(PATIENCE):
+        run = insist(urls, "GET", f"{SCHEDULES}/{schedule_id}")["last_run"]
+        if run and run["deliveries"]:
+            return insist(urls, "GET", f"{ANALYSES}/{run['analysis_id']}")
+        time.sleep(1)
+    raise TimeoutError(f"Schedule {schedule_id} is stuck")
+
+
+def wreak(parts: dict, seed: int, done: threading.Event, notices: list) -> Counter:
     chance, kills, victims = random.Random(seed), Counter(), []
-    while not done.wait(chance.uniform(*KILL_SECONDS)):
+    while True:
+        # A notice's arrival brings the next kill forward, to while it awaits its reply.
+        known, due = len(notices), time.monotonic() + chance.uniform(*KILL_SECONDS)
+        while not (in_a_notice := len(notices) > known) and time.monotonic() < due:
+            if done.wait(0.05):
+                return kills
         # Each part in turn, in a random order.
         victims = victims or chance.sample([name for name in parts if name != "api 2"], 5)
         parts[name := victims.pop()].kill()
         time.sleep(chance.uniform(*DOWN_SECONDS))
         parts[name].start()
-        kills[name] += 1
-    return kills
+        kills.update([name, *[f"{name}, in a notice"] * in_a_notice])
 
 
 async def repeated_calls(address: str, analyses: list[dict], model: Model) -> int:
@@ -191,26 +230,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     seed, done = parser.parse_args().seed, threading.Event()
-    with scratch_home() as home, StandIn() as vendor, ExitStack() as stack:
-        model = Model(seed)
+    with scratch_home() as home, StandIn() as vendor, Webhook() as webhook, ExitStack() as stack:
+        model, notices, webhook.seconds = Model(seed), webhook.received["mesa"], 1
         vendor.script(planner=[model], writer=[model], verifier=[model])
-        parts, shared, urls = cluster(stack, home, vendor)
-        insist(urls, "GET", "/health")
-        with ThreadPoolExecutor(RUNS + 1) as pool:
-            kills = pool.submit(wreak, parts, seed, done)
+        settings = vendor.environment("openai") | {
+            "NOTIFY_CHANNELS": f"mesa={webhook.channel('mesa')}"
+        }
+        parts, database, urls = cluster(stack, home, **settings)
+        for url in urls:
+            insist([url], "GET", "/health")
+        schedules = [schedule(urls, number) for number in range(SCHEDULED)]
+        with ThreadPoolExecutor(RUNS) as pool:
+            kills = pool.submit(wreak, parts, seed, done, notices)
             try:
-                analyses = list(pool.map(lambda number: analyse(urls, number), range(RUNS)))
+                posted = list(pool.map(partial(analyse, urls), range(SCHEDULED, RUNS)))
+                analyses = [*(notified(urls, id) for id in schedules), *posted]
             finally:
                 done.set()
         insist(urls, "GET", "/health")
-        repeated = asyncio.run(repeated_calls(shared["TEMPORAL_ADDRESS"], analyses, model))
-        store = Store(
-            open_database(Settings(advisor_home=home, database_url=shared["DATABASE_URL"]))
-        )
-        stored, counted = (
-            len(store.newest(2 * RUNS)),
-            sum(tallies.read(store.engine)["runs"].values()),
-        )
+        repeated = asyncio.run(repeated_calls(parts["temporal"].address, analyses, model))
+        store = Store(open_database(Settings(advisor_home=home, database_url=database)))
+        stored = len(store.newest(2 * RUNS))
+        counted = sum(tallies.read(store.engine)["runs"].values())
+    told = len({notice["title"] for notice in notices})
     endings = Counter(analysis["status"] for analysis in analyses)
     complete = [(n, a) for n, a in enumerate(analyses) if a["status"] == "complete"]
     right = sum(is_right(*pair) for pair in complete)
@@ -219,12 +261,14 @@ def main() -> None:
     print(f"endings: {dict(endings)}; right: {right}, of which by the fallback: {fell_back}")
     for reason, count in Counter(a["reason"] for a in analyses if a["reason"]).items():
         print(f"  {count} × {reason}")
+    print(f"schedules that notified: {told}; notices sent again: {len(notices) - told}")
     print(f"stored: {stored}; endings counted: {counted:.0f}")
     print(
         f"model calls: {sum(map(len, model.calls.values()))}; repeated after finishing: {repeated}"
     )
-    is_sound = right == len(complete) >= 0.95 * RUNS and endings.keys() <= {"complete", "partial"}
-    raise SystemExit(0 if is_sound and stored == counted == RUNS and not repeated else 1)
+    is_sound = right == len(complete) >= 0.99 * RUNS and endings.keys() <= {"complete", "partial"}
+    is_whole = stored == counted == RUNS and told == SCHEDULED
+    raise SystemExit(0 if is_sound and is_whole and not repeated else 1)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ def isolate() -> None:
     for name in list(os.environ):
         if name in own or name.startswith(("ANTHROPIC_", "OPENAI_", "E2B_")):
             del os.environ[name]
+    # Python keeps its bytecode on a user's machine.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.update(LIVE_DATA="false", SANDBOX="off", EMBEDDING_MODEL="off")
 
 

@@ -25,10 +25,17 @@ from benchmarks.baselines import bare_temporal, langgraph
 from benchmarks.rig import CALL_SECONDS, QUESTION, model_server, scratch_home
 from cli.temporal_client import temporal_client
 from cli.temporal_server import TUNING, temporal_binary
-from tests.support.serving import ANALYSES, PROGRAM, Server, environment
+from tests.support.serving import ANALYSES, PROGRAM, ROOT, Server, environment
 
 AS_OF = date(2025, 3, 14)
 QUOTE = "Qual a cotação do dólar hoje?"
+# The costliest that were found: to read, to compute, to store and to send.
+HEAVIEST = (
+    "1 2 3 4 5,5 " * 166,
+    "Tabela dia a dia do dólar, euro, libra, iene, franco suíço e yuan de 2008 a 2024",
+    "Backtest do cruzamento de médias de 2 e 3, 3 e 4, 4 e 5 do dólar, euro e libra de 2008 a 2024",
+    "Ranking das moedas emergentes em 2015, 2016, 2017, 2018, 2019, 2020, 2021, 2022 e 2023",
+)
 BURST = 100
 # Plan, tool, write, verify and store.
 ACTIVITIES = 5
@@ -99,11 +106,11 @@ async def latency() -> None:
                 ours,
                 3 * CALL_SECONDS,
                 "s",
-                "at most 1.2",
+                "at most 1.08",
             )
-            report("Election analysis / LangGraph", ours, theirs, "s", "at most 1.1")
+            report("Election analysis / LangGraph", ours, theirs, "s", "at most 1.03")
             ours, theirs = await medians(41, partial(client.analyse, QUOTE), partial(chain, 1))
-            report("Simple quote / a one-activity workflow", ours, theirs, "s", "at most 4")
+            report("Simple quote / a one-activity workflow", ours, theirs, "s", "at most 2")
 
 
 async def burst() -> None:
@@ -120,6 +127,51 @@ async def burst() -> None:
             await asyncio.gather(*(work() for work in works))
             ours, empty = await medians(3, *map(at_once, works), warm_up=False, rest=3)
     report("100 at once / empty activities", BURST / ours, BURST / empty, "runs/s", "at least 0.6")
+
+
+async def neighbours() -> None:
+    """With no model, since it is the product's own work that is heavy."""
+    with scratch_home() as home, Server(environment(home)) as server:
+        async with client_of(server) as client:
+
+            async def keep_asking(question: str, times: list[float]) -> None:
+                body = {"question": question, "as_of": str(AS_OF)}
+                while True:
+                    began = time.perf_counter()
+                    (await client.http.post(f"{ANALYSES}?wait=true", json=body)).raise_for_status()
+                    times.append(time.perf_counter() - began)
+
+            quote, health = partial(client.analyse, QUOTE), partial(client.http.get, "/health")
+            [alone] = await medians(41, quote)
+            taken: list[list[float]] = [[] for _ in HEAVIEST]
+            asking = [
+                asyncio.create_task(keep_asking(*each))
+                for each in zip(HEAVIEST, taken, strict=True)
+            ]
+            await asyncio.sleep(5)
+            [beside], slowest = await medians(101, quote, rest=0.1), 0.0
+            for _ in range(100):
+                slowest = max(slowest, *await medians(1, health, warm_up=False, rest=0.05))
+            assert all(taken) and not any(task.done() for task in asking)
+            for task in asking:
+                task.cancel()
+    report("Simple quote beside four heavy ones / alone", beside, alone, "s", "at most 4")
+    print(f"  The slowest /health took {slowest:.2f} s. The heavy ones took", end=" ")
+    print(", ".join(f"{median(times):.1f} s" for times in taken))
+
+
+async def install() -> None:
+    """Each in a fresh clone, with nothing cached but the Temporal program."""
+
+    async def demo(*options: str) -> None:
+        with scratch_home() as home:
+            subprocess.run(["git", "clone", "--quiet", ROOT, "clone"], check=True)
+            env = environment(home, UV_NO_CACHE="1", PIP_NO_CACHE_DIR="1", PYTHONPATH="")
+            command = ["make", "-C", "clone", "demo", *options]
+            subprocess.run(command, env=env, capture_output=True, check=True)
+
+    ours, theirs = await medians(1, demo, partial(demo, "INSTALLER=pip"), warm_up=False)
+    report("A fresh make demo / the same with pip", ours, theirs, "s", "at most 0.4")
 
 
 def fill(server: Server, id: str, count: int) -> None:
@@ -201,10 +253,12 @@ async def cold() -> None:
                 server.kill()
 
         ours, theirs = await medians(7, ask, floor)
-    report("Cold ask / imports and starting Temporal", ours, theirs, "s", "at most 2")
+    report("Cold ask / imports and starting Temporal", ours, theirs, "s", "at most 1.4")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (latency, burst, history, memory, cold)}
+    parts = {
+        part.__name__: part for part in (latency, burst, neighbours, history, memory, cold, install)
+    }
     for name in sys.argv[1:] or parts:
         asyncio.run(parts[name]())

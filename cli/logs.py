@@ -30,5 +30,8 @@ def start_logging(file: Path | None = None) -> None:
 
 def _prepare(record: logging.LogRecord) -> bool:
     record.run = f" [{activity.info().workflow_id}]" if activity.in_activity() else ""
+    # A watcher's query that its run's end overtook.
+    if record.name.startswith("temporalio") and "query not found" in record.getMessage().lower():
+        return False
     # Cancelling an activity is no fault, though the SDK logs it as one.
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

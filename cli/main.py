@@ -81,6 +81,20 @@ def show(
 
 
 @app.command()
+def prune(
+    older_than: Annotated[
+        int, typer.Option(min=0, max=36_500, metavar="DIAS", help="A idade, em dias.")
+    ],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Só diz o que apagaria.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Apaga as análises e conversas antigas, e os dados guardados que nenhuma outra usa."""
+    from cli.history import prune_analyses
+
+    prune_analyses(older_than, dry_run=dry_run, as_json=as_json)
+
+
+@app.command()
 def mcp() -> None:
     """Atende por MCP na entrada e na saída padrão."""
     from cli.mcp import serve_stdio

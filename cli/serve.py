@@ -3,8 +3,10 @@
 import asyncio
 import errno
 import logging
+import os
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from ipaddress import ip_address
@@ -32,6 +34,8 @@ logger = logging.getLogger(__name__)
 SWEEP_SECONDS = 10
 # Streams never end by themselves, and their clients resume.
 CLOSING_SECONDS = 2
+# A request waits this long for a busy thread, at each of its hundreds of turns.
+SWITCH_SECONDS = 0.001
 
 
 async def serve(host: str, port: int, *, with_worker: bool) -> None:
@@ -65,6 +69,7 @@ async def _running(
     settings: Settings, *, with_worker: bool
 ) -> AsyncIterator[tuple[Service, asyncio.Event]]:
     start_logging()
+    sys.setswitchinterval(SWITCH_SECONDS)
     stopping = asyncio.Event()
 
     def stop() -> None:
@@ -75,7 +80,7 @@ async def _running(
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)
     async with AsyncExitStack() as stack:
-        services = stack.enter_context(open_services(settings))
+        services = stack.enter_context(open_services(settings, is_shared=True))
         activities = build_activities(services) if with_worker else None
         client, web_ui = await stack.enter_async_context(temporal_client(settings))
         if activities:
@@ -148,6 +153,8 @@ class _Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             server_header=False,
+            # Or any client on this machine could claim another address.
+            proxy_headers="FORWARDED_ALLOW_IPS" in os.environ,
             ws_max_size=MAX_BODY,
             timeout_graceful_shutdown=CLOSING_SECONDS,
         )

@@ -1,10 +1,11 @@
 """The embedded Temporal server: the development server, on a file in the home."""
 
+import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from advisor.errors import AdvisorError
 from advisor.home import check_home, check_room
 from advisor.local_programs.download import find_program
 from advisor.local_programs.shared_server import HOST, Launch, Ports, free_ports, shared_server
+from advisor.locks import is_held, locked
 from advisor.settings import Settings
 
 PACKAGE = "temporalio-cli >=1.7,<2"
 START_SECONDS = 60
+# Its own shutdown idles for a second. All that it has acknowledged is on disk by then.
+STOP_SECONDS = 0.05
 # A port found free may be taken before the server binds it.
 START_ATTEMPTS = 3
 # Together, WAL and eager activities halve the time that a run spends in Temporal.
@@ -31,8 +35,13 @@ def embedded_server(home: Path) -> Iterator[Ports]:
     check_home(home)
     check_room(home)
     folder = home / "temporal"
-    with shared_server(folder, partial(_start, temporal_binary(), folder)) as ports:
+    with shared_server(folder, partial(_start, temporal_binary(), folder), STOP_SECONDS) as ports:
         yield ports
+    # As the server would have, so that the one file holds all.
+    with locked(folder / "turn.lock"), suppress(sqlite3.Error):
+        if not is_held(folder / "users.lock"):
+            with closing(sqlite3.connect(folder / "temporal.db")) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
@@ -44,7 +53,7 @@ def head_start(settings: Settings) -> Iterator[None]:
         yield
 
 
-def _start(binary: Path, folder: Path, launch: Launch) -> None:
+def _start(binary: Path, folder: Path, launch: Launch, kept: Ports | None) -> None:
     database = folder / "temporal.db"
     unfinished = folder / "first-start"
     if not database.exists():
@@ -54,7 +63,7 @@ def _start(binary: Path, folder: Path, launch: Launch) -> None:
             # Killed in its first start, the server leaves half a schema that it never repairs.
             for leftover in folder.glob("temporal.db*"):
                 leftover.unlink()
-        ports = free_ports("port", "ui-port", "http-port", "metrics-port")
+        ports = kept or free_ports("port", "ui-port", "http-port", "metrics-port")
         command = [str(binary), "server", "start-dev", f"--ip={HOST}", f"--db-filename={database}"]
         command += [*TUNING, "--log-level=error", *(f"--{k}={port}" for k, port in ports.items())]
         if _becomes_ready(launch(command, ports), folder / "server.log"):

@@ -3,12 +3,13 @@ from contextlib import suppress
 from typing import Literal
 
 from temporalio import workflow
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ActivityError, ApplicationError
 
+from activities import WAKE
 from activities.analysis import AnalysisActivities
 from advisor.domain.analysis import Event, Phase
 from advisor.domain.fact import Fact
-from advisor.domain.plan import StepResult, reusable_results
+from advisor.domain.plan import Plan, StepResult, reusable_results
 from advisor.domain.run import (
     MAX_FEEDBACK_LENGTH,
     MAX_FEEDBACK_MESSAGES,
@@ -23,7 +24,8 @@ from advisor.domain.run import (
 from advisor.domain.verdict import Verification
 from workflows.control import Control, CutShortError
 from workflows.journal import Journal
-from workflows.policies import STORE, TURN
+from workflows.policies import STORE, TOOL, TURN, is_current
+from workflows.queueing import Queue
 from workflows.roles import RoleCaller
 from workflows.steps import run_steps
 
@@ -35,7 +37,8 @@ Move = Literal["replan", "amend", "rewrite"]
 class AnalysisWorkflow:
     """Plan, execute, write and verify, until a draft is approved or a limit is reached.
 
-    Signals: `pause`, `resume`, `feedback(message)`, `cancel`. Queries: `progress`, `events`.
+    Signals: `pause`, `resume`, `feedback(message)`, `cancel`, `wake`.
+    Queries: `progress`, `events`.
     """
 
     @workflow.init
@@ -47,6 +50,7 @@ class AnalysisWorkflow:
         self._control = Control(request.settings, awaits_turn=on_a_thread)
         self._journal = Journal(self._analysis, self._control)
         self._roles = RoleCaller(request.settings, self._analysis, self._control.checkpoint)
+        self._queue = Queue()
         self._feedback_planned = 0
 
     @workflow.run
@@ -105,9 +109,13 @@ class AnalysisWorkflow:
 
     async def _take_turn(self) -> None:
         request = self._brief.request
-        context = await TURN.execute(
-            AnalysisActivities.take_turn, request, "Aguardar a vez na conversa"
-        )
+        summary = "Aguardar a vez na conversa"
+        if is_current():
+            context = await self._queue.until(
+                lambda: TURN.execute_soon(AnalysisActivities.look_at_turn, request, summary)
+            )
+        else:
+            context = await TURN.execute(AnalysisActivities.take_turn, request, summary)
         read = {"question": context.question, "query": context.query}
         self._brief.request = request.model_copy(update=read)
         self._brief.history, self._control.awaits_turn = context.history, False
@@ -121,6 +129,8 @@ class AnalysisWorkflow:
         if move == "replan":
             brief.plan, brief.results = None, []
         plan = brief.request.rerun.plan if brief.request.rerun else None
+        if not (plan or self._analysis.plan) and self._roles.has_model("planner") and is_current():
+            plan = await self._read(brief)
         while plan is None:
             plan = await self._roles.call("planner", AnalysisActivities.plan, brief)
         kept = reusable_results(brief.plan, brief.results, plan) if brief.plan else {}
@@ -129,6 +139,17 @@ class AnalysisWorkflow:
         self._brief.results = list(kept.values())
         self._analysis.executions = list(kept.values())
         return kept
+
+    async def _read(self, brief: Brief) -> Plan | None:
+        """Before the first model call, since a simple question then needs no round trip at all."""
+        with suppress(ActivityError):
+            reading = await TOOL.execute_soon(AnalysisActivities.read_question, brief, "Ler")
+            brief.request = brief.request.model_copy(update={"query": reading.query})
+            if reading.plan:
+                self._roles.do_without_models()
+            return reading.plan
+        # The planner reads it again, and says what failed. A cancellation stops at its checkpoint.
+        return None
 
     async def _execute(self, kept: dict[int, StepResult]) -> None:
         plan = self._brief.plan
@@ -165,7 +186,8 @@ class AnalysisWorkflow:
             limitations=limitations,
             events=self._journal.events,
         )
-        outcome = await STORE.execute(AnalysisActivities.finish, closing, "Guardar a análise")
+        execute = STORE.execute if self._analysis.is_large else STORE.execute_soon
+        outcome = await execute(AnalysisActivities.finish, closing, "Guardar a análise")
         self._analysis.status = outcome.status
         self._journal.events.append(outcome.last_event)
         if ending == "failed":
@@ -189,6 +211,10 @@ class AnalysisWorkflow:
     @workflow.signal
     def cancel(self) -> None:
         self._control.cancelled = True
+
+    @workflow.signal(name=WAKE)
+    def wake(self) -> None:
+        self._queue.is_woken = True
 
     @workflow.query
     def progress(self, after: int) -> Progress:

@@ -7,6 +7,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.client import (
     Client,
     WorkflowExecutionDescription,
@@ -108,6 +110,15 @@ async def describe(client: Client, id: str) -> WorkflowExecutionDescription | No
         handle = client.get_workflow_handle(id)
         return await unless_down(client, handle.describe(rpc_timeout=RPC_TIMEOUT))
     return None
+
+
+async def forget(client: Client, id: str) -> None:
+    """Deletes a run's history. If Temporal can't be told, the history expires by itself."""
+    request = DeleteWorkflowExecutionRequest(
+        namespace=client.namespace, workflow_execution=WorkflowExecution(workflow_id=id)
+    )
+    with suppress(RPCError):
+        await client.workflow_service.delete_workflow_execution(request, timeout=HEALTH_TIMEOUT)
 
 
 async def wait_for_close(handle: WorkflowHandle[Any, Any]) -> bool:

@@ -6,6 +6,11 @@ from functools import partial
 from temporalio import workflow
 
 from advisor.domain.run import Ending, RunSettings
+from workflows.policies import is_current
+
+DEADLINE_PARTS = 8
+# Temporal's timers are no finer.
+SHORTEST_PART = 2
 
 
 class CutShortError(Exception):
@@ -53,22 +58,25 @@ class Control:
             return research.done() or self.cancelled or self._is_held != was_held
 
         remaining = self._settings.timeout
+        # A timer's delay is not counted, so an outage of workers or of Temporal costs one part.
+        part = max(remaining / DEADLINE_PARTS, SHORTEST_PART) if is_current() else remaining
         while not (research.done() or self.cancelled):
-            held, since = self._is_held, workflow.now()
+            held, since, wait = self._is_held, workflow.now(), max(min(remaining, part), 0.001)
             try:
                 await workflow.wait_condition(
                     partial(changed, held),
-                    timeout=self._settings.pause_limit if held else max(remaining, 0.001),
+                    timeout=self._settings.pause_limit if held else wait,
                     timeout_summary="Limite da espera" if held else "Prazo da análise",
                 )
             except TimeoutError:
                 if held:
                     return "cancelled", "A análise ficou pausada ou em espera além do limite."
-                return "cut_short", "O prazo da análise se esgotou."
+                if remaining <= part:
+                    return "cut_short", "O prazo da análise se esgotou."
             except asyncio.CancelledError:
                 self.cancelled = True
             if not held:
-                remaining -= (workflow.now() - since).total_seconds()
+                remaining -= min((workflow.now() - since).total_seconds(), wait)
         if self.cancelled:
             return "cancelled", "A análise foi cancelada a pedido."
         match research.exception():

@@ -22,3 +22,11 @@ def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
             return cause.message if cause.type == EXPLAINED else kind
         cause = cause.__cause__
     return unforeseen.format("tempo esgotado")
+
+
+def was_unattended(error: exceptions.FailureError) -> bool:
+    """It ran out of time with no word from a worker, so the outage was ours and not a model's."""
+    cause = error.cause
+    while isinstance(cause, exceptions.TimeoutError) and cause.cause:
+        cause = cause.cause
+    return isinstance(cause, exceptions.TimeoutError)

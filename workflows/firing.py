@@ -21,10 +21,11 @@ from advisor.domain.schedule import (
 from workflows.analysis import AnalysisWorkflow
 from workflows.client import as_summary
 from workflows.failures import explain
-from workflows.policies import STORE, TOOL, Policy
+from workflows.policies import STORE, TOOL, Policy, is_current
 
 # A morning's report still comes if the machine is switched on that day.
 LATE_LIMIT = timedelta(hours=12)
+FIRST_WAIT, LONGEST_WAIT = 1, 120
 SCHEDULED_AT = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
 
 
@@ -56,6 +57,8 @@ class FiringWorkflow:
         firing = await STORE.execute(ScheduleActivities.prepare_firing, slot, "Ler o agendamento")
         if silence := await self._reason_for_silence(firing):
             run = ScheduleRun(scheduled_at=slot.scheduled_at, outcome=silence)
+        elif is_current() and not await self._found_room(firing):
+            run = ScheduleRun(scheduled_at=slot.scheduled_at, outcome="missed")
         else:
             run = ScheduleRun(
                 scheduled_at=slot.scheduled_at, outcome="running", analysis_id=slot.analysis_id
@@ -92,6 +95,18 @@ class FiringWorkflow:
             return None
         return "no_data" if reading.met is None else "still_met" if reading.met else "not_met"
 
+    async def _found_room(self, firing: Firing) -> bool:
+        """Waits for a place under MAX_RUNS_IN_FLIGHT, for as long as the firing is of use."""
+        wait = FIRST_WAIT
+        while not await STORE.execute(
+            ScheduleActivities.admit_firing, firing.request, "Pedir lugar para a análise"
+        ):
+            if workflow.now() - firing.slot.scheduled_at > LATE_LIMIT:
+                return False
+            await workflow.sleep(wait)
+            wait = min(2 * wait, LONGEST_WAIT)
+        return True
+
     async def _analyse(self, firing: Firing, run: ScheduleRun) -> FinalStatus:
         analysis = await workflow.start_child_workflow(
             AnalysisWorkflow.run,
@@ -100,7 +115,6 @@ class FiringWorkflow:
             static_summary=as_summary(firing.request.question),
             parent_close_policy=workflow.ParentClosePolicy.ABANDON,
         )
-        # Only now: a record with no workflow is taken for lost.
         await self._record(firing, run, "Registrar a análise")
         try:
             return (await analysis).status

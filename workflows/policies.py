@@ -1,5 +1,6 @@
 """Timeouts and retries, one policy per kind of activity."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import FailureError, is_cancelled_exception
 
 P = TypeVar("P")
 T = TypeVar("T")
@@ -15,6 +17,7 @@ Activity = Callable[[Any, P], Awaitable[T]]
 
 # How long a dead worker's activity waits before another worker takes it.
 HEARTBEAT_TIMEOUT = timedelta(seconds=6)
+LOCAL_TIMEOUT = timedelta(seconds=3)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,30 @@ class Policy:
             heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=self.retries,
         )
+
+    async def execute_soon(self, activity: Activity[P, T], argument: P, summary: str) -> T:
+        """For idempotent work that is usually quick, and so not worth a round trip to the server.
+
+        While it runs locally no signal or timer is seen, so it gets one short attempt that way.
+        """
+        if is_current():
+            try:
+                return await workflow.execute_local_activity_method(
+                    activity,
+                    argument,
+                    summary=summary,
+                    start_to_close_timeout=LOCAL_TIMEOUT,
+                    retry_policy=RetryPolicy(maximum_attempts=1),
+                )
+            except FailureError as error:
+                if is_cancelled_exception(error):
+                    raise asyncio.CancelledError from error
+        return await self.execute(activity, argument, summary)
+
+
+def is_current() -> bool:
+    """False in a run that began under release 0.1.0, whose commands were others."""
+    return workflow.patched("0.2.0")
 
 
 async def execute_locally(activity: Activity[P, T], argument: P, summary: str) -> T:
@@ -62,7 +89,7 @@ STORE = Policy(
 )
 
 
-# Tried until the turns before it have ended; the run itself bounds the wait.
+# Tried for as long as it takes; the run itself bounds the wait.
 TURN = Policy(
     RetryPolicy(initial_interval=timedelta(milliseconds=50), maximum_interval=timedelta(seconds=1)),
     per_attempt=timedelta(seconds=60),

@@ -6,8 +6,8 @@ from temporalio.exceptions import FailureError
 from advisor.domain.analysis import Analysis
 from advisor.domain.run import BUILTIN, Brief, Reply, Role, RunSettings
 from workflows.control import CutShortError, RoleFailedError
-from workflows.failures import explain
-from workflows.policies import Activity, execute_locally, model_policy
+from workflows.failures import explain, was_unattended
+from workflows.policies import Activity, execute_locally, is_current, model_policy
 
 T = TypeVar("T")
 Checkpoint = Callable[[], Awaitable[None]]
@@ -49,19 +49,24 @@ class RoleCaller:
                     summary=f"{_TITLES[role].capitalize()} ({model})",
                 )
             except FailureError as error:
+                if was_unattended(error) and is_current():
+                    continue
                 sharing = [other for other, name in self._models.items() if name == model]
                 self._fall_back(model, sharing, explain(error))
                 return None
             self._analysis.usage += reply.usage
             if reply.simple:
-                self._models = dict.fromkeys(self._models, BUILTIN)
+                self.do_without_models()
             if reply.value is not None:
                 return reply.value
             problem = reply.problem
         # Past its colon a problem may quote the model, so clients get only the kind.
-        kind = (problem or "").partition(":")[0]
+        kind = (problem or "tempo esgotado").partition(":")[0]
         self._fall_back(model, [role], f"{kind}, {ASKS_PER_REPLY} vezes seguidas")
         return None
+
+    def do_without_models(self) -> None:
+        self._models = dict.fromkeys(self._models, BUILTIN)
 
     def has_model(self, role: Role) -> bool:
         return self._models[role] != BUILTIN

@@ -30,7 +30,9 @@ async def run_steps(
         await workflow.wait_condition(lambda: all(needed in done for needed in step.dependencies))
         await checkpoint()
         inputs = [done[n] for n in step.dependencies]
-        done[step.id] = await _run_step(request, step, inputs, roles, checkpoint)
+        done[step.id] = await _run_step(
+            request, step, inputs, roles, checkpoint, plan.is_one_lookup
+        )
         report(done[step.id])
 
     # With return_exceptions, a cancellation waits for every step to stop.
@@ -46,6 +48,7 @@ async def _run_step(
     inputs: list[StepResult],
     roles: RoleCaller,
     checkpoint: Checkpoint,
+    is_quick: bool,
 ) -> StepResult:
     if failed := [str(result.step_id) for result in inputs if not result.result]:
         reason = f"A etapa {step.id} não rodou porque a etapa {', '.join(failed)} falhou."
@@ -55,9 +58,8 @@ async def _run_step(
     try:
         if step.action == "CODE" and not request.rerun:
             return await _write_and_run(call, roles, checkpoint)
-        return await TOOL.execute(
-            AnalysisActivities.run_step, call, f"Etapa {step.id}: {step.tool}"
-        )
+        execute = TOOL.execute_soon if is_quick and not roles.has_model("writer") else TOOL.execute
+        return await execute(AnalysisActivities.run_step, call, f"Etapa {step.id}: {step.tool}")
     except ActivityError as error:
         reason = explain(error, unforeseen=f"A etapa {step.id} ({step.tool}) falhou: {{}}.")
         return StepResult(step_id=step.id, status="error", stderr=reason)

@@ -3,30 +3,39 @@ from contextlib import suppress
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ChildWorkflowError
 
-from activities import TOKENS
+from activities import TOKENS, WAKE
 from activities.turns import TurnActivities
 from advisor.domain.analysis import Usage
 from advisor.domain.assistant import Frame, Said, StageCall, Tokens, TurnEnding, TurnRequest
 from workflows.analysis import AnalysisWorkflow
 from workflows.client import as_summary
 from workflows.failures import explain
-from workflows.policies import STORE, TURN, chat_policy
+from workflows.policies import STORE, TURN, chat_policy, is_current
+from workflows.queueing import Queue
 
 
 @workflow.defn(name="AgentTurn", failure_exception_types=[Exception])
 class TurnWorkflow:
     """One message to a stored workflow: wait for its turn, run each stage, save the reply.
 
-    Signal: `tokens`, from the model's activity. Query: `frames(after)`, which the result repeats.
+    Signals: `tokens`, from the model's activity, and `wake`.
+    Query: `frames(after)`, which the result repeats.
     """
 
     def __init__(self) -> None:
         self._frames: list[Frame] = []
         self._attempt, self._streamed = 0, 0
+        self._queue = Queue()
 
     @workflow.run
     async def run(self, request: TurnRequest) -> list[Frame]:
-        await TURN.execute(TurnActivities.await_turn, request.id, "Aguardar a vez na conversa")
+        summary = "Aguardar a vez na conversa"
+        if is_current():
+            await self._queue.until(
+                lambda: TURN.execute_soon(TurnActivities.is_turn_due, request.id, summary)
+            )
+        else:
+            await TURN.execute(TurnActivities.await_turn, request.id, summary)
         said, usage = Said(text=request.message), Usage()
         reply: str | None = None
         try:
@@ -81,6 +90,10 @@ class TurnWorkflow:
         if batch.offset <= self._streamed and (new := batch.text[self._streamed - batch.offset :]):
             self._frames.append(Frame(kind="token", text=new))
             self._streamed += len(new)
+
+    @workflow.signal(name=WAKE)
+    def wake(self) -> None:
+        self._queue.is_woken = True
 
     @workflow.query
     def frames(self, after: int) -> list[Frame]:

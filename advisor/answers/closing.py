@@ -1,5 +1,6 @@
 """Gives a run its final status and answer, and stores it."""
 
+from advisor.answers import long_tables
 from advisor.answers.composition import compose, gaps, plain_draft, status_of
 from advisor.domain.analysis import Analysis, Event, FinalStatus
 from advisor.domain.answer import Answer, Chart
@@ -28,6 +29,7 @@ def deliver(closing: Closing, store: Store) -> Outcome:
     if analysis.answer:
         charts = [id for step in brief.results for id in step.artifacts]
         analysis.answer.charts = [Chart.model_validate_json(store.artifact(id)) for id in charts]
+        long_tables.restore(analysis.answer, store)
         analysis.answer.limitations += closing.limitations
         if brief.query.is_follow_up:
             analysis.answer.limitations.append("Li a pergunta como continuação da anterior.")

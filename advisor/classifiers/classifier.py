@@ -46,12 +46,14 @@ class Classifier:
         keys = keys_of(features)
         rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         rows = rows[self.keys[rows] == keys]
-        sums = np.zeros(len(self.labels), np.int64)
-        for start, end in zip(self.starts[rows], self.starts[rows + 1], strict=True):
-            sums[self.columns[start:end]] += self.weights[start:end]
+        starts, counts = self.starts[rows], self.starts[rows + 1] - self.starts[rows]
+        # Every position from each start to its end.
+        places = np.arange(counts.sum()) + np.repeat(starts - (counts.cumsum() - counts), counts)
+        sums = np.bincount(self.columns[places], self.weights[places], len(self.labels))
         length = np.sqrt(np.square(self.values[rows], dtype=np.int64).sum()) or 1
         scores = sums / length + self.biases * STEP**2
-        return {str(self.labels[n]): float(scores[n]) for n in np.argsort(-scores, kind="stable")}
+        order = np.argsort(-scores, kind="stable")
+        return dict(zip(self.labels[order].tolist(), scores[order].tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from advisor.domain.answer import Answer
 from advisor.domain.plan import Plan, StepResult
 from advisor.domain.verdict import Verification
 
+MANY_FACTS = 100
+
 FinalStatus = Literal["complete", "partial", "declined", "failed", "cancelled"]
 Status = Literal["queued", "planning", "executing", "verifying", "paused"] | FinalStatus
 Phase = Literal[
@@ -68,6 +70,12 @@ class Analysis(BaseModel):
     @property
     def has_ended(self) -> bool:
         return self.status in get_args(FinalStatus)
+
+    @property
+    def is_large(self) -> bool:
+        found = [step.result for step in self.executions if step.result]
+        has_a_long_table = any(table.whole for each in found for table in each.tables)
+        return has_a_long_table or sum(len(each.facts) for each in found) > MANY_FACTS
 
     @property
     def was_interrupted(self) -> bool:

@@ -22,6 +22,8 @@ class Table(BaseModel):
     """Its rows are the user's own records, which no model sees."""
     paper: str = ""
     """The id of the working paper whose first rows it shows."""
+    whole: str = ""
+    """Among a step's results: the id of the stored table whose two ends these are."""
 
 
 class Chart(BaseModel):

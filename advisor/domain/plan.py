@@ -10,6 +10,7 @@ from advisor.domain.query import Query
 from advisor.domain.statement import Statement
 
 Action = Literal["DATA_FETCH", "INDICATOR_CALC", "RAG_SEARCH", "CODE", "SYNTHESIZE"]
+LOOKUPS = ("quote", "convert", "about")
 
 
 class Step(BaseModel):
@@ -51,6 +52,10 @@ class Plan(BaseModel):
     @property
     def tool_steps(self) -> list[Step]:
         return [step for step in self.steps if step.action != "SYNTHESIZE"]
+
+    @property
+    def is_one_lookup(self) -> bool:
+        return len(self.tool_steps) == 1 and self.tool_steps[0].tool in LOOKUPS
 
 
 class Findings(BaseModel):

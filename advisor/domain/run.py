@@ -73,8 +73,11 @@ class Request(BaseModel, frozen=True):
         return self.with_settings(models=dict.fromkeys(self.settings.models, model))
 
     def asks_the_same_as(self, other: "Request") -> bool:
-        is_same_data = (self.source, self.book) == (other.source, other.book)
-        return self.queued() == other.queued() and is_same_data
+        def asked(each: Request) -> tuple[object, ...]:
+            limits = (each.settings.timeout, each.settings.max_iterations)
+            return each.queued(), each.source, each.book, limits
+
+        return asked(self) == asked(other)
 
 
 class CodeTask(BaseModel):
@@ -146,6 +149,11 @@ class Reply(BaseModel, Generic[T]):
     usage: Usage = Usage()
     simple: bool = False
     """The question needs no model in any role."""
+
+
+class Reading(BaseModel):
+    query: Query
+    plan: Plan | None
 
 
 class Review(BaseModel):

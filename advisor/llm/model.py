@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from advisor.domain.analysis import Usage
 from advisor.domain.run import Reply
+from advisor.domain.text import visible
 from advisor.errors import ModelUnavailableError
 from advisor.llm.failures import RequestRejectedError
 from advisor.llm.options import Options, Refusals
@@ -67,7 +68,7 @@ class Model(ABC):
 
     async def converse(self, chat: Chat, on_text: Callable[[str], None]) -> Reply[str]:
         """As `complete`, streamed. A reply that was cut short keeps its text beside the problem."""
-        send = partial(self._stream, chat, on_text)
+        send = partial(self._stream, chat, lambda piece: on_text(visible(piece)))
         return await self._checked(send, {"temperature": chat.temperature}, keep_text=True)
 
     def omits_schema(self, schema: Schema) -> bool:
@@ -83,6 +84,7 @@ class Model(ABC):
         except ValueError:
             # A body that is not JSON, or not of the vendor's shape.
             return Reply(problem=MALFORMED, usage=Usage(model_calls=1))
+        reply.value = reply.value and visible(reply.value)
         if reply.problem or not (reply.value or "").strip():
             text = reply.value if keep_text else None
             return Reply(value=text, problem=reply.problem or EMPTY, usage=reply.usage)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from advisor.domain.program import Program
+from advisor.domain.text import visible
 from advisor.errors import UnusableReplyError
 from advisor.llm.model import EMPTY
 from advisor.validation import bad_fields
@@ -22,7 +23,6 @@ _WHOLE_FENCE = re.compile(r"(?P<fence>`{3,}|~{3,})[\w ]*\n(?P<body>.*?)(?P=fence
 _CODE_BLOCK = re.compile(r"^```(?P<language>\w*) *\n(?P<body>.*?)^```", re.DOTALL | re.MULTILINE)
 _SHELLS = ("sh", "bash", "shell")
 _SHELL_LINE = re.compile(r"#!.*sh\b")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _OBJECT_START = re.compile(r'\{\s*"')
 
 
@@ -62,7 +62,9 @@ def read_json(text: str, key: str) -> dict[str, Any]:
             if key in candidate and candidate not in found:
                 found.append(candidate)
     if len(found) == 1:
-        return found[0]
+        # An escape may spell what the text itself could not hold.
+        whole: dict[str, Any] = json.loads(visible(json.dumps(found[0], ensure_ascii=False)))
+        return whole
     # With two, one may be an echo of the prompt's example or of the draft.
     kind = "mais de um JSON" if found else "JSON malformado" if position else "resposta sem JSON"
     raise UnusableReplyError(f"{kind}: responda só com um objeto JSON válido, com a chave {key}.")
@@ -77,7 +79,7 @@ def validated(shape: type[M], data: object) -> M:
 
 
 def _bounded(text: str, limit: int) -> str:
-    text = _CONTROL.sub("", _THINKING.sub("", text)).strip()
+    text = visible(_THINKING.sub("", text)).strip()
     if len(text) > limit:
         raise UnusableReplyError(f"resposta longa demais: o limite é de {limit} caracteres.")
     return text

@@ -1,5 +1,7 @@
 """JSON schemas: the subset that both vendors accept in strict mode, and those of arguments."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -26,10 +28,13 @@ def choice(*names: str) -> Schema:
     return {"type": "string", "enum": list(names)}
 
 
-def inlined(model: type[BaseModel]) -> Schema:
+def _whole(model: type[BaseModel]) -> Schema:
     """Its schema with no references, and each optional field as its plain type."""
     schema = model.model_json_schema()
     return _inlined(schema, schema.get("$defs", {}))
+
+
+inlined: Callable[[type[BaseModel]], Schema] = cache(_whole)
 
 
 def restored(value: Any, schema: Schema) -> Any:

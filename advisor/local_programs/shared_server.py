@@ -6,30 +6,42 @@ killed.
 """
 
 import json
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from advisor.errors import AdvisorError
 from advisor.locks import is_held, locked
 
 HOST = "127.0.0.1"
 STOP_SECONDS = 5
+WATCH_SECONDS = 1
 
 Ports = dict[str, int]
 Launch = Callable[[list[str], Ports], subprocess.Popen[bytes]]
+Start = Callable[[Launch, Ports | None], None]
+"""Launches a server, on those ports or else on any, and returns once it is ready."""
+
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def shared_server(folder: Path, start: Callable[[Launch], None]) -> Iterator[Ports]:
-    """Yield the server's ports. `start` launches it and returns once it is ready."""
+def shared_server(folder: Path, start: Start, patience: float = STOP_SECONDS) -> Iterator[Ports]:
+    """Yield the server's ports, on which it is started again if it dies.
+
+    When it is told to stop, it has `patience` seconds before it is killed.
+    """
     with ExitStack() as stack:
         watchdog = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(folder)],
@@ -40,15 +52,51 @@ def shared_server(folder: Path, start: Callable[[Launch], None]) -> Iterator[Por
         )
         stack.enter_context(watchdog)
         stack.callback(watchdog.kill)
-        stack.callback(_stop_if_unused, folder)
+        stack.callback(_stop_if_unused, folder, patience)
         with locked(folder / "turn.lock"):
+            # Its other users know only the ports that it had.
+            kept = _recorded_ports(folder) if is_held(folder / "users.lock") else None
             stack.enter_context(locked(folder / "users.lock", shared=True))
-            if not (_recorded_process(folder) and (folder / "ready").exists()):
-                _stop(folder)
-                start(lambda command, ports: _launch(folder, command, ports))
-                (folder / "ready").touch()
-            ports: Ports = json.loads((folder / "server.json").read_text())["ports"]
+            _ensure_running(folder, start, kept)
+            ports = _recorded_ports(folder)
+        assert ports
+        leaving = threading.Event()
+        keeper = threading.Thread(
+            target=_keep_up, args=(folder, start, ports, leaving), daemon=True
+        )
+        keeper.start()
+        stack.callback(keeper.join)
+        stack.callback(leaving.set)
         yield ports
+
+
+def _is_running(folder: Path) -> bool:
+    return bool(_recorded_process(folder)) and (folder / "ready").exists()
+
+
+def _ensure_running(folder: Path, start: Start, ports: Ports | None) -> None:
+    if not _is_running(folder):
+        _stop(folder)
+        start(partial(_launch, folder), ports)
+        (folder / "ready").touch()
+
+
+def _keep_up(folder: Path, start: Start, ports: Ports, leaving: threading.Event) -> None:
+    while not leaving.wait(WATCH_SECONDS):
+        try:
+            if not _is_running(folder):
+                logger.warning("The server of %s is down; starting it again", folder.name)
+                with locked(folder / "turn.lock"):
+                    _ensure_running(folder, start, ports)
+        except (AdvisorError, OSError) as error:
+            logger.warning("It did not start: %s", error)
+
+
+def _recorded_ports(folder: Path) -> Ports | None:
+    with suppress(FileNotFoundError):
+        ports: Ports = json.loads((folder / "server.json").read_text())["ports"]
+        return ports
+    return None
 
 
 def free_ports(*names: str) -> Ports:
@@ -92,19 +140,20 @@ def _recorded_process(folder: Path) -> psutil.Process | None:
     return None
 
 
-def _stop(folder: Path) -> None:
+def _stop(folder: Path, patience: float = STOP_SECONDS) -> None:
     (folder / "ready").unlink(missing_ok=True)
     if process := _recorded_process(folder):
         # The whole group, in case a wrapper script started the real server.
         with suppress(ProcessLookupError, psutil.NoSuchProcess):
             os.killpg(process.pid, signal.SIGTERM)
-            if not _exits(process):
+            if not _exits(process, patience):
                 os.killpg(process.pid, signal.SIGKILL)
+                _exits(process, STOP_SECONDS)
     (folder / "server.json").unlink(missing_ok=True)
 
 
-def _exits(process: psutil.Process) -> bool:
-    deadline = time.monotonic() + STOP_SECONDS
+def _exits(process: psutil.Process, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
     # Started by another process, the server stays a zombie for as long as nobody reaps it.
     while process.status() != psutil.STATUS_ZOMBIE:
         if time.monotonic() > deadline:
@@ -113,10 +162,10 @@ def _exits(process: psutil.Process) -> bool:
     return True
 
 
-def _stop_if_unused(folder: Path) -> None:
+def _stop_if_unused(folder: Path, patience: float = STOP_SECONDS) -> None:
     with locked(folder / "turn.lock"):
         if not is_held(folder / "users.lock"):
-            _stop(folder)
+            _stop(folder, patience)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 
 from advisor.errors import AdvisorError
-from advisor.local_programs.shared_server import HOST, Launch, free_ports, shared_server
+from advisor.local_programs.shared_server import HOST, Launch, Ports, free_ports, shared_server
 
 START_SECONDS = 30
 # A port found free may be taken before the server binds it.
@@ -27,9 +27,9 @@ def local_chroma(home: Path) -> Iterator[str]:
         yield f"http://{HOST}:{ports['port']}"
 
 
-def _start(data: Path, log: Path, launch: Launch) -> None:
+def _start(data: Path, log: Path, launch: Launch, kept: Ports | None) -> None:
     for _ in range(START_ATTEMPTS):
-        ports = free_ports("port")
+        ports = kept or free_ports("port")
         options = [f"--path={data}", f"--host={HOST}", f"--port={ports['port']}"]
         server = launch([sys.executable, "-P", "-c", CHROMA, "run", *options], ports)
         deadline = time.monotonic() + START_SECONDS / START_ATTEMPTS

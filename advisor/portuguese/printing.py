@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import date
-from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from typing import Literal
 from urllib.parse import quote
 
 from babel.dates import format_date
-from babel.numbers import format_decimal, get_currency_symbol
+from babel.numbers import get_currency_symbol
 
 from advisor.domain.fact import PERCENT, Fact
 
@@ -18,6 +18,7 @@ MINUS = "−"
 LOCALE = "pt_BR"
 # Room for every digit of the largest float.
 _ANY_SIZE = Context(prec=400)
+_BRAZILIAN_MARKS = str.maketrans(",.", ".,")
 
 Form = Literal["worded", "signed", "magnitude"]
 
@@ -37,9 +38,7 @@ def printed(fact: Fact) -> Decimal:
 
 def number(value: float, decimals: int) -> str:
     """The magnitude."""
-    magnitude = rounded(abs(value), decimals)
-    with localcontext(_ANY_SIZE):
-        return format_decimal(magnitude, "#,##0" + ("." + "0" * decimals) * (decimals > 0), LOCALE)
+    return f"{rounded(abs(value), decimals):,f}".translate(_BRAZILIAN_MARKS)
 
 
 def rate_decimals(value: float) -> int:

@@ -1,6 +1,7 @@
 """Gets a plan from the planner, and checks it in code."""
 
 import asyncio
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from pydantic import ValidationError
@@ -14,6 +15,15 @@ from advisor.roles.interface import Roles
 from advisor.roles.simple_mode import plan_without_a_model
 from advisor.tools import TOOLS
 from advisor.validation import bad_fields
+
+
+async def make_simple_plan(brief: Brief) -> Plan | None:
+    def simple() -> Plan | None:
+        with suppress(UnusableReplyError):
+            return (plan := plan_without_a_model(brief)) and checked(plan, brief)
+        return None
+
+    return await asyncio.to_thread(simple)
 
 
 async def make_plan(roles: Roles, brief: Brief) -> Reply[Plan]:

@@ -4,7 +4,6 @@ from advisor.domain.plan import Plan, writer_step
 from advisor.domain.run import BUILTIN, Brief
 from advisor.roles.builtin_planner import plan_query
 
-SIMPLE_TOOLS = ("quote", "convert", "about")
 MAX_WORDS = 25
 DISABLED = (
     "O agente está desligado (AGENT_ENABLED=false), e só respondo a uma cotação ou conversão "
@@ -28,8 +27,7 @@ def simple_plan(brief: Brief) -> Plan | None:
     if brief.user_feedback or len(brief.request.question.split()) > MAX_WORDS or not is_sure:
         return None
     plan = plan_query(brief)
-    is_one_lookup = len(plan.tool_steps) == 1 and plan.tool_steps[0].tool in SIMPLE_TOOLS
-    return plan if is_one_lookup and not (plan.gaps or plan.assumptions) else None
+    return plan if plan.is_one_lookup and not (plan.gaps or plan.assumptions) else None
 
 
 def _declined() -> Plan:

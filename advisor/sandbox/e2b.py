@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import e2b_code_interpreter as sdk  # type: ignore[import-untyped]
 
+from advisor.errors import PassingError
 from advisor.sandbox.base import CANCELLED, RUNNER, Sandbox, SandboxUnavailableError
 from advisor.sandbox.execution import Execution
 from advisor.sandbox.limits import GRACE_SECONDS, REPORT_BYTES
@@ -42,7 +43,8 @@ class E2BSandbox(Sandbox):
                 raise SandboxUnavailableError("O E2B recusou a chave em E2B_API_KEY.") from None
             if getattr(error, "status_code", None) in PERMANENT_STATUSES:
                 raise SandboxUnavailableError(f"O E2B recusou o pedido ({cause}).") from None
-            raise ConnectionError(f"O E2B falhou ({cause}).") from None
+            logger.warning("E2B failed: %s", cause)
+            raise PassingError("O E2B, que executa o código gerado, está fora do ar.") from None
 
     def _in_new_machine(self, job: bytes, timeout: float, cancelled: threading.Event) -> Execution:
         machine = sdk.Sandbox.create(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
-from advisor.errors import BadInputError, UnavailableError
+from advisor.errors import BadInputError, PassingError
 from advisor.schedules.notices import Notice
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def check_channels(channels: dict[str, SecretStr]) -> None:
 
 
 def send(notice: Notice, name: str, channels: dict[str, SecretStr]) -> None:
-    """Raises UnavailableError if another attempt may succeed."""
+    """Raises PassingError if another attempt may succeed."""
     from apprise import Apprise, NotifyFormat
 
     service = _service(name, channels)
@@ -39,7 +39,7 @@ def send(notice: Notice, name: str, channels: dict[str, SecretStr]) -> None:
         said = " ".join(entry.message for entry in result.logs())
         status = re.search(r"\berror[= ]([45]\d\d)\b", said)
         cause = f"respondeu com HTTP {status[1]}" if status else "não recebeu o aviso"
-        raise UnavailableError(f"O canal {name} {cause}.")
+        raise PassingError(f"O canal {name} {cause}.")
 
 
 def _service(name: str, channels: dict[str, SecretStr]) -> "NotifyBase":

@@ -58,7 +58,7 @@ def check(condition: Condition, request: Request, when: datetime, executor: Exec
     """A value that is missing or out of date is neither true nor false."""
     try:
         return _compare(condition, with_query(request, executor.store), when, executor)
-    except NoDataError as error:
+    except (NoDataError, BadInputError) as error:
         return Reading(met=None, text=str(error), checked_at=when)
 
 

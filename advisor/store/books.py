@@ -1,6 +1,7 @@
 """Users' books. Their versions and working papers stay apart from artifacts, to be erasable."""
 
 import zlib
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -94,7 +95,9 @@ class Books(Tables):
         content = value.model_dump_json().encode()
         id = artifact_id(content)
         row = {"id": id, "book": name.lower(), "content": zlib.compress(content, 1)}
-        return id, insert(self.engine, book_contents).values(row).on_conflict_do_nothing()
+        used = {"used_at": datetime.now(UTC)}
+        keeping = insert(self.engine, book_contents).values(**row, **used)
+        return id, keeping.on_conflict_do_update(index_elements=["id", "book"], set_=used)
 
     def _content(self, id: str) -> bytes | None:
         found = self._value(sa.select(book_contents.c.content).filter_by(id=id).limit(1))

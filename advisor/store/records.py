@@ -10,8 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from advisor.domain.analysis import Analysis, Event, FinalStatus
+from advisor.domain.assistant import TurnRequest
 from advisor.domain.run import Request
-from advisor.errors import NotFoundError
+from advisor.errors import BusyError, NotFoundError
 from advisor.portuguese.text import fold
 from advisor.settings import Settings
 from advisor.store import tallies
@@ -27,6 +28,10 @@ logger = logging.getLogger(__name__)
 # A run's stages live in Temporal; here it is `queued` until it ends.
 IS_OPEN = analyses.c.status == "queued"
 _WHOLE = sa.select(analyses.c.analysis, analyses.c.created_at, analyses.c.rating)
+_COUNT = sa.select(sa.func.count())
+_IN_FLIGHT = _COUNT.where(IS_OPEN).union_all(_COUNT.where(IS_OPEN_TURN, IS_ASSISTANTS))
+# Any number, as long as every process uses the same.
+ADMISSION_LOCK = 4_217_002
 
 
 class Store(Tables):
@@ -36,10 +41,19 @@ class Store(Tables):
         super().__init__(engine)
         self.threads, self.assistants = Threads(engine), Assistants(engine)
 
-    def create(self, request: Request) -> bool:
-        """Whether it is new."""
+    def create(self, request: Request, limit: int | None = None) -> datetime | None:
+        """When, if it is new. Past a `limit` of runs in flight, it is never seen to exist."""
         with self.engine.begin() as connection:
-            return _create(connection, request)
+            created_at = _create(connection, request)
+            if created_at and limit:
+                _check_room(connection, limit)
+        return created_at
+
+    def create_turn(self, request: TurnRequest, limit: int) -> None:
+        details = {"workflow_id": request.workflow_id}
+        with self.engine.begin() as connection:
+            add_turn(connection, request.thread_id, request.id, request.message, details)
+            _check_room(connection, limit)
 
     def discard(self, run_id: str) -> None:
         """Forget an analysis, or an assistant's turn, that was never accepted."""
@@ -59,9 +73,10 @@ class Store(Tables):
         if analysis.answer and analysis.answer.proposal and not analysis.rerun_of:
             values["kind"] = "proposal"
         with self.engine.begin() as connection:
-            _create(connection, request)
             if not connection.execute(update.values(values)).rowcount:
-                return
+                if not _create(connection, request):
+                    return
+                connection.execute(update.values(values))
             if analysis.thread_id:
                 end_turn(connection, analysis.id, analysis.reply, analysis.reply_details)
             tallies.add(connection, tallies.of_ending(analysis))
@@ -125,9 +140,7 @@ class Store(Tables):
 
     def in_flight(self) -> int:
         """Analyses and assistants' turns."""
-        count = sa.select(sa.func.count())
-        counts = count.where(IS_OPEN).union_all(count.where(IS_OPEN_TURN, IS_ASSISTANTS))
-        return sum(row[0] for row in self._run(counts))
+        return sum(row[0] for row in self._run(_IN_FLIGHT))
 
     def request(self, analysis_id: str) -> Request | None:
         found = self._value(sa.select(analyses.c.request).filter_by(id=analysis_id))
@@ -141,9 +154,13 @@ class Store(Tables):
     def keep(self, contents: list[bytes]) -> None:
         # In one order, so that two writers cannot deadlock.
         by_id = sorted({artifact_id(content): content for content in contents}.items())
-        if rows := [{"id": id, "content": content} for id, content in by_id]:
+        used = {"used_at": datetime.now(UTC)}
+        if rows := [{"id": id, "content": content, **used} for id, content in by_id]:
+            keeping = insert(self.engine, artifacts)
             with self.engine.begin() as connection:
-                connection.execute(insert(self.engine, artifacts).on_conflict_do_nothing(), rows)
+                connection.execute(
+                    keeping.on_conflict_do_update(index_elements=["id"], set_=used), rows
+                )
 
     def artifact(self, id: str) -> bytes:
         with self.engine.connect() as connection:
@@ -166,10 +183,19 @@ def open_store(settings: Settings) -> Iterator[Store]:
         engine.dispose()
 
 
-def _create(connection: sa.Connection, request: Request) -> bool:
+def _check_room(connection: sa.Connection, limit: int) -> None:
+    """After the run's own row is written. Callers take turns, as SQLite's writers always do."""
+    if connection.engine.name != "sqlite":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(ADMISSION_LOCK)))
+    if sum(connection.scalars(_IN_FLIGHT)) > limit:
+        raise BusyError(f"Já há {limit} execuções em andamento, que é o limite.")
+
+
+def _create(connection: sa.Connection, request: Request) -> datetime | None:
+    now = datetime.now(UTC)
     row = insert(connection.engine, analyses).values(
         id=request.id,
-        created_at=datetime.now(UTC),
+        created_at=now,
         status="queued",
         kind="rerun" if request.rerun else "question",
         words=fold(request.question),
@@ -182,7 +208,7 @@ def _create(connection: sa.Connection, request: Request) -> bool:
     is_new = bool(connection.scalar(row.on_conflict_do_nothing().returning(analyses.c.id)))
     if is_new and request.thread_id:
         add_turn(connection, request.thread_id, request.id, request.question)
-    return is_new
+    return now if is_new else None
 
 
 def artifact_id(content: bytes) -> str:

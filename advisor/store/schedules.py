@@ -41,7 +41,7 @@ class ScheduleTables(Tables):
         return [_schedule(row) for row in rows]
 
     def edit(self, id: str, changes: dict[str, Any]) -> None:
-        """A new condition or source arms the alert again."""
+        """A new condition or source arms the alert again, and voids the notices of the old one."""
         update = schedules.update().where(schedules.c.id == id)
         with self.engine.begin() as connection:
             # An update that changes nothing locks the row on either database.
@@ -51,6 +51,7 @@ class ScheduleTables(Tables):
             if any(old.get(field) != new.get(field) for field in _WATCHED):
                 revision = schedules.c.revision + 1
                 update = update.values(revision=revision, met_by=None, condition_state=None)
+                connection.execute(owed_notices.delete().filter_by(schedule_id=id))
             connection.execute(update.values(definition=new))
 
     def using(self, field: str, *names: str) -> list[str]:
@@ -67,7 +68,7 @@ class ScheduleTables(Tables):
     def record_reading(self, firing: Firing) -> bool:
         """Whether this is the firing that found the condition turned true.
 
-        That, and the first of a run of checks with no data, is owed to each channel from now on.
+        Each channel is owed that news, and is told once of a run of checks with no data.
         """
         reading, slot, column = firing.reading, firing.slot, schedules.c
         assert reading
@@ -76,20 +77,20 @@ class ScheduleTables(Tables):
             False: sa.null(),
             None: column.met_by,
         }[reading.met]
-        update = schedules.update().where(
-            column.id == slot.schedule_id, column.revision == firing.revision
+        update = (
+            schedules.update()
+            .where(column.id == slot.schedule_id, column.revision == firing.revision)
+            .values(met_by=met_by, condition_state=reading.model_dump(mode="json"))
         )
         with self.engine.begin() as connection:
-            # The first update locks the row, and gives the reading before this one.
-            marking = update.values(met_by=met_by).returning(column.met_by, column.condition_state)
-            if not (row := connection.execute(marking).first()):
+            if not (row := connection.execute(update.returning(column.met_by)).first()):
                 return False
-            connection.execute(update.values(condition_state=reading.model_dump(mode="json")))
             has_turned = bool(reading.met and row.met_by == slot.analysis_id)
-            was_unknown = row.condition_state and row.condition_state["met"] is None
             if reading.met is not None:
-                connection.execute(_owed(slot.schedule_id, is_met=False))
-            if has_turned or (reading.met is None and not was_unknown):
+                connection.execute(_notices(slot.schedule_id, is_met=False))
+            if has_turned:
+                connection.execute(_notices(slot.schedule_id, is_met=True))
+            if has_turned or reading.met is None:
                 _owe(connection, firing)
         return has_turned
 
@@ -98,7 +99,7 @@ class ScheduleTables(Tables):
         rows = self._run(
             sa.select(owed_notices, schedules.c.definition)
             .join(schedules, schedules.c.id == owed_notices.c.schedule_id)
-            .where(schedules.c.id == id)
+            .where(schedules.c.id == id, ~owed_notices.c.is_sent)
         )
         return [
             Dispatch(firing=row.firing, channel=row.channel)
@@ -117,8 +118,8 @@ class ScheduleTables(Tables):
 
     def note_delivered(self, analysis_id: str, channel: str) -> None:
         row = insert(self.engine, deliveries).values(analysis_id=analysis_id, channel=channel)
-        paid = owed_notices.delete().filter_by(analysis_id=analysis_id, channel=channel)
-        self._run(row.on_conflict_do_nothing(), paid)
+        paid = owed_notices.update().filter_by(analysis_id=analysis_id, channel=channel)
+        self._run(row.on_conflict_do_nothing(), paid.values(is_sent=True))
 
     def _row(self, id: str) -> Any:
         if not (rows := self._run(schedules.select().where(schedules.c.id == id))):
@@ -126,18 +127,17 @@ class ScheduleTables(Tables):
         return rows[0]
 
 
-def _owed(schedule_id: str, *, is_met: bool) -> sa.Delete:
+def _notices(schedule_id: str, *, is_met: bool) -> sa.Delete:
     return owed_notices.delete().filter_by(schedule_id=schedule_id, is_met=is_met)
 
 
 def _owe(connection: sa.Connection, firing: Firing) -> None:
-    """In place of any older notice of the same kind."""
     slot, is_met = firing.slot, bool(firing.reading and firing.reading.met)
-    connection.execute(_owed(slot.schedule_id, is_met=is_met))
+    notice = {"analysis_id": slot.analysis_id, "firing": firing.model_dump(mode="json")}
     for channel in firing.definition.channels:
         key = {"schedule_id": slot.schedule_id, "channel": channel, "is_met": is_met}
-        notice = {"analysis_id": slot.analysis_id, "firing": firing.model_dump(mode="json")}
-        connection.execute(owed_notices.insert().values(key | notice))
+        row = insert(connection.engine, owed_notices).values(**key, **notice, is_sent=False)
+        connection.execute(row.on_conflict_do_nothing())
 
 
 def _schedule(row: sa.Row[Any]) -> StoredSchedule:

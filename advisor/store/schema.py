@@ -79,6 +79,7 @@ artifacts = sa.Table(
     metadata,
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.Column("used_at", Moment),
 )
 
 payloads = sa.Table(
@@ -119,6 +120,7 @@ book_contents = sa.Table(
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("book", sa.String, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.Column("used_at", Moment),
 )
 
 # The cache of what sources answered. A series is "source:symbol".
@@ -222,7 +224,7 @@ deliveries = sa.Table(
     sa.Column("channel", sa.String, primary_key=True),
 )
 
-# An alert's last news that a channel has not taken: that it was met, or could not be checked.
+# An alert's last news for each channel: that it was met, or could not be checked.
 owed_notices = sa.Table(
     "owed_notices",
     metadata,
@@ -231,6 +233,7 @@ owed_notices = sa.Table(
     sa.Column("is_met", sa.Boolean, primary_key=True),
     sa.Column("analysis_id", sa.String, nullable=False),
     sa.Column("firing", sa.JSON, nullable=False),
+    sa.Column("is_sent", sa.Boolean, nullable=False),
 )
 
 # The page's cookies that were signed out before their time. The id is a hash of the cookie.

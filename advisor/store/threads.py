@@ -60,12 +60,6 @@ def end_turn(
 
 
 class Threads(Tables):
-    def add(
-        self, thread_id: str, run_id: str, message: str, details: dict[str, Any] | None = None
-    ) -> None:
-        with self.engine.begin() as connection:
-            add_turn(connection, thread_id, run_id, message, details)
-
     def end(self, ending: TurnEnding) -> bool:
         with self.engine.begin() as connection:
             is_first = end_turn(connection, ending.turn_id, ending.reply, ending.details)
@@ -85,6 +79,11 @@ class Threads(Tables):
 
     def turn(self, run_id: str) -> Turn | None:
         return next(iter(self._read(turns.select().where(turns.c.run_id == run_id))), None)
+
+    def first_open(self, thread_id: str) -> str | None:
+        query = sa.select(turns.c.run_id).where(IS_OPEN_TURN, turns.c.thread_id == thread_id)
+        run_id: str | None = self._value(query.order_by(turns.c.number).limit(1))
+        return run_id
 
     def is_due(self, turn: Turn) -> bool:
         """Whether every earlier turn has ended."""

@@ -35,6 +35,8 @@ class Tool(Generic[A]):
     action: Action = "INDICATOR_CALC"
     stands_alone: bool = True
     """Its sample needs no live source, model or earlier step, so the common tests run it."""
+    is_heavy: bool = False
+    """Its work grows with the rows that it prints, so a service runs it in another process."""
     serves: dict[str, Offer] = field(default_factory=dict)
     """By the label that the reader's examples give each request."""
     reads: tuple[Literal["period", "amount", "length"], ...] = ()

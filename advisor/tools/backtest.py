@@ -225,6 +225,7 @@ TOOL = Tool(
     run=backtest,
     sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "strategy": "rsi_reversal"},
     position=210,
+    is_heavy=True,
     serves={
         "backtest": Offer(
             "Um cruzamento de médias",

@@ -224,6 +224,7 @@ TOOL = Tool(
     sample={"end": "2025-05-31"},
     stands_alone=False,
     position=77,
+    is_heavy=True,
     serves={"book_closing": Offer("O fechamento da planilha", "Faça o fechamento da planilha")},
     reads=("period",),
     takes_over=MEASURES,

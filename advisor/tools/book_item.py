@@ -124,6 +124,7 @@ TOOL = Tool(
     sample={"documents": ["INV-1077"]},
     stands_alone=False,
     position=75,
+    is_heavy=True,
     serves={"book_item": Offer("O histórico do documento", "Qual o histórico da {document}?")},
     takes_over=MEASURES,
     plan=plan,

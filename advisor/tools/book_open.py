@@ -206,6 +206,7 @@ TOOL = Tool(
     sample={},
     stands_alone=False,
     position=76,
+    is_heavy=True,
     serves={
         "book_open": Offer("O que está em aberto", "O que está em aberto na minha planilha?"),
         "book_due": Offer("O que vai vencer", "O que vence nos próximos 30 dias na planilha?"),

@@ -293,6 +293,7 @@ TOOL = Tool(
     sample={},
     stands_alone=False,
     position=79,
+    is_heavy=True,
     serves={"book_rows": Offer("Cada linha em reais", "Converta cada linha da planilha em reais")},
     reads=("period",),
     takes_over=MEASURES,

@@ -163,6 +163,7 @@ TOOL = Tool(
     sample={"change_percent": 10},
     stands_alone=False,
     position=78,
+    is_heavy=True,
     serves={
         "book_scenario": Offer(
             "O efeito de uma alta de 10%", "Qual o efeito de uma alta de 10% na minha planilha?"

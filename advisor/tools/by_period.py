@@ -378,6 +378,7 @@ TOOL = Tool(
         "measures": ["change", "close", "mean", "max", "min", "volatility"],
     },
     position=135,
+    is_heavy=True,
     serves={"table": Offer("Mês a mês", "Tabela mês a mês {of_asset} {period}")},
     takes_over=(
         "quote",

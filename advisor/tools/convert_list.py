@@ -302,6 +302,7 @@ TOOL = Tool(
         "spread_percent": 3,
     },
     position=82,
+    is_heavy=True,
     serves={
         "total": Offer("Uma soma", "Some US$ 100 e € 200 em reais"),
         "average_rate": Offer(

@@ -144,6 +144,7 @@ TOOL = Tool(
     run=event_series,
     sample={"asset": "USD/BRL", "kind": "copom"},
     position=110,
+    is_heavy=True,
     serves={
         "event_series": Offer(
             "A reação habitual ao Copom",

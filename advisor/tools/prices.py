@@ -53,6 +53,7 @@ TOOL = Tool(
     run=prices,
     sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}},
     position=180,
+    is_heavy=True,
     serves={"history": Offer("O gráfico", "Gráfico {of_asset} {period}")},
     reads=("period",),
     plan=plan,

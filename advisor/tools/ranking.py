@@ -223,6 +223,7 @@ TOOL = Tool(
     run=ranking,
     sample={"group": "all", "against": "USD", "period": {"end": "2025-06-18", "last_quotes": 250}},
     position=142,
+    is_heavy=True,
     serves={"ranking": Offer("Entre as emergentes", "Ranking das moedas emergentes {period}")},
     takes_over=("change", "volatility", "overview", "table", "history", "quote"),
     reads=("period",),

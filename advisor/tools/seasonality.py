@@ -253,6 +253,7 @@ TOOL = Tool(
     run=seasonality,
     sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "by": "month"},
     position=176,
+    is_heavy=True,
     serves={
         "seasonality": Offer(
             "O padrão de cada mês", "Em que meses a cotação {of_asset} costuma subir?"

@@ -169,6 +169,7 @@ TOOL = Tool(
     run=tell_streaks,
     sample={"asset": "USD/BRL", "period": {"end": "2025-06-18"}, "at_least": 5},
     position=172,
+    is_heavy=True,
     serves={
         "streak": Offer(
             "A sequência atual", "Há quantos pregões seguidos a cotação {of_asset} sobe ou cai?"

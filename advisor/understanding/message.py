@@ -77,8 +77,8 @@ class Message:
     def clause_of(self, token: Token) -> list[Token]:
         clause: list[Token] = []
         for each, after in zip(self.tokens, [*self.tokens[1:], None], strict=True):
-            goes_on = each.text == "," and after and str(after.value) in _GOING_ON
-            if str(each.value) not in _BREAKS or goes_on:
+            goes_on = each.text == "," and after and _word(after) in _GOING_ON
+            if _word(each) not in _BREAKS or goes_on:
                 clause.append(each)
             elif token in clause:
                 break
@@ -94,6 +94,10 @@ class Message:
     @property
     def amounts(self) -> list[Token]:
         return [token for token in self.of("figure") if token.role == "amount"]
+
+
+def _word(token: Token) -> str:
+    return token.value if isinstance(token.value, str) else ""
 
 
 def labelled(

@@ -13,7 +13,7 @@ from advisor.toolkit.outline import Outline
 from advisor.understanding.recurrence import Recurrence, read_recurrence
 from advisor.understanding.requests import REFUSED, SERVED, SMALL_TALK
 
-TRADING_HOURS = "0 9-18 * * 1-5"
+TRADING_HOURS = "0 9-18"
 MORNING, EVENING = (9, 0), (18, 0)
 NAME_LENGTH = 60
 
@@ -30,6 +30,8 @@ _ASKING = words(
 _AN_ASIDE = words(r"que (?:eu|ai)|porque|pq|pra (?:eu|mim)|por favor|pfv?|pode ser")
 _THE_LAST_ANSWER = words(r"isso|isto|ess[ea]s?|est[ea]")
 _SUMMARY = words(r"resum\w+|panorama|boletim|relatorio|balanco")
+_A_MOVE_IN_CENTS = words(r"(?<!de )(?<!pra )(?<!para )(?<! a )(?<!em )(?<!e )\w+ centavos")
+_A_LONGER_MOVE = words(r"(?:n[oa]|num|numa|em uma?|dess[ea]|nest[ea]) (?:semana|mes|ano)")
 _LIMITS = ("level", "threshold", "rate", "rise", "fall", "swing")
 
 _UNKNOWN_CURRENCY = ("unknown_asset", "which_currency")
@@ -47,7 +49,7 @@ def with_proposal(
     recurrence = read_recurrence(fold(request.question))
     # Beside a recurrence, a number with no side is its day or hour.
     is_an_alert = query.asks("up", "down") or not recurrence.days
-    condition = _threshold(query, request.as_of) if is_an_alert else None
+    condition = _threshold(query, fold(request.question), request.as_of) if is_an_alert else None
     question = None
     if condition:
         question = _offered("quote", [condition.asset], "hoje")
@@ -60,7 +62,7 @@ def with_proposal(
             wanted = earlier if is_the_last else read(f"Quero saber {rest}")
             question = _question(wanted, query, rest, recurrence, request.as_of)
     proposal = None
-    if question:
+    if question and not recurrence.is_beyond_cron:
         proposal = Proposal(
             name=" ".join(_name(condition, question).split())[:NAME_LENGTH],
             question=question,
@@ -70,18 +72,27 @@ def with_proposal(
             source=request.source or next(iter(query.named("source")), None),
             book=request.book,
         )
-    asked = "proposal" if proposal else "alert"
-    requests = [asked if each in ("alert", "proposal") else each for each in query.requests]
+    about_alerts = ("alert", "proposal", "other_alert") if proposal else ("alert", "proposal")
+    # Beside a recurrence, the other requests are what is to be sent.
+    now = [
+        each for each in query.requests if each not in about_alerts and (condition or not proposal)
+    ]
+    requests = ["proposal" if proposal else "alert", *now]
     return query.model_copy(update={"requests": requests, "proposal": proposal})
 
 
-def _threshold(query: Query, today: date) -> Threshold | None:
+def _threshold(query: Query, text: str, today: date) -> Threshold | None:
     limits = [n for n in query.numbers if n.role in _LIMITS and n.value > 0]
     limits = [n for n in limits if not n.is_inherited] or limits
     if len(limits) != 1 or any(part.kind in _UNKNOWN_CURRENCY for part in query.unread):
         return None
-    asset, limit = Outline(query, today).assets()[0], limits[0]
+    outline, limit = Outline(query, today), limits[0]
+    asset, *others = outline.assets()
+    if others or _A_MOVE_IN_CENTS.search(text):
+        return None
     if limit.unit == "%":
+        if outline.stretches or _A_LONGER_MOVE.search(text):
+            return None
         move = "up" if query.asks("up") else "down" if query.asks("down") else "either"
         return Threshold(kind="change", asset=asset, direction=move, threshold=limit.value)
     side = "above" if query.asks("up") else "below" if query.asks("down") else None
@@ -135,7 +146,7 @@ def _period(recurrence: Recurrence) -> str:
         return "neste mês"
     if recurrence.business_day or day_of_month != "*":
         return "no mês passado"
-    return "hoje" if weekdays in ("*", "1-5") else "nos últimos 7 dias"
+    return "hoje" if weekdays == "*" or "-" in weekdays else "nos últimos 7 dias"
 
 
 def _offered(request: str, assets: Sequence[str], period: str, day: str = "hoje") -> str:
@@ -148,7 +159,7 @@ def _name(condition: Threshold | None, question: str) -> str:
 
 
 def _cron(recurrence: Recurrence, *, is_alert: bool) -> str:
-    if is_alert and not (recurrence.time and recurrence.days):
-        return TRADING_HOURS
+    if is_alert and not recurrence.time:
+        return f"{TRADING_HOURS} {recurrence.days or '* * 1-5'}"
     hour, minute = recurrence.time or (EVENING if recurrence.business_day == "last" else MORNING)
     return f"{minute} {hour} {recurrence.days or '* * 1-5'}"

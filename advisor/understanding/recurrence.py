@@ -22,10 +22,11 @@ _DAYS = {
         rf"{_AT_EACH}(?:ultimo dia(?: util)?|(?:fim|final|virada) d[eo] mes){_OF_EACH_MONTH}?"
     ),
     "day": words(
-        rf"{_AT_EACH}dia (?P<day>\d\d?|primeiro)(?![:h\d]| ?h\b| horas)º?{_OF_EACH_MONTH}?"
+        rf"{_AT_EACH}dias? (?P<day>(?:\d\d?|primeiro)º?(?:(?:,| e) \d\d?)*)"
+        rf"(?![:h\d]| ?h\b| horas){_OF_EACH_MONTH}?"
     ),
+    "range": words(rf"(?:de )?{_WEEKDAY} (?:a|ate) {_WEEKDAY}"),
     "* * 1-5": words(
-        r"(?:de )?seg(?:unda)? a sex(?:ta)?(?:[- ]feira)?",
         rf"(?:(?:{_EVERY}|nos|em|so) )?dias? (?:ut(?:il|eis)|de semana)",
     ),
     "weekdays": words(
@@ -41,6 +42,11 @@ _DAYS = {
         rf"{_EVERY} (?:mes(?:es)?|(?:inicio|comeco) d[eo] mes)", r"mensal(?:mente)?|uma vez por mes"
     ),
 }
+# Just before the days: "menos sexta", "quinto dia útil", "primeira segunda do mês".
+_NARROWING = re.compile(
+    r"\b(?:menos|exceto|fora|salvo|tirando|(?:pen|antepen)?ultim[oa]|\d+[ºo]"
+    r"|(?:primeir|terceir|sext|setim|decim)[oa]|segundo|quarto|quinto) (?:[nad][oa]s? |as? )?$"
+)
 _HOUR = "uma|duas|tres|quatro|cinco|seis|sete|oito|nove|dez|onze"
 _LATE = words(r"(?:tardes?|noites?)(?<!boa tarde)(?<!boa noite)")
 _CLOCK = words(
@@ -62,6 +68,8 @@ class Recurrence:
     """The last three fields of a cron. Empty if the message names no days."""
     business_day: Literal["first", "last"] | None = None
     time: tuple[int, int] | None = None
+    is_beyond_cron: bool = False
+    """The message narrows the days in a way that was not read."""
     spans: list[tuple[int, int]] = field(default_factory=list)
     """Where the text says all this."""
 
@@ -71,6 +79,8 @@ def read_recurrence(text: str) -> Recurrence:
     found = Recurrence()
     for kind, phrase in _DAYS.items():
         if match := phrase.search(text):
+            if not any(start <= match.start() < end for start, end in found.spans):
+                found.is_beyond_cron |= bool(_NARROWING.search(text[: match.start()]))
             found.spans.append(match.span())
             if not found.days:
                 _take_days(found, kind, match)
@@ -94,12 +104,14 @@ def _take_days(found: Recurrence, kind: str, match: re.Match[str]) -> None:
         case "last":
             found.days, found.business_day = "* * *", "last"
         case "day":
-            number = int(match["day"].replace("primeiro", "1"))
-            found.days = f"{number} * *" if 1 <= number <= 31 else ""
-        case "weekdays":
-            numbers = (
-                str(n) for n, name in enumerate(_WEEKDAYS) if re.search(rf"\b{name}", match[0])
-            )
-            found.days = f"* * {','.join(numbers)}"
+            days = re.findall(r"\d+", match["day"].replace("primeiro", "1"))
+            found.days = f"{','.join(days)} * *" * all(1 <= int(each) <= 31 for each in days)
+        case "weekdays" | "range":
+            named = re.findall(rf"\b({'|'.join(_WEEKDAYS)})", match[0])
+            numbers = list(dict.fromkeys(map(_WEEKDAYS.index, named)))
+            if kind == "range" and numbers != sorted(numbers):
+                numbers = [*range(numbers[0], 7), *range(numbers[-1] + 1)]
+                kind = "weekdays"
+            found.days = "* * " + ("-" if kind == "range" else ",").join(map(str, sorted(numbers)))
         case _:
             found.days = kind

@@ -45,7 +45,9 @@ _LAST_QUOTES = words(
     rf"(?P<first>{COUNT}) ultim[oa]s (?:{_QUOTES})",
 )
 _LENGTH = words(
-    rf"(?P<count>{COUNT})[ -]?(?:primeir[oa]s )?(?:{_QUOTES}|{UNIT}|uteis|d\.?u)(?: corridos?)?",
+    # In "2024 mês a mês", nothing is counted.
+    rf"(?P<count>{COUNT})[ -]?(?! ?(?P<step>\w+) a (?P=step)\b)(?:primeir[oa]s )?"
+    rf"(?:{_QUOTES}|{UNIT}|uteis|d\.?u)(?: corridos?)?",
     rf"(?P<running>{COUNT}) (?:corridos|d\.?c)",
     # The 3 and the 6 of "3, 6 e 12 meses"
     r"(?P<listed>\d{1,3})(?=(?:(?:, | e )\d{1,3}){1,5} (?P<of>dias|meses|anos)\b)",

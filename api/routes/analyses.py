@@ -57,7 +57,7 @@ async def start_analysis(
     wait: Wait = False,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
 ) -> Analysis:
-    """The same `Idempotency-Key` gives the same analysis; with another question, 409."""
+    """The same `Idempotency-Key` gives the same analysis; with another request, 409."""
     request = service.settings.request(
         asked.question, asked.as_of, asked.source, asked.thread_id, asked.book
     )
@@ -101,6 +101,12 @@ async def read_analysis(id: Id, service: Served, http: Request, wait: Wait = Fal
     if wait:
         return await while_connected(http, service.runs.finished(analysis))
     return await service.runs.current(analysis, in_detail=True)
+
+
+@router.delete("/{id}", status_code=204)
+async def remove_analysis(id: Id, service: Served) -> None:
+    """With its turn in a conversation, and its history in Temporal. 409 until it has ended."""
+    await service.runs.remove(id)
 
 
 @router.get(

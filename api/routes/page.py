@@ -17,6 +17,7 @@ from api.sessions import COOKIE, SESSION_SECONDS
 router = APIRouter()
 
 _STATIC = {path.name: path for path in (FOLDER / "static").iterdir()}
+_making_vega = asyncio.Lock()
 
 
 @router.get("/")
@@ -26,9 +27,12 @@ async def page(request: Request, service: Served) -> Response:
 
 
 @router.get("/static/vega.js")
-def chart_library() -> Response:
+async def chart_library() -> Response:
+    # The first request makes it, and the others wait for that one.
+    async with _making_vega:
+        library = await asyncio.to_thread(_vega)
     headers = HEADERS | {"Cache-Control": "max-age=86400"}
-    return Response(_vega(), media_type="text/javascript", headers=headers)
+    return Response(library, media_type="text/javascript", headers=headers)
 
 
 @router.get("/static/{name}")

@@ -73,9 +73,9 @@ def quality_of(service: Served, days: Days = None) -> Quality:
 
 
 @router.post("/schedules/check")
-def check_schedule(draft: Definition, service: Served) -> dict[str, Any]:
+def check_schedule(draft: Definition, service: Served, id: QueryName = None) -> dict[str, Any]:
     """What saving it would refuse, and else what its owner should know first."""
-    found: dict[str, Any] = {"notes": service.schedules.notes_on(draft)}
+    found: dict[str, Any] = {"notes": service.schedules.notes_on(draft, id)}
     if draft.condition:
         request = service.settings.request(draft.question, source=draft.source)
         found["condition"] = conditions.in_words(draft.condition)

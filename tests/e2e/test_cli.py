@@ -162,6 +162,7 @@ def test_unusable_home_exits_1_with_the_cause(ask, home):
     assert str(home) in ask(DEMO, ADVISOR_HOME=home).exits(1).err
 
 
+@pytest.mark.slow
 def test_deadline_exits_3_with_json_alone_on_stdout(ask, temporal, hold):
     analysis = json.loads(ask(DEMO, "--json", AGENT_TIMEOUT=0.2, **hold).exits(3).out)
     assert analysis["status"] == "partial" and "prazo" in analysis["reason"]

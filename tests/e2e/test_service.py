@@ -15,6 +15,7 @@ from starlette.requests import Request
 from typer.testing import CliRunner
 from websockets.sync.client import connect
 
+from advisor.market import ecb_history
 from advisor.settings import Settings
 from advisor.store.database import open_database
 from advisor.store.records import Store
@@ -23,9 +24,10 @@ from advisor.tools import TOOLS
 from api.relay import while_connected
 from cli.main import app
 from tests.support.books import SAMPLE
+from tests.support.scripted import until
 from tests.support.serving import ANALYSES, PATIENCE, PROGRAM, eventually
 from tests.support.standins.models import APPROVAL, DRAFT, KEY, PLAN, QUESTION, STEP
-from workflows.client import SUSPECT_SECONDS, unless_down
+from workflows.client import SUSPECT_SECONDS, describe, unless_down
 
 PHASES = ["planning", "executing", "step_complete", "step_complete", "verifying", "complete"]
 SIMPLE = "Qual a cotação do dólar hoje?"
@@ -100,15 +102,15 @@ def test_a_stopped_draft_is_counted_and_the_callers_limit_applies(server, vendor
 
 
 def test_the_same_key_gives_one_run(server, vendor):
-    def post(question=QUESTION):
-        return server.http.post(ANALYSES, json={"question": question}, headers=key)
+    def post(question=QUESTION, **fields):
+        return server.http.post(ANALYSES, json={"question": question, **fields}, headers=key)
 
     key = {"Idempotency-Key": uuid.uuid4().hex}
     with ThreadPoolExecutor(4) as pool:
         [id] = {reply.json()["id"] for reply in pool.map(post, [QUESTION] * 4)}
     server.read(id, wait=True)
     assert post().json()["status"] == "complete" and vendor.roles.count("planner") == 1
-    assert post(SIMPLE).status_code == 409
+    assert post(SIMPLE).status_code == post(timeout=77).status_code == 409
 
 
 def test_listing_pages_and_searches(server):
@@ -202,6 +204,61 @@ def test_turns_run_in_order_and_a_model_sees_the_thread(server, vendor, writer_w
     prompt = [call.user for call in vendor.calls if call.role == "planner"][1]
     assert server.read(first)["answer"]["markdown"] in prompt
     assert "<pergunta>\ne o euro?" in prompt and '"requests":["change"]' in prompt
+
+
+async def test_a_waiting_turn_sleeps_until_it_is_woken(server, vendor, temporal, writer_waits):
+    thread = uuid.uuid4().hex
+    held_at_the_writer(server, vendor, thread_id=thread)
+    second = temporal.get_workflow_handle(server.start(SIMPLE, thread_id=thread)["id"])
+
+    async def history():
+        return (await second.fetch_history()).to_json()
+
+    async def is_asleep():
+        return "core_local_activity" in await history()
+
+    await until(is_asleep)
+    assert not (await second.describe()).raw_description.pending_activities
+    writer_waits.set()
+    assert server.read(second.id, wait=True)["status"] == "complete"
+    assert '"signalName": "wake"' in await history()
+
+
+@pytest.mark.slow
+async def test_a_deleted_analysis_leaves_its_conversation_and_temporal(server, temporal):
+    thread = uuid.uuid4().hex
+    kept, gone = (server.start(SIMPLE, wait=True, thread_id=thread)["id"] for _ in range(2))
+    assert server.http.delete(f"{ANALYSES}/{gone}").status_code == 204
+    for method in ("GET", "DELETE"):
+        assert server.http.request(method, f"{ANALYSES}/{gone}").status_code == 404
+    listed = server.http.get(ANALYSES, params={"thread_id": thread}).json()["items"]
+    assert [item["id"] for item in listed] == [kept]
+    assert server.start("e o euro?", wait=True, thread_id=thread)["status"] == "complete"
+
+    async def is_forgotten():
+        return not await describe(temporal, gone)
+
+    await until(is_forgotten)
+
+
+def test_a_long_table_is_made_in_a_side_process_and_comes_whole(server, vendor):
+    period = {"start": "2020-01-01", "end": "2024-12-31"}
+    args = {"assets": ["USD/BRL"], "period": period, "unit": "day", "measures": ["close"]}
+    step = STEP | {"tool": "by_period", "args": args}
+    vendor.script(planner=[PLAN | {"steps": [step]}], writer=["Veja a tabela."])
+    analysis = server.start(QUESTION, wait=True)
+    days = len(ecb_history.bundled_history().loc["2020":"2024"])
+    assert len(analysis["answer"]["tables"][0]["rows"]) == days
+    assert len(analysis["executions"][0]["result"]["tables"][0]["rows"]) < 200
+    table = server.http.get(f"{ANALYSES}/{analysis['id']}/tables/1.csv")
+    assert len(table.text.splitlines()) == days + 1
+
+
+def test_unseen_characters_from_users_and_models_reach_no_report(server, vendor):
+    vendor.script(writer=[DRAFT + " Fim\ud83d\u202e."])
+    analysis = server.start(f"\x1b\u202e{QUESTION}\x07", wait=True)
+    assert (analysis["status"], analysis["question"]) == ("complete", QUESTION)
+    assert "Fim." in server.http.get(f"{ANALYSES}/{analysis['id']}/report.md").text
 
 
 def test_a_rerun_plans_nothing(server, vendor):

@@ -1,11 +1,13 @@
 """A guarded API apart from its worker, and what happens as each part goes away."""
 
+import asyncio
 import json
 import os
 import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
@@ -13,7 +15,10 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.support.serving import ANALYSES, PROGRAM, Command, Server, environment
+from advisor.locks import locked
+from tests.support.scripted import Script, ended, request, until
+from tests.support.serving import ANALYSES, PROGRAM, Command, Server, environment, eventually
+from workflows import client as workflows
 
 pytestmark = pytest.mark.slow
 
@@ -59,14 +64,52 @@ def test_runs_wait_for_a_worker_without_using_up_their_deadline(server):
     assert server.read(hurried)["status"] == "complete"
 
 
-def test_without_temporal_the_past_is_readable_and_a_start_gets_503(server):
-    record = Path(server.env["ADVISOR_HOME"], "temporal", "server.json")
-    os.killpg(json.loads(record.read_text())["pid"], signal.SIGKILL)
-    refused = server.http.post(ANALYSES, json={"question": QUESTION})
-    assert (refused.status_code, server.http.get("/health").status_code) == (503, 503)
-    items = server.http.get(ANALYSES).json()["items"]
-    assert [item["status"] for item in items] == ["complete"] * 3
-    assert server.all_events(items[0]["id"])[-1][1]["phase"] == "complete"
+def test_runs_posted_at_the_limit_with_one_key_leave_no_ghost(server):
+    def post(_):
+        return server.http.post(ANALYSES, json={"question": QUESTION}, headers=key)
+
+    ids, key = [server.start(QUESTION)["id"] for _ in range(3)], {"Idempotency-Key": "uma"}
+    with ThreadPoolExecutor(12) as pool:
+        assert {reply.status_code for reply in pool.map(post, range(48))} == {429}
+    assert server.http.delete(f"{ANALYSES}/{ids[0]}").status_code == 409
+    with Command(server.env, "worker"):
+        assert {server.read(id, wait=True)["status"] for id in ids} == {"complete"}
+    assert len(server.http.get(ANALYSES).json()["items"]) == 6
+
+
+def test_a_killed_temporal_comes_back_and_meanwhile_the_past_is_readable(server):
+    folder = Path(server.env["ADVISOR_HOME"], "temporal")
+    waiting = server.start(QUESTION)["id"]
+    # Whoever restarts it takes this lock first.
+    with locked(folder / "turn.lock"):
+        os.killpg(json.loads((folder / "server.json").read_text())["pid"], signal.SIGKILL)
+        refused = server.http.post(ANALYSES, json={"question": QUESTION})
+        assert (refused.status_code, server.http.get("/health").status_code) == (503, 503)
+        items = server.http.get(ANALYSES).json()["items"]
+        assert [item["status"] for item in items] == ["queued", *["complete"] * 6]
+        assert server.all_events(items[1]["id"])[-1][1]["phase"] == "complete"
+    eventually(lambda: server.http.get("/health").is_success)
+    with Command(server.env, "worker"):
+        assert server.read(waiting, wait=True)["status"] == "complete"
+
+
+def test_claiming_another_address_does_not_reset_the_count_of_wrong_secrets(server):
+    def guess(number):
+        headers = {"Authorization": "Bearer x", "X-Forwarded-For": f"192.0.2.{number}"}
+        return server.http.get(ANALYSES, headers=headers).status_code
+
+    assert 429 in map(guess, range(130))
+
+
+async def test_time_without_a_worker_does_not_use_up_the_deadline(temporal, task_queue, store):
+    first = Script(hold=["plan"])
+    async with first.worker(temporal, task_queue, store):
+        handle = await workflows.start(temporal, request(timeout=16), task_queue)
+        await until(lambda: first.briefs["plan"])
+    await asyncio.sleep(17)
+    async with Script().worker(temporal, task_queue, store):
+        await ended(handle)
+    assert store.analysis(handle.id).status == "complete"
 
 
 def test_serve_refuses_an_open_address_and_names_a_port_in_use(tmp_path):

@@ -1,3 +1,5 @@
+import json
+
 import httpx2
 import pytest
 from starlette.responses import Response
@@ -46,3 +48,9 @@ async def test_a_cookie_counts_only_if_signed_current_and_sent_by_our_page(clien
     assert await status(token("s"), Origin="http://127.0.0.1:9") == 403
     assert await status(token("other")) == 401
     assert await status(token("s", -60)) == 401
+
+
+async def test_the_longest_message_fits_however_json_spells_it(client):
+    body = json.dumps({"message": "😀" * 100_000})
+    assert (await client().post("/workflows/a/invoke", content=body)).status_code == 200
+    assert (await client().post("/api/v1/analyses", content=body)).status_code == 413

@@ -10,8 +10,8 @@ from tests.support.replays import replay, with_payloads
 
 MARKS = {
     "approved": '"APPROVED"',
-    "replanned": '"replanning"',
-    "timed_out": "prazo da análise",
+    "replanned": '"REJECTED"',
+    "timed_out": '"status":"partial"',
     "coded": "run_code",
     "agent_turn": "end_turn",
     "alerted": '"met":true',

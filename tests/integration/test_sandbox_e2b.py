@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from advisor.domain.program import Program
-from advisor.errors import AdvisorError
+from advisor.errors import AdvisorError, PassingError
 from advisor.sandbox.base import CANCELLED
 from advisor.sandbox.connect import open_sandbox
 from advisor.settings import Settings
@@ -72,12 +72,12 @@ def test_a_failed_kill_does_not_lose_the_result(e2b):
     [
         ({"POST /v2/sandboxes": 401}, AdvisorError),
         ({"POST /v2/sandboxes": 403}, AdvisorError),
-        ({"POST /v2/sandboxes": 429}, ConnectionError),
-        ({"POST /v2/sandboxes": 503}, ConnectionError),
-        ({"POST /files": 500}, ConnectionError),
-        ({"POST /execute": 502}, ConnectionError),
-        ({"POST /execute": b"", "GET /files": 404}, ConnectionError),
-        ({"POST /execute": b"", "GET /files": b""}, ConnectionError),
+        ({"POST /v2/sandboxes": 429}, PassingError),
+        ({"POST /v2/sandboxes": 503}, PassingError),
+        ({"POST /files": 500}, PassingError),
+        ({"POST /execute": 502}, PassingError),
+        ({"POST /execute": b"", "GET /files": 404}, PassingError),
+        ({"POST /execute": b"", "GET /files": b""}, PassingError),
     ],
 )
 def test_a_fault_of_the_service_raises_without_the_key(e2b, faults, kind):

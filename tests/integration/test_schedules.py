@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from advisor.answers import compliance
 from advisor.calendars import business_days
 from advisor.calendars.units import bounds
-from advisor.domain.schedule import Dispatch, ScheduleRun, Slot
+from advisor.domain.schedule import Definition, Dispatch, ScheduleRun, Slot
 from advisor.portuguese.printing import day
 from advisor.settings import SAO_PAULO, Settings, today
 from advisor.store.schedules import ScheduleTables
@@ -176,6 +176,24 @@ async def test_what_cannot_work_is_refused_and_changes_nothing(http, webhook):
     assert (await http.get("/api/v1/channels")).json() == {"items": ["mesa", "ti"]}
 
 
+async def test_a_firing_waits_for_room_among_the_runs_in_flight(temporal, fresh_store, task_queue):
+    desk = Desk(temporal, fresh_store, task_queue, max_runs_in_flight=1)
+    fresh_store.create(other := desk.services.settings.request(QUESTION))
+    id = (await desk.schedules.create(Definition(**BODY))).id
+
+    async def is_waiting():
+        histories = [await firing.fetch_history() for firing in await desk.firings(id)]
+        return any("timerStarted" in history.to_json() for history in histories)
+
+    async with desk.worker():
+        firing = asyncio.create_task(desk.fire(id))
+        await soon(is_waiting)
+        assert len(fresh_store.newest(9)) == 1
+        fresh_store.abort(other.id, "Encerrada.")
+        await firing
+    assert (await desk.schedules.read(id)).last_run.outcome == "complete"
+
+
 async def test_an_alert_notifies_only_when_its_condition_turns_true(http, desk, webhook):
     desk.quote(5.9)
     question = "Qual a cotação do dólar?"
@@ -227,11 +245,25 @@ async def test_an_alert_that_no_attempt_delivered_is_sent_by_a_later_firing(http
     assert not any(sent["error"] for sent in (await read(http, id))["last_analysis"]["deliveries"])
 
 
+async def test_another_condition_voids_an_undelivered_notice(http, desk, webhook):
+    desk.quote(6.1)
+    webhook.refusals["mesa"] += [500] * 2
+    id = await create(http, source="mesa", condition=ABOVE_SIX, channels=["mesa"])
+    async with desk.worker():
+        await desk.fire(id)
+    edited = await http.patch(f"{SCHEDULES}/{id}", json={"condition": ABOVE_SIX | {"threshold": 7}})
+    assert edited.json()["undelivered"] == []
+
+
 async def test_an_alert_whose_file_is_deleted_says_so_once(http, desk, webhook):
     desk.quote(5.9)
-    id = await create(http, source="mesa", condition=ABOVE_SIX, channels=["mesa"])
+    id = await create(http, source="mesa", condition=ABOVE_SIX)
     await http.delete("/api/v1/prices/mesa")
     async with desk.worker():
+        await desk.fire(id)
+        draft = BODY | {"source": "mesa", "condition": ABOVE_SIX, "channels": ["mesa"]}
+        assert (await http.post(f"/ui/schedules/check?id={id}", json=draft)).json()["notes"]
+        await http.patch(f"{SCHEDULES}/{id}", json=draft)
         await desk.fire(id)
         await desk.fire(id)
     [notice] = webhook.received["mesa"]

@@ -328,7 +328,11 @@ async def test_pause_lets_a_step_end_and_starts_no_other_until_resume(running, s
     assert phases(store, handle.id)[1:4] == ["executing", "paused", "executing"]
 
 
-async def test_deadline_counts_running_time_and_not_paused_time(temporal, task_queue, store):
+async def test_deadline_counts_running_time_and_not_paused_time(
+    temporal, task_queue, store, monkeypatch
+):
+    # Each timer then stands for all the time that is left.
+    monkeypatch.setattr("workflows.control.DEADLINE_PARTS", 1)
     handle = await workflows.start(temporal, request(timeout=600), task_queue)
 
     async def signal(name, timers):
@@ -395,6 +399,8 @@ async def test_cancel_that_arrives_with_a_result_is_not_lost(
             temporal,
             task_queue=task_queue,
             workflows=[AnalysisWorkflow],
+            activities=activities_of(script.activities(store)),
+            no_remote_activities=True,
             workflow_runner=SANDBOX,
             max_cached_workflows=0,
         )
@@ -465,5 +471,8 @@ async def test_summaries_make_the_history_readable(running):
         "Etapa 1: quote",
         f"Redação ({MODEL})",
         f"Verificação ({MODEL})",
+    ]
+    assert [summary for _, summary in await history(handle, "marker_recorded") if summary] == [
+        "Ler",
         "Guardar a análise",
     ]

@@ -16,6 +16,7 @@ from advisor.domain.run import Reply
 from advisor.domain.statement import Statement
 from advisor.domain.verdict import Marks
 from advisor.settings import DIMENSIONS, Settings
+from advisor.side_processes import SideProcesses
 from advisor.store.database import open_database
 from advisor.store.payloads import Payloads
 from advisor.store.records import Store
@@ -137,7 +138,8 @@ class Script:
         return StepResult(step_id=id, status="success", result=findings)
 
     def activities(self, store):
-        return AnalysisActivities(lambda _: self, store, SimpleNamespace(run=self.run_tool))
+        executor = SimpleNamespace(run=self.run_tool, store=store)
+        return AnalysisActivities(lambda _: self, store, executor, SideProcesses(executor))
 
     @asynccontextmanager
     async def worker(self, client, task_queue, store):

@@ -40,6 +40,8 @@ def test_a_limit_becomes_a_condition(store, message, condition):
         ("toda segunda me manda o resumo", "0 9 * * 1", None, "Resumo do dólar nos últimos 7"),
         ("me envia o euro às terças e quintas, 14h30", "30 14 * * 2,4", None, "do euro hoje"),
         ("de segunda a sexta às 6 da tarde me manda a libra", "0 18 * * 1-5", None, "da libra"),
+        ("de terça a quinta me manda o dólar", "0 9 * * 2-4", None, "do dólar"),
+        ("todo dia 5 e 20 me manda o dólar", "0 9 5,20 * *", None, "do dólar"),
         ("todo dia 5 me manda quanto dá US$ 900 em reais", "0 9 5 * *", None, "US$ 900"),
         ("todo último dia útil me manda a média do euro", "0 18 * * *", "last", "neste mês"),
         ("todo primeiro dia útil quero receber o resumo", "0 9 * * *", "first", "mês passado"),
@@ -67,6 +69,22 @@ def test_the_last_question_can_be_scheduled(store):
 def test_what_no_schedule_does_is_declined(store, message):
     asked = Asked(store, message)
     assert asked.answer.proposal is None and "Não criei nem alterei" in asked.text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "todo dia menos sexta me manda o dólar",
+        "todo quinto dia útil me manda o dólar",
+        "toda primeira segunda do mês me manda o euro",
+        "me avisa quando o dólar cair 5 centavos",
+        "me avisa se o dólar cair 3% na semana",
+        "me avisa se o dólar ou o euro passarem de 6",
+    ],
+)
+def test_no_nearby_schedule_passes_for_the_one_asked(store, message):
+    asked = Asked(store, message)
+    assert asked.answer.proposal is None and asked.status != "complete"
 
 
 @pytest.mark.parametrize("group", EXAMPLES, ids=lambda group: group["title"])

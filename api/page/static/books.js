@@ -33,7 +33,7 @@ export function showBooks(view) {
   // The user's corrections, by the column's number.
   const corrected = new Map();
   form.addEventListener("reset", () => corrected.clear());
-  form.addEventListener("change", ({ target }) => {
+  form.addEventListener("input", ({ target }) => {
     if (target.name === "file" || target.name === "sheet") corrected.clear();
     if (target.dataset.place) corrected.set(target.dataset.place, target.value);
   });

@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { act, load } from "./attempts.js";
 import { offerData } from "./choices.js";
 import { Conversation } from "./conversation.js";
-import { choose, element, template } from "./dom.js";
+import { announce, choose, element, template } from "./dom.js";
 import { onSubmit } from "./forms.js";
 import { follow } from "./progress.js";
 import { showToday } from "./today.js";
@@ -110,11 +110,21 @@ class Chat {
     this.turns.append(element("li", {}, element("h2", { className: "question" }, turn.question), place));
     if (turn.is_open) await follow(place, turn, this.conversation, this.signal);
     const hadFocus = place.contains(document.activeElement);
-    await showAnswer(place, turn.id);
+    await showAnswer(place, turn.id, () => this.forget(turn, place));
     if (hadFocus) this.form.question.focus({ preventScroll: true });
   }
 
+  forget(turn, place) {
+    this.conversation.forget(turn);
+    place.parentElement.remove();
+    announce("Análise excluída.");
+    if (this.signal.aborted) return;
+    if (!this.conversation.turns.length) return location.replace("#/historico");
+    history.replaceState(null, "", `#/conversa/${encodeURIComponent(this.conversation.thread)}`);
+    this.form.question.focus({ preventScroll: true });
+  }
+
   scrollTo(position) {
-    if (!this.signal.aborted) [...this.turns.children].at(position).scrollIntoView();
+    if (!this.signal.aborted) [...this.turns.children].at(position)?.scrollIntoView();
   }
 }

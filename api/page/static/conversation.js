@@ -47,6 +47,10 @@ export class Conversation extends EventTarget {
     return this.turns.at(-1);
   }
 
+  forget(turn) {
+    this.turns = this.turns.filter((each) => each !== turn);
+  }
+
   update(turn, changes) {
     Object.assign(turn, changes);
     this.dispatchEvent(new Event("change"));

@@ -18,6 +18,7 @@ export function showHistory(view, { query, signal }) {
     const rows = element("ul", { className: "rows" });
     const place = element("div", {}, rows);
     results.replaceChildren(place);
+    rows.onclick = () => history.replaceState({ rows: rows.children.length, scrollY }, "");
     showPage(place, rows, query);
   }
 
@@ -36,12 +37,17 @@ export function showHistory(view, { query, signal }) {
 async function showPage(place, rows, query, before) {
   const { items, has_more } = await load(place, () => get(`/ui/history?${new URLSearchParams([...query, ...(before ? [["before", before]] : [])])}`));
   rows.append(...items.map(row));
-  if (before) rows.children[rows.children.length - items.length]?.firstChild.focus();
+  // Back returns to the row that was opened.
+  const left = history.state ?? {};
+  if (has_more && left.rows > rows.children.length) return showPage(place, rows, query, items.at(-1).created_at);
+  if (left.rows) scrollTo(0, left.scrollY);
+  else if (before) rows.children[rows.children.length - items.length]?.firstChild.focus();
   if (!rows.firstChild) place.append(element("p", { className: "empty", role: "status" }, "Nada encontrado."));
   if (!has_more) return;
   const more = place.appendChild(element("button", { type: "button" }, "Mostrar mais"));
   more.onclick = () => {
     more.remove();
+    history.replaceState(null, "");
     showPage(place, rows, query, items.at(-1).created_at);
   };
 }

@@ -31,7 +31,7 @@ export async function showScheduleForm(form, initial, onSaved) {
   async function check() {
     const mine = ++checks;
     const draft = definition(fields, initial);
-    const { notes, condition, reading } = await post("/ui/schedules/check", { ...draft, name: draft.name || "-" });
+    const { notes, condition, reading } = await post(`/ui/schedules/check${initial?.id ? `?id=${initial.id}` : ""}`, { ...draft, name: draft.name || "-" });
     const state = reading && (reading.met === null ? "Agora não consigo conferir." : reading.met ? "A condição já vale agora." : "A condição não vale agora.");
     const summary = [`${inWords(draft)}${condition ? `, confiro: ${condition}` : ""}.`, state, reading?.text];
     if (mine === checks) outlook.replaceChildren(element("p", {}, summary.filter(Boolean).join(" ")), ...notes.map(warning));

@@ -11,11 +11,15 @@ export const USUAL_DAYS = ["* * 1-5", "* * *", "* * 1", "* * 2", "* * 3", "* * 4
 export const hasOwnHours = (days) => days.split(" ").length > 3;
 
 export function daysInWords(days) {
-  const named = { ...BUSINESS_DAYS, "* * 1-5": "De segunda a sexta", "* * *": "Todos os dias", [HOURLY]: "De segunda a sexta, de hora em hora, das 9h às 18h" };
+  const named = { ...BUSINESS_DAYS, "* * *": "Todos os dias" };
   const [, weekdays] = days.match(/^\* \* ([0-7](?:,[0-7])*)$/) ?? [];
-  const [, ofMonth] = days.match(/^(\d+) \* \*$/) ?? [];
+  const [, ofMonth] = days.match(/^([\d,]+) \* \*$/) ?? [];
+  const [, from, to] = days.match(/^\* \* ([0-7])-([0-7])$/) ?? [];
+  const [, hourly] = days.match(/^0 9-18 (.+)$/) ?? [];
+  if (hourly) return daysInWords(hourly) && `${daysInWords(hourly)}, de hora em hora, das 9h às 18h`;
+  if (from) return `De ${WEEKDAYS[from]} a ${WEEKDAYS[to]}`;
   if (weekdays) return `${/^[067]/.test(weekdays) ? "Todo" : "Toda"} ${listed(weekdays.split(",").map((n) => WEEKDAYS[n]))}`;
-  return named[days] ?? (ofMonth && `No dia ${ofMonth} de cada mês`);
+  return named[days] ?? (ofMonth && `No dia ${listed(ofMonth.split(","))} de cada mês`);
 }
 
 export function toFields({ cron, business_day }) {
@@ -34,5 +38,5 @@ export function fromFields(days, time) {
 export function inWords(schedule) {
   const { days, time } = toFields(schedule);
   if (time) return `${daysInWords(days)}, às ${time.replace(/^0/, "").replace(":", "h").replace("h00", "h")}`;
-  return daysInWords(days) ?? [`Cron ${days}`, BUSINESS_DAYS[schedule.business_day]].filter(Boolean).join(". ");
+  return [daysInWords(days) || `Cron ${days}`, BUSINESS_DAYS[schedule.business_day]].filter(Boolean).join(". ");
 }

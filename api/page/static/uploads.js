@@ -6,6 +6,8 @@ import { announce, badge, bringIntoView, element, warning } from "./dom.js";
 import { filled, onSubmit, withLabels } from "./forms.js";
 import { listed } from "./words.js";
 
+const TYPING_MS = 400;
+
 // `card` makes a stored item's content, `described` that of a preview, and `complete` adds to the fields sent.
 export class Uploads {
   readings = 0;
@@ -13,9 +15,14 @@ export class Uploads {
   constructor(view, address, { card, described, complete = (fields) => fields }) {
     const form = view.querySelector("form");
     Object.assign(this, { address, card, described, complete, form, list: view.querySelector(".cards"), save: form.querySelector(".primary") });
-    form.addEventListener("change", ({ target }) => {
+    // Not on "change", which a text field fires as a click on the button leaves it.
+    form.addEventListener("input", ({ target }) => {
       if (target.name === "file") this.suggestName();
-      if (!target.closest("[data-keeps-preview]")) this.read();
+      if (target.closest("[data-keeps-preview]")) return;
+      this.save.disabled = true;
+      this.readings += 1;
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.read(), target.type === "text" ? TYPING_MS : 0);
     });
     onSubmit(form, async () => {
       const { name } = await post(address, this.fields());

@@ -65,7 +65,8 @@ def test_an_alert_is_made_run_edited_and_outlives_its_file(visit, server, webhoo
     page.get_by_label("Rodar").select_option("price above")
     page.get_by_label("Limite").fill("R$ 6,20")
     page.get_by_label("mesa", exact=True).check()
-    page.get_by_role("button", name="Agendar").click()
+    page.get_by_label("Nome").fill("Teto ")
+    page.get_by_role("button", name="Agendar").click(delay=150)
     card = page.locator(".cards li")
     expect(card).to_contain_text("No último dia útil de cada mês, às 9h")
 
@@ -117,7 +118,8 @@ def test_a_file_is_shown_before_it_is_saved_and_a_newer_one_adds_its_days(visit,
     for read in ("Fechamento", "Diária", "4 cotações, de 10/03/2025", "12/03/2025"):
         expect(page.locator(".preview")).to_contain_text(read)
     assert server.http.get("/api/v1/prices").json() == []
-    page.get_by_role("button", name="Salvar").click()
+    page.get_by_label("Nome da série").fill("Banco")
+    page.get_by_role("button", name="Salvar").click(delay=150)
     expect(page.locator(".cards h2")).to_be_in_viewport()
     examine(page, "files")
 

@@ -27,6 +27,18 @@ def test_a_row_opens_its_own_answer_and_back_keeps_the_search(visit, builtin):
     expect(page.locator(".rows a")).to_have_count(1)
 
 
+def test_an_analysis_is_deleted_from_its_conversation(visit, builtin):
+    page = visit(builtin)
+    for question in ("Quanto dá US$ 7.771 em reais?", "e US$ 7.772?"):
+        expect(ask(page, question).locator(".answer")).to_be_visible()
+    for left in (1, 0):
+        page.get_by_text("Como cheguei aqui").first.click()
+        page.get_by_role("button", name="Excluir esta análise").first.click()
+        expect(page.locator(".turns > li")).to_have_count(left)
+        assert len(builtin.http.get(ANALYSES, params={"q": "777"}).json()["items"]) == left
+    expect(page.get_by_role("heading", name="Histórico")).to_be_visible()
+
+
 def test_unknown_addresses_say_so(visit, builtin):
     page = visit(builtin, expected_statuses=[404])
     for address, message in [

@@ -36,4 +36,5 @@ def upgrade() -> None:
         sa.Column("is_met", sa.Boolean, primary_key=True),
         sa.Column("analysis_id", sa.String, nullable=False),
         sa.Column("firing", sa.JSON, nullable=False),
+        sa.Column("is_sent", sa.Boolean, nullable=False),
     )

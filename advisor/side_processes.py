@@ -1,0 +1,73 @@
+"""Runs heavy work in other processes, at a lower priority.
+
+In a thread it would hold Python's one lock, and with it every request and heartbeat.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from advisor.errors import PassingError
+from advisor.executor import Executor
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PROCESSES = min(max(os.cpu_count() or 2, 2), 4)
+NICENESS = 15
+
+_own_executor: Executor
+
+
+class SideProcesses:
+    """Each starts when it is first needed. With no `open_executor`, threads stand in for them."""
+
+    def __init__(
+        self, executor: Executor, open_executor: Callable[[], Executor] | None = None
+    ) -> None:
+        self._executor, self._open_executor = executor, open_executor
+        self._pool: ProcessPoolExecutor | None = None
+
+    async def run(
+        self, work: Callable[Concatenate[Executor, P], T], *args: P.args, **named: P.kwargs
+    ) -> T:
+        """`work` is a module's function, and gets that process's executor first."""
+        if not self._open_executor:
+            return await asyncio.to_thread(work, self._executor, *args, **named)
+        pool = self._pool = self._pool or ProcessPoolExecutor(
+            PROCESSES, multiprocessing.get_context("spawn"), _begin, (self._open_executor,)
+        )
+        try:
+            return await asyncio.wrap_future(pool.submit(_work, work, args, named))
+        except BrokenProcessPool:
+            self._pool = None if self._pool is pool else self._pool
+            raise PassingError("Um processo auxiliar foi encerrado, talvez por memória.") from None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _begin(open_executor: Callable[[], Executor]) -> None:
+    global _own_executor
+    os.nice(NICENESS)
+    # Ctrl-C is for the parent, which lets running work finish.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _own_executor = open_executor()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _work(work: Callable[..., T], args: tuple[Any, ...], named: dict[str, Any]) -> T:
+    return work(_own_executor, *args, **named)
