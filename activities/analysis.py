@@ -13,6 +13,7 @@ from advisor.answers.closing import deliver
 from advisor.domain.plan import Plan, StepResult
 from advisor.domain.program import Program
 from advisor.domain.run import (
+    LONG_MESSAGE,
     Brief,
     Closing,
     CodeAttempt,
@@ -35,8 +36,6 @@ from advisor.understanding.conversation import context_if_due, with_query
 T = TypeVar("T")
 
 TOOL_THREADS = 32
-# Reading takes time in the square of a message's figures.
-LONG_MESSAGE = 300
 
 
 class AnalysisActivities:
@@ -116,8 +115,7 @@ class AnalysisActivities:
     async def _with_query(self, brief: Brief) -> Request:
         if brief.request.query and not brief.user_feedback:
             return brief.request
-        is_long = len(brief.user_text) > LONG_MESSAGE
-        return await self._compute(is_long, _read, brief.request, brief.user_feedback)
+        return await self._compute(brief.is_long, _read, brief.request, brief.user_feedback)
 
     async def _compute(self, is_heavy: bool, work: Callable[..., T], *args: object) -> T:
         async with with_heartbeats():

@@ -62,6 +62,6 @@ async def in_thread(pool: Executor | None, work: Callable[..., T], *args: object
 
 
 async def _beat() -> None:
-    while True:
+    while not activity.info().is_local:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         activity.heartbeat()

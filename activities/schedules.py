@@ -74,7 +74,8 @@ class ScheduleActivities:
     async def record_run(self, record: RunRecord) -> list[Dispatch] | None:
         """Gives the notices that the schedule still owes. Release 0.1.0 gave None."""
         id = record.firing.slot.schedule_id
-        if record.run.analysis_id:
+        # Not at its end, when the analysis may have been deleted.
+        if record.run.outcome == "running":
             await in_thread(self._threads, self._store.create, record.firing.request)
         await in_thread(self._threads, self._tables.record_run, id, record.run)
         return await in_thread(self._threads, self._tables.owed, id)

@@ -4,6 +4,7 @@ In a thread it would hold Python's one lock, and with it every request and heart
 """
 
 import asyncio
+import logging
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from advisor.errors import PassingError
@@ -40,14 +42,15 @@ class SideProcesses:
         """`work` is a module's function, and gets that process's executor first."""
         if not self._open_executor:
             return await asyncio.to_thread(work, self._executor, *args, **named)
-        pool = self._pool = self._pool or ProcessPoolExecutor(
-            PROCESSES, multiprocessing.get_context("spawn"), _begin, (self._open_executor,)
-        )
-        try:
-            return await asyncio.wrap_future(pool.submit(_work, work, args, named))
-        except BrokenProcessPool:
+        # One that died while idle is only found out by the next job.
+        for _ in range(2):
+            pool = self._pool = self._pool or ProcessPoolExecutor(
+                PROCESSES, multiprocessing.get_context("spawn"), _begin, (self._open_executor,)
+            )
+            with suppress(BrokenProcessPool):
+                return await asyncio.wrap_future(pool.submit(_work, work, args, named))
             self._pool = None if self._pool is pool else self._pool
-            raise PassingError("Um processo auxiliar foi encerrado, talvez por memória.") from None
+        raise PassingError("Um processo auxiliar foi encerrado, talvez por memória.")
 
     def close(self) -> None:
         if self._pool:
@@ -57,6 +60,8 @@ class SideProcesses:
 def _begin(open_executor: Callable[[], Executor]) -> None:
     global _own_executor
     os.nice(NICENESS)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("advisor").setLevel(logging.INFO)
     # Ctrl-C is for the parent, which lets running work finish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

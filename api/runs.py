@@ -50,7 +50,7 @@ class Runs:
         if analysis.has_ended:
             return analysis
         try:
-            await workflows.start(self._client, request, self._task_queue)
+            await workflows.start(self._client, request, self._task_queue, is_new=is_new)
         except RPCError:
             if is_new:
                 await asyncio.to_thread(self._store.discard, request.id)

@@ -129,7 +129,8 @@ class AnalysisWorkflow:
         if move == "replan":
             brief.plan, brief.results = None, []
         plan = brief.request.rerun.plan if brief.request.rerun else None
-        if not (plan or self._analysis.plan) and self._roles.has_model("planner") and is_current():
+        reads_first = self._roles.has_model("planner") or brief.is_long
+        if not (plan or self._analysis.plan) and reads_first and is_current():
             plan = await self._read(brief)
         while plan is None:
             plan = await self._roles.call("planner", AnalysisActivities.plan, brief)
@@ -142,8 +143,9 @@ class AnalysisWorkflow:
 
     async def _read(self, brief: Brief) -> Plan | None:
         """Before the first model call, since a simple question then needs no round trip at all."""
+        execute = TOOL.execute if brief.is_long else TOOL.execute_soon
         with suppress(ActivityError):
-            reading = await TOOL.execute_soon(AnalysisActivities.read_question, brief, "Ler")
+            reading = await execute(AnalysisActivities.read_question, brief, "Ler")
             brief.request = brief.request.model_copy(update={"query": reading.query})
             if reading.plan:
                 self._roles.do_without_models()

@@ -77,8 +77,12 @@ async def unless_down(client: Client, call: Awaitable[T]) -> T:
         calling.cancel()
 
 
-async def start(client: Client, request: Request, task_queue: str) -> Handle:
-    await start_once(client, AnalysisWorkflow.run, request, task_queue, request.question)
+async def start(
+    client: Client, request: Request, task_queue: str, *, is_new: bool = False
+) -> Handle:
+    """One that `is_new` to the store runs even if a deleted analysis had its id."""
+    policy = WorkflowIDReusePolicy["ALLOW_DUPLICATE" if is_new else "REJECT_DUPLICATE"]
+    await start_once(client, AnalysisWorkflow.run, request, task_queue, request.question, policy)
     return client.get_workflow_handle_for(AnalysisWorkflow.run, request.id)
 
 
@@ -88,6 +92,7 @@ async def start_once(
     request: R,
     task_queue: str,
     summary: str,
+    policy: WorkflowIDReusePolicy = WorkflowIDReusePolicy.REJECT_DUPLICATE,
 ) -> None:
     """Starting the same request again leaves the first run as it is."""
     starting = client.start_workflow(
@@ -95,7 +100,7 @@ async def start_once(
         request,
         id=request.id,
         task_queue=task_queue,
-        id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+        id_reuse_policy=policy,
         request_eager_start=True,
         static_summary=as_summary(summary),
         rpc_timeout=RPC_TIMEOUT,

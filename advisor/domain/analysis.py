@@ -74,7 +74,7 @@ class Analysis(BaseModel):
     @property
     def is_large(self) -> bool:
         found = [step.result for step in self.executions if step.result]
-        has_a_long_table = any(table.whole for each in found for table in each.tables)
+        has_a_long_table = any(t.whole or t.paper for each in found for t in each.tables)
         return has_a_long_table or sum(len(each.facts) for each in found) > MANY_FACTS
 
     @property

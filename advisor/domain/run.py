@@ -18,6 +18,8 @@ from advisor.domain.verdict import Verification
 
 BUILTIN = "builtin"
 REMEMBERED_TURNS = 4
+# Reading takes time in the square of a message's figures.
+LONG_MESSAGE = 300
 MAX_FEEDBACK_MESSAGES = 20
 MAX_FEEDBACK_LENGTH = 2000
 
@@ -130,6 +132,10 @@ class Brief(BaseModel):
     @property
     def articles(self) -> dict[str, Article]:
         return {id: item for findings in self.findings for id, item in findings.articles.items()}
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.user_text) > LONG_MESSAGE
 
     @property
     def user_text(self) -> str:

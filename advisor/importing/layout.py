@@ -183,7 +183,10 @@ def _is_asset(table: Table, column: int, asset: Asset) -> bool:
     if table.header:
         is_named = _mostly(cells, lambda cell: len(cell) < 20 and fit(cell, asset) != "none")
         return is_named or bool(_ASSET.fullmatch(table.name(column)))
-    return all(re.fullmatch(r"[A-Z]{3}[A-Z\d/]*", cell) for cell in cells)
+    is_code = all(re.fullmatch(r"[A-Z]{3}[A-Z\d/]*", cell) for cell in cells)
+    return is_code or all(
+        len(cell) < 20 and fit(cell, asset) in ("asset", "other") for cell in cells
+    )
 
 
 def may_be_close(name: str) -> bool:

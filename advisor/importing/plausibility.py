@@ -33,7 +33,8 @@ def warnings_about(
             "pregão, como volatilidade e médias móveis, sairão erradas."
         )
     elif frequency == "daily":
-        found += _filled_weekends(closes, forex) + [LATE_CLOSE] * (from_yahoo and forex)
+        found += _a_day_early(closes) + _filled_weekends(closes, forex)
+        found += [LATE_CLOSE] * (from_yahoo and forex)
     if (last := at(closes, -1).day) > today():
         found.append(f"Há datas no futuro, até {day(last)}.")
     return found + holes(closes, frequency) + jumps(closes)
@@ -51,6 +52,17 @@ def is_from_yahoo(layout: Layout, mark: Mark) -> bool:
     bars = np.array([[read_number(cell, mark) for cell in bar] for bar in cells], dtype=float)
     within, between = pd.Series(bars[:, 1] - bars[:, 0]), pd.Series(bars[:, 1]).diff()
     return bool(5 * within.abs().median() < between.abs().median())
+
+
+def _a_day_early(closes: Series) -> list[str]:
+    weekdays = pd.DatetimeIndex(closes.index).day_of_week
+    sundays, fridays = int((weekdays == 6).sum()), int((weekdays == 4).sum())
+    if sundays < 2 or fridays * 10 > sundays:
+        return []
+    return [
+        "Há cotações aos domingos e faltam as das sextas: as datas parecem estar um dia "
+        "adiantadas. Exporte o arquivo com a hora de cada barra."
+    ]
 
 
 def _filled_weekends(closes: Series, forex: bool) -> list[str]:

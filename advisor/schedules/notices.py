@@ -59,8 +59,10 @@ def notice_of(firing: Firing, analysis: Analysis | None, page: str | None = None
 
 def _answer(analysis: Analysis | None) -> list[str]:
     """Tables come last, so that a short message loses them before it loses a limitation."""
-    if not (analysis and analysis.answer):
-        return [(analysis and analysis.reason) or "A análise terminou sem resposta."]
+    if not analysis:
+        return ["A análise foi excluída, ou não chegou a rodar."]
+    if not analysis.answer:
+        return [analysis.reason or "A análise terminou sem resposta."]
     notes = endnotes(analysis.answer).items()
     return [
         plain_text(analysis.answer.markdown),

@@ -64,7 +64,10 @@ class Pruning(Tables):
             self._forget(runs)
         count = 0
         for table in (artifacts, book_contents):
-            is_settled = table.c.used_at.is_(None) | (table.c.used_at < settled)
+            is_settled: sa.ColumnElement[bool] = table.c.used_at < settled
+            if not any(starts):
+                # Release 0.1.0 noted no time, so what it stored may be an unfinished run's.
+                is_settled |= table.c.used_at.is_(None)
             sizes = self._run(
                 sa.select(table.c.id, sa.func.length(table.c.content)).where(is_settled)
             )

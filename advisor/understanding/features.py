@@ -87,11 +87,11 @@ def of_message(tokens: list[Token], before: Sequence[str] = ()) -> set[str]:
     return found
 
 
-def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
-    """`labels` are those of the whole message."""
-    token, own = tokens[position], mask(tokens[position])
-    before = [_stem(mask(t)) for t in reversed(tokens[max(position - REACH, 0) : position])]
-    after = [_stem(mask(t)) for t in tokens[position + 1 : position + 1 + REACH]]
+def of_token(tokens: list[Token], masks: list[str], position: int, labels: list[str]) -> set[str]:
+    """`masks` are those of all the tokens, and `labels` those of the whole message."""
+    token, own = tokens[position], masks[position]
+    before = [_stem(each) for each in reversed(masks[max(position - REACH, 0) : position])]
+    after = [_stem(each) for each in masks[position + 1 : position + 1 + REACH]]
     before, after = [*before, "^", "^"], [*after, "$", "$"]
     found = {f"w {own}", f"around {before[0]} {after[0]}"}
     for side, near in (("before", before), ("after", after)):
@@ -105,15 +105,17 @@ def of_token(tokens: list[Token], position: int, labels: list[str]) -> set[str]:
     labels = [label for label in labels if label not in ("up", "down")]
     found |= {f"label {label}" for label in labels} | {f"label {own} {label}" for label in labels}
     found |= {f"i {word}" for word in fold(token.text).split() if word.isalpha()}
-    for side, others in (("before", tokens[:position]), ("after", tokens[position + 1 :])):
-        found |= {f"{side} any {own} {mask(t)}" for t in others if t.kind not in ("word", "mark")}
+    for side, part in (("before", slice(position)), ("after", slice(position + 1, None))):
+        others = zip(tokens[part], masks[part], strict=True)
+        named = {each for t, each in others if t.kind not in ("word", "mark")}
+        found |= {f"{side} any {own} {each}" for each in named}
     # "130 euros por dia" is multiplied by the days, and never divided.
-    amount = next((n for n, each in enumerate(tokens) if mask(each) == "<money>"), len(tokens))
-    found |= {f"amount then {own} {_stem(mask(each))}" for each in tokens[amount + 1 : amount + 3]}
+    amount = masks.index("<money>") if "<money>" in masks else len(tokens)
+    found |= {f"amount then {own} {_stem(each)}" for each in masks[amount + 1 : amount + 3]}
     if token.kind == "figure":
         found.add(f"digits {own} {re.sub(r'[0-9]', '0', token.text)[-8:]}")
         found |= {f"sign {token.value.sign}", f"in words {token.value.in_words}"}
-        found |= _beside_the_amount(tokens, token)
+        found |= _beside_the_amount(next(iter(tokens[amount:]), None), token)
         found |= {f"before 3 {each}" for each in before[2:3]} | {
             f"after 3 {each}" for each in after[2:3]
         }
@@ -132,11 +134,10 @@ def _question(stems: list[str]) -> list[str]:
     return [*asked, *(f"{first} {second}" for first, second in pairwise(asked))]
 
 
-def _beside_the_amount(tokens: list[Token], token: Token) -> set[str]:
+def _beside_the_amount(first: Token | None, token: Token) -> set[str]:
     """A fee is far smaller than the amount, a part a little smaller, its worth in reais larger."""
     size = token.value.readings[0].value + 0.01
     found = {f"size {mask(token)} {round(log2(size))}"}
-    first = next((each for each in tokens if mask(each) == "<money>"), None)
     if first and first is not token and token.value.unit != PERCENT:
         ratio = size / (first.value.readings[0].value + 0.01)
         found.add(f"ratio {mask(token)} {min(max(round(log2(ratio)), -7), 4)}")

@@ -146,11 +146,11 @@ def _requests(scores: dict[str, float]) -> list[str]:
 
 
 def _give_roles(tokens: list[Token], labels: list[str]) -> None:
+    masks = [features.mask(token) for token in tokens]
     for position, token in enumerate(tokens):
         if group := features.group(token):
-            scores = (
-                load(WEIGHTS).classifiers[group].scores(features.of_token(tokens, position, labels))
-            )
+            seen = features.of_token(tokens, masks, position, labels)
+            scores = load(WEIGHTS).classifiers[group].scores(seen)
             token.role = _role(token, scores, labels)
             (best, margin), *others = scores.items()
             alike = next((roles for roles in _ALIKE if best in roles), ())
@@ -158,6 +158,7 @@ def _give_roles(tokens: list[Token], labels: list[str]) -> None:
             if token.role == "reais" and token.kind == "figure":
                 token.role = "amount"
                 token.value = replace(token.value, unit=token.value.unit or "BRL")
+                masks[position] = features.mask(token)
             if token.role in ("rise", "fall"):
                 upward = scores["rise"] - scores["fall"] + _upward(_clause(tokens, position))
                 is_clear = abs(upward) > CLEAR_DIRECTION

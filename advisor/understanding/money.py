@@ -131,8 +131,9 @@ def _without_last_rate(query: Query) -> list[Number]:
 
 def _day_beside(message: Message, token: Token) -> date | None:
     """The day of a rate, a part or a value in reais: "lançado em 12/11 a 5,77"."""
+    if not (dated := message.of("period")):
+        return None
     clause = message.clause_of(token)
-    dated = message.of("period")
     # Beside a booked rate, a month is when it was booked, unless it is the only period.
     takes_any = token.role == "booked" and len(dated) > 1
     days = [t for t in clause if t in dated and (takes_any or t.value.grain == "day")]

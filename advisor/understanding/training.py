@@ -87,9 +87,10 @@ def _samples(examples: list[Example]) -> dict[str, list[Sample]]:
     ways = [(seen, [k for k in its if k in ("up", "down")]) for seen, its in samples["message"]]
     samples["direction"] = [(seen, its) for seen, its in ways if len(its) == 1]
     for example in examples:
+        masks = [features.mask(token) for token in example.tokens]
         for position, token in enumerate(example.tokens):
             if group := features.group(token):
-                seen = features.of_token(example.tokens, position, example.labels)
+                seen = features.of_token(example.tokens, masks, position, example.labels)
                 samples.setdefault(group, []).append((seen, [token.role or "plain"]))
     return samples
 

@@ -1,10 +1,12 @@
+import asyncio
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from advisor.reports import downloads
 from api.fields import Id
-from api.service import Served
+from api.service import Served, Service
 
 router = APIRouter(prefix="/api/v1/analyses/{id}", tags=["reports"])
 
@@ -23,7 +25,7 @@ async def html_report(id: Id, service: Served) -> Response:
 
 @router.get("/report.md", **_as("text/markdown"))
 async def markdown_report(id: Id, service: Served) -> Response:
-    return _file(await service.aside.run(downloads.report, id, "md"), "text/markdown")
+    return _file(await _as_text(service, downloads.report, id, "md"), "text/markdown")
 
 
 @router.get("/report.xlsx", **_as(XLSX))
@@ -35,7 +37,16 @@ async def xlsx_report(id: Id, service: Served) -> Response:
 @router.get("/tables/{number}.csv", **_as("text/csv"))
 async def table_file(id: Id, number: int, service: Served) -> Response:
     """One of the answer's tables, counted from 1, with semicolons and decimal commas."""
-    return _file(await service.aside.run(downloads.table, id, number), "text/csv")
+    return _file(await _as_text(service, downloads.table, id, number), "text/csv")
+
+
+async def _as_text(
+    service: Service, make: Callable[..., downloads.Download], id: str, which: object
+) -> downloads.Download:
+    """Only a large answer's is worth a wait for a side process."""
+    if (await service.runs.stored(id)).is_large:
+        return await service.aside.run(make, id, which)
+    return await asyncio.to_thread(make, service.executor, id, which)
 
 
 def _file(download: downloads.Download, media_type: str, use: str = "attachment") -> Response:

@@ -207,6 +207,6 @@ def test_libreoffice_recalculates_every_formula_to_our_figure(with_ptax, keep, t
     facts = {fact.label: fact.value for fact in answer.facts}
     labels = ("Variação realizada", "Variação não realizada", "Variação cambial")
     assert totals[-3:] == pytest.approx([facts[label] for label in labels], abs=1e-5)
-    assert (closing["B2"].value, closing["B2"].data_type) == ("=A0+1", "s")
-    assert closing["C2"].value.strip() == "<r>x</r>"
-    assert "US$" in written["Tabela 4"]["I2"].number_format
+    assert (closing["B4"].value, closing["B4"].data_type) == ("=A0+1", "s")
+    assert closing["C4"].value.strip() == "<r>x</r>"
+    assert "US$" in written["Tabela 4"]["I4"].number_format

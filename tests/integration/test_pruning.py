@@ -74,12 +74,24 @@ async def test_what_a_kept_analysis_needs_stays_and_the_rest_is_freed(runs, fres
 
 def test_an_open_analysis_and_what_it_has_stored_so_far_are_left(fresh_store):
     request, pruning = Settings().request("dólar hoje"), Pruning(fresh_store.engine)
+    with fresh_store.engine.begin() as connection:
+        connection.execute(artifacts.insert().values(id="0" * 32, content=b"of no known time"))
     fresh_store.keep([b"earlier"])
     fresh_store.create(request)
     fresh_store.keep([b"its own"])
     assert pruning.prune(datetime.now(UTC)) == (0, 1, len(b"earlier"))
     with pytest.raises(ConflictError, match="ainda não terminou"):
         pruning.remove(request.id)
+    fresh_store.abort(request.id, "Encerrada.")
+    assert pruning.prune(datetime.now(UTC))[:2] == (1, 2)
+
+
+async def test_the_id_of_a_pruned_analysis_can_be_asked_again(runs, fresh_store, temporal):
+    request = Settings().request("Quanto estava o dólar?", date(2025, 6, 18))
+    for _ in range(2):
+        assert (await runs.analyse(request)).status == "complete"
+        await temporal.get_workflow_handle(request.id).result()
+        assert Pruning(fresh_store.engine).prune(datetime.now(UTC)).analyses == 1
 
 
 def test_the_command_leaves_no_trace_in_the_file(tmp_path):

@@ -194,6 +194,22 @@ async def test_a_firing_waits_for_room_among_the_runs_in_flight(temporal, fresh_
     assert (await desk.schedules.read(id)).last_run.outcome == "complete"
 
 
+async def test_an_analysis_deleted_before_its_notice_stays_deleted(http, desk, webhook):
+    id, webhook.seconds = await create(http, channels=["mesa"]), 1
+
+    async def is_sending():
+        return webhook.received["mesa"]
+
+    async with desk.worker():
+        firing = asyncio.create_task(desk.fire(id))
+        await soon(is_sending)
+        [analysis] = (await http.get(ANALYSES)).json()["items"]
+        assert (await http.delete(f"{ANALYSES}/{analysis['id']}")).status_code == 204
+        await firing
+    assert (await http.get(ANALYSES)).json()["items"] == []
+    assert (await read(http, id))["last_run"]["outcome"] == "complete"
+
+
 async def test_an_alert_notifies_only_when_its_condition_turns_true(http, desk, webhook):
     desk.quote(5.9)
     question = "Qual a cotação do dólar?"

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -20,6 +21,8 @@ async def test_work_runs_apart_at_a_lower_priority_and_outlives_a_crash():
     with open_services(Settings(), is_shared=True) as services:
         process, niceness = await services.aside.run(identity)
         assert process != os.getpid() and niceness > os.nice(0)
+        os.kill(process, signal.SIGKILL)
+        assert (await services.aside.run(identity))[0] != process
         with pytest.raises(PassingError, match="processo auxiliar"):
             await services.aside.run(crash)
         with pytest.raises(NotFoundError, match="an_0"):

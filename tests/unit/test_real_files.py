@@ -59,6 +59,8 @@ def test_a_file_gives_its_values_with_no_flag(path, right):
         "Data;EURBRL;USDBRL\n13/05/2024;5,55;5,141",
         "Data;Euro venda;Dólar compra;Dólar venda\n13/05/2024;5,55;5,14;5,141",
         "Price,Close,Close\nTicker,EURBRL=X,BRL=X\nDate,,\n2024-05-13,5.55,5.141",
+        "Data;valor_euro;venda_dolar\n13/05/2024;5,55;5,141",
+        "Data;cotacaoEuro;cotacaoDolar\n13/05/2024;5,55;5,141",
         "time,open,close\n2024-05-12T17:00:00-04:00,5.1,5.141",
     ],
 )
@@ -71,6 +73,7 @@ def test_other_files_of_those_kinds(content):
     [
         ("Moeda,Data,Venda\nEUR,13/05/2024,5.5\nEUR,14/05/2024,5.6", 'são de "EUR", e não de USD'),
         ("13/05/2024;978;B;EUR;5,54;5,55;1,07;1,08", 'são de "EUR"'),
+        ("13/05/2024;Euro;5,55", 'são de "EURO"'),
         ("Data;Euro\n13/05/2024;5,55", "nenhuma coluna é de USD/BRL"),
         (INPUTS / "currencies_in_columns.csv", "Nenhuma coluna parece ser a cotação"),
         ("Dia;Jan;Fev\n2;4,9;4,95", "grade de dias por meses"),
@@ -86,6 +89,17 @@ def test_closes_stamped_in_the_evening_of_their_own_day_stay_on_it():
     days = pd.bdate_range("2024-06-03", periods=10)
     content = "time,open,close\n" + "".join(f"{day:%F} 21:00,5.2,5.3\n" for day in days)
     assert list(read(content).closes.index) == list(days)
+
+
+def test_sundays_in_place_of_fridays_are_pointed_out():
+    days = pd.bdate_range("2024-06-03", periods=15) - pd.Timedelta(days=1)
+    [warning] = read("date,close\n" + "".join(f"{day:%F},5.3\n" for day in days)).warnings
+    assert "um dia adiantadas" in warning
+
+
+@pytest.mark.parametrize(("name", "asset"), [("Fechamento (R$)", "IBOV"), ("Dollar Index", "DXY")])
+def test_a_currency_in_the_heading_of_an_index_is_no_other_asset(name, asset):
+    assert read(f"Data;{name}\n13/05/2024;105,2", asset).closes.iloc[0] == 105.2
 
 
 def test_yahoos_late_close_is_told_by_bars_that_close_where_they_opened():

@@ -50,6 +50,7 @@ def test_a_run_and_a_reply_outlast_a_stopped_server(visit, vendor, script, held,
         expect(analysis.locator(".answer.complete")).to_contain_text("27,46%")
         expect(chat.locator(".answer")).to_contain_text("Resposta inteira.")
         expect(chat.locator(".turns .notice")).to_have_count(0)
+        expect(analysis.locator(".chart svg")).to_be_visible()
 
 
 def test_a_lost_answer_and_chart_library_are_asked_for_again(visit, builtin):
