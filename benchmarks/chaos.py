@@ -252,7 +252,7 @@ def main() -> None:
         store = Store(open_database(Settings(advisor_home=home, database_url=database)))
         stored = len(store.newest(2 * RUNS))
         counted = sum(tallies.read(store.engine)["runs"].values())
-    told = len({notice["title"] for notice in notices})
+    told = len({re.search(r"Aviso \d+", notice["message"])[0] for notice in notices})
     endings = Counter(analysis["status"] for analysis in analyses)
     complete = [(n, a) for n, a in enumerate(analyses) if a["status"] == "complete"]
     right = sum(is_right(*pair) for pair in complete)

@@ -30,7 +30,7 @@ class Webhook:
                 self.flush_headers()
                 self.wfile.write(b"content-length: 0\r\nmalformed\r\n\r\n")
 
-        self._server = Loopback(Handler, prints_errors=True)
+        self._server = Loopback(Handler)
 
     def channel(self, name):
         return f"json://127.0.0.1:{self._server.server_port}/{TOKEN}/{name}"
