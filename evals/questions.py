@@ -8,7 +8,6 @@ cleared, so that a benchmark never spends money by accident.
 
 import argparse
 import asyncio
-import logging
 import os
 import time
 import uuid
@@ -24,6 +23,7 @@ from advisor.importing.books.reader import read_book
 from advisor.settings import Settings
 from advisor.store.books import Books
 from advisor.wiring import Services, open_services
+from cli.logs import start_logging
 from cli.runner import open_runner
 from evals.ptax import cache_ecb_as_ptax
 from evals.scoring import DATA, Question, missing_figures, read_questions, score
@@ -156,8 +156,8 @@ def main() -> None:
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "E2B_")):
             del os.environ[name]
-    logging.disable(logging.WARNING)
     with TemporaryDirectory() as home:
+        start_logging(Path(home, "advisor.log"))
         settings = Settings(
             _env_file=options.env_file,
             advisor_home=Path(home),

@@ -125,7 +125,9 @@ def _unit(match: re.Match[str], names: dict[int, Mention]) -> tuple[str | None, 
     at = link.end() if link else match.end()
     if name := names.get(at):
         # In "2024 dólar" and "um dólar forte" the currency is no unit.
-        is_plural = _PLURAL_OR_CODE.match(match.string, name.start, name.end)
+        # In "uma de USD 900" it is the next figure's.
+        is_apart = match["words"] and at > match.end() + 1
+        is_plural = not is_apart and _PLURAL_OR_CODE.match(match.string, name.start, name.end)
         if is_plural or match["scale"] or not _YEAR_OR_ARTICLE.fullmatch(match[0]):
             return name.code, 1, name.end
     if match.string[at : at + 1] in ("€", "£"):

@@ -72,7 +72,7 @@ _NO_MORE_DIGITS = r"(?![.,/]?\d| ?%)"
 _NO_AMOUNT = rf"(?! (?:(?:{_CODES}|dol|dolares|euros|reais|libras)\b(?!/)|em \d\d?/))"
 _OF_YEAR = (
     rf"(?:,? (?:de |do ano de |of |in )?|\.?[/-])?(?P<year>{_YEAR}|(?<=[/a-z-])\d\d|(?<=de )\d\d"
-    rf"|(?<= )do ano passado|(?<= )(?:deste|desse|do) ano){_NO_MORE_DIGITS}"
+    rf"|(?<= )do ano (?:passado|q(?:ue)? vem)|(?<= )(?:deste|desse|do) ano){_NO_MORE_DIGITS}"
 )
 _NTH = r"(?P<nth>[1-4]|primeiro|segundo|terceiro|quarto|ultimo|first|second|third|fourth)"
 UNIT = rf"(?P<unit>{'|'.join(_UNIT_LENGTHS)})"
@@ -250,7 +250,7 @@ def _rolling(match: re.Match[str], today: date) -> Span:
 
 @_rule(
     rf"(?:proxim[oa]s?|next|daqui(?: a)?(?: uns| umas)?) (?:(?P<count>{COUNT}) )?{UNIT}",
-    rf"{UNIT} que vem",
+    rf"{UNIT} q(?:ue)? vem",
 )
 def _ahead(match: re.Match[str], today: date) -> Span:
     length = unit_length(match["unit"]) * count_value(match.groupdict().get("count") or "1")
@@ -268,7 +268,7 @@ def _to_date(match: re.Match[str], today: date) -> Span:
     # "Na semana da feira" is not this week.
     r"(?!(?<=na semana) d[oa] (?!dolar|euro|libra|iene|real))"
     rf"(?<!dia)(?<!dia atual)"
-    rf"(?! (?:(?:{_WHOLE}) )?de (?!(?:{_CODES}|cada)\b)| passad| anterior| seguinte| que vem)",
+    rf"(?! (?:(?:{_WHOLE}) )?de (?!(?:{_CODES}|cada)\b)| passad| anterior| seguinte| q(?:ue)? vem)",
     rf"(?:(?<=fechou )|(?<=terminou )|(?<=fecha ))[oa] {UNIT}(?! d[eoa]| passad| anterior)",
     rf"{UNIT} (?P<back>passad[oa]|retrasad[oa])",
     rf"(?P<back>last) {UNIT}",
@@ -310,7 +310,7 @@ def _year(match: re.Match[str], today: date) -> int:
     if not text:
         return 2000  # A leap year, until `find_spans` knows better.
     if not text.isdigit():
-        return today.year - text.endswith("passado")
+        return today.year - text.endswith("passado") + text.endswith("vem")
     return int(text) if len(text) == 4 else int(text) + (1900 if int(text) >= 70 else 2000)
 
 

@@ -68,6 +68,7 @@ _OFTEN_MISTYPED = (
     *("dolar", "dolares", "euro", "euros", "libra", "libras", "reais", "iene", "ienes", "yuan"),
     *("bitcoin", "ontem", "hoje", "semana", "passado", "passada", "ultimos", "trimestre"),
     *("semestre", "janeiro", "fevereiro", "agosto", "setembro", "outubro", "novembro", "dezembro"),
+    *("canadense", "australiano", "mexicano", "argentino", "chileno", "esterlina"),
 )
 
 
@@ -140,8 +141,11 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
     for match in _LAST_QUOTES.finditer(text):
         count = count_value(match["count"] or match["first"])
         yield Token("period", rolling(count, None, today), *match.span())
-    for kind, name, pattern in _NAMES:
-        yield from (Token(kind, name, *match.span()) for match in pattern.finditer(text))
+    named = [Token(k, n, *m.span()) for k, n, pattern in _NAMES for m in pattern.finditer(text)]
+    yield from named
+    times = [(t.start, t.end) for t in spans] + [
+        (t.start, t.end) for t in named if t.kind == "shift"
+    ]
     for match in _LENGTH.finditer(text):
         size = count_value(match["count"] or match["listed"] or match["running"])
         unit = "dias" if match["running"] else match["unit"] or match["of"]
@@ -161,6 +165,8 @@ def _findings(text: str, today: date, file_names: Collection[str]) -> Iterator[T
             text[figure.end : figure.end + 3].isalpha()
             or _UNIT_LETTER.search(text, 0, figure.start)
         )
-        if not (is_in_a_word or any(span.start < figure.start < span.end for span in spans)):
+        # Nor is a piece of "dez/23" or "D-1", with the currency beside it.
+        cuts_a_time = any(a < edge < z for a, z in times for edge in (figure.start, figure.end))
+        if not (is_in_a_word or cuts_a_time):
             kind, value = ("figure", figure) if figure.readings else ("unread", "bad_number")
             yield Token(kind, value, figure.start, figure.end)

@@ -42,6 +42,7 @@ from tests.support.answers import AS_OF, Asked
         ("June 12", "2025-06-12", "2025-06-12"),
         ("última quinzena", "2025-06-04", "2025-06-18"),
         ("de novembro de 2023 até fevereiro", "2023-11-01", "2024-02-29"),
+        ("março do ano q vem", "2026-03-01", "2026-03-31"),
         ("neste março", "2025-03-01", "2025-03-31"),
         ("30/06", "2025-06-30", "2025-06-30"),
         ("desde 30/06", "2024-06-30", "2025-06-18"),
@@ -58,6 +59,7 @@ def test_periods_as_people_type_them(text, first, last):
     [
         ("US$ 2.500,00", 2500),
         ("US$ 2,500.00", 2500),
+        ("uma de USD 2.500", 2500),
         ("1,200 dollars", 1200),
         ("10 mil dolares", 10_000),
         ("US$ 1,5 milhão", 1_500_000),
@@ -157,6 +159,8 @@ def test_the_users_words_stay_text(store):
         ("Quanto valia BRL=X em 15/05/2024?", "quote", 5.1539),
         ("Quanto valia USD_BRL em 15/05/2024?", "quote", 5.1539),
         ("cotação do dolr em 15/05/2024", "quote", 5.1539),
+        ("usd 15/05/2024", "quote", 5.1539),
+        ("media usd dez/23", "mean", 4.9006),
         ("dólar de 15/05/2024, pro CFO", "quote", 5.1539),
         ("quanto era o dólar quando fui pra NY, em 15/05/2024?", "quote", 5.1539),
         ("Qual a média do dólar na primeira quinzena de março de 2023?", "mean", 5.2049),
@@ -169,7 +173,11 @@ def test_other_ways_to_say_it_give_the_same_figure(store, question, fact, value)
 
 @pytest.mark.parametrize(
     ("question", "asset"),
-    [("cotação da moeda da Tailândia", "THB/BRL"), ("RMB hoje", "CNY/BRL")],
+    [
+        ("cotação da moeda da Tailândia", "THB/BRL"),
+        ("RMB hoje", "CNY/BRL"),
+        ("dolar australianno hoje", "AUD/BRL"),
+    ],
 )
 def test_other_names_of_a_currency(store, question, asset):
     assert [args["asset"] for _, args in Asked(store, question).calls] == [asset]

@@ -21,15 +21,13 @@ class Quiet:
 class Loopback(ThreadingHTTPServer):
     """Serves on a free port from the moment it is made until `close`."""
 
-    def __init__(self, handler, *, prints_errors=False):
+    def __init__(self, handler):
         super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self._prints_errors = prints_errors
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def handle_error(self, request, client_address):
-        if self._prints_errors:
-            super().handle_error(request, client_address)
+        """Clients hang up in many tests."""
 
     def close(self):
         self.shutdown()
