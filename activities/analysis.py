@@ -1,4 +1,3 @@
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -119,9 +118,7 @@ class AnalysisActivities:
 
     async def _compute(self, is_heavy: bool, work: Callable[..., T], *args: object) -> T:
         async with with_heartbeats():
-            if is_heavy:
-                return await self._aside.run(work, *args)
-            return await asyncio.to_thread(work, self._executor, *args)
+            return await self._aside.run(work, *args, is_heavy=is_heavy)
 
 
 def _context(executor: Executor, request: Request) -> Context | None:

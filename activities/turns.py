@@ -9,7 +9,7 @@ from temporalio.service import RPCError
 
 from activities import TOKENS
 from activities.heartbeats import in_thread, with_heartbeats
-from activities.waking import due_or_retry, wake_next
+from activities.waking import due_or_retry, end_and_wake
 from advisor.assistants.turns import analysis_for, chat_for
 from advisor.domain.assistant import Said, StageCall, Tokens, TurnEnding
 from advisor.domain.run import Request
@@ -72,11 +72,8 @@ class TurnActivities:
 
     @activity.defn
     async def end_turn(self, ending: TurnEnding) -> bool:
-        threads = self._store.threads
-        is_first = await in_thread(None, threads.end, ending)
-        if turn := await in_thread(None, threads.turn, ending.turn_id):
-            await wake_next(activity.client(), threads, turn.thread_id)
-        return is_first
+        async with with_heartbeats():
+            return await end_and_wake(activity.client(), self._store.threads, ending)
 
 
 @asynccontextmanager

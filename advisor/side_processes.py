@@ -13,12 +13,12 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from advisor.errors import PassingError
 from advisor.executor import Executor
 
-P = ParamSpec("P")
+Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 PROCESSES = min(max(os.cpu_count() or 2, 2), 4)
@@ -36,19 +36,20 @@ class SideProcesses:
         self._executor, self._open_executor = executor, open_executor
         self._pool: ProcessPoolExecutor | None = None
 
-    async def run(
-        self, work: Callable[Concatenate[Executor, P], T], *args: P.args, **named: P.kwargs
-    ) -> T:
-        """`work` is a module's function, and gets that process's executor first."""
-        if not self._open_executor:
-            return await asyncio.to_thread(work, self._executor, *args, **named)
+    async def run(self, work: Callable[[Executor, *Ts], T], *args: *Ts, is_heavy: bool = True) -> T:
+        """`work` is a module's function, and gets that process's executor first.
+
+        Light work is not worth a wait for a process, and gets a thread.
+        """
+        if not (is_heavy and self._open_executor):
+            return await asyncio.to_thread(work, self._executor, *args)
         # One that died while idle is only found out by the next job.
         for _ in range(2):
             pool = self._pool = self._pool or ProcessPoolExecutor(
                 PROCESSES, multiprocessing.get_context("spawn"), _begin, (self._open_executor,)
             )
             with suppress(BrokenProcessPool):
-                return await asyncio.wrap_future(pool.submit(_work, work, args, named))
+                return await asyncio.wrap_future(pool.submit(_work, work, *args))
             self._pool = None if self._pool is pool else self._pool
         raise PassingError("Um processo auxiliar foi encerrado, talvez por memória.")
 
@@ -74,5 +75,5 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
-def _work(work: Callable[..., T], args: tuple[Any, ...], named: dict[str, Any]) -> T:
-    return work(_own_executor, *args, **named)
+def _work(work: Callable[..., T], *args: object) -> T:
+    return work(_own_executor, *args)

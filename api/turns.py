@@ -10,7 +10,7 @@ from functools import partial
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.service import RPCError
 
-from activities.waking import wake_next
+from activities.waking import end_and_wake
 from advisor.assistants.stages import check_model, known_model, stages_of
 from advisor.domain.analysis import Usage
 from advisor.domain.assistant import Frame, Stage, TurnEnding, TurnRequest
@@ -115,11 +115,8 @@ class Turns:
         await self._end(run_id, {"error": LOST})
 
     async def _end(self, run_id: str, details: dict[str, str]) -> None:
-        threads = self._store.threads
         ending = TurnEnding(turn_id=run_id, reply=None, details=details, usage=Usage())
-        await asyncio.to_thread(threads.end, ending)
-        if turn := await asyncio.to_thread(threads.turn, run_id):
-            await wake_next(self._client, threads, turn.thread_id)
+        await end_and_wake(self._client, self._store.threads, ending)
 
     def _handle(self, run_id: str) -> WorkflowHandle[TurnWorkflow, list[Frame]]:
         return self._client.get_workflow_handle_for(TurnWorkflow.run, run_id)

@@ -36,9 +36,10 @@ def compare(stored: ImportedSeries, new: ImportedSeries) -> Comparison:
 
 
 def appended(stored: ImportedSeries, new: ImportedSeries) -> ImportedSeries:
-    if obstacle := _obstacle(stored, new):
-        raise BadInputError(obstacle)
-    changed = compare(stored, new).changed_days
+    comparison = compare(stored, new)
+    if comparison.obstacle:
+        raise BadInputError(comparison.obstacle)
+    changed = comparison.changed_days
     note = [f"O último arquivo acrescentado mudou o valor de dias já guardados: {changed}."]
     return dataclasses.replace(
         stored,

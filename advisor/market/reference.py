@@ -26,21 +26,16 @@ _COMPARABLE_FROM = date(1994, 7, 1)
 
 def ratios_to_reference(closes: Series, asset: Asset, frequency: Frequency = "daily") -> Series:
     """Each close over the ECB's rate of its date, or else of the nearest one."""
-    rates = reference_rates(asset, frequency)
-    closes = closes[closes.index >= pd.Timestamp(_COMPARABLE_FROM)]
-    return (closes / _nearest(rates, closes, frequency)) if len(rates) else closes.iloc[:0]
+    return _ratios(closes, reference_rates(asset, frequency), frequency)
 
 
 def far_from_reference(closes: Series, asset: Asset, frequency: Frequency) -> list[str]:
-    return _wrong_level(closes, asset, frequency, _TOLERANCES[frequency][1]) or _stray_values(
-        closes, asset, frequency
-    )
+    return _doubts(closes, asset, frequency, _TOLERANCES[frequency][1])
 
 
 def grave_doubts(closes: Series, asset: Asset, frequency: Frequency, file: str) -> list[str]:
     """Those under which no figure computed from these closes should pass for an answer."""
-    found = _wrong_level(closes, asset, frequency, WIDEST_SPREAD)
-    found = found or _stray_values(closes, asset, frequency) or jumps(closes)
+    found = _doubts(closes, asset, frequency, WIDEST_SPREAD) or jumps(closes)
     return [f"Não confio nas cotações do arquivo “{file}”. {doubt}" for doubt in found]
 
 
@@ -58,15 +53,26 @@ def _nearest(rates: Series, closes: Series, frequency: Frequency) -> "np.ndarray
     return rates.reindex(days, method="nearest").to_numpy()
 
 
+def _ratios(closes: Series, rates: Series, frequency: Frequency) -> Series:
+    closes = closes[closes.index >= pd.Timestamp(_COMPARABLE_FROM)]
+    return (closes / _nearest(rates, closes, frequency)) if len(rates) else closes.iloc[:0]
+
+
 def _is_covered(closes: Series, rates: Series) -> "np.ndarray":
     return np.asarray((closes.index >= rates.index[0]) & (closes.index <= rates.index[-1]))
 
 
-def _wrong_level(closes: Series, asset: Asset, frequency: Frequency, typical: float) -> list[str]:
-    ratios = ratios_to_reference(closes, asset, frequency)
-    if ratios.empty:
+def _doubts(closes: Series, asset: Asset, frequency: Frequency, typical: float) -> list[str]:
+    rates = reference_rates(asset, frequency)
+    if (ratios := _ratios(closes, rates, frequency)).empty:
         return []
-    is_covered = _is_covered(ratios, reference_rates(asset, frequency))
+    found = _wrong_level(closes, ratios, _is_covered(ratios, rates), asset, typical)
+    return found or _stray_values(closes, ratios, rates, asset, frequency)
+
+
+def _wrong_level(
+    closes: Series, ratios: Series, is_covered: "np.ndarray", asset: Asset, typical: float
+) -> list[str]:
     ratios, allowed = (ratios[is_covered], typical) if is_covered.any() else (ratios, WIDEST_DRIFT)
     if np.median(np.maximum(ratios, 1 / ratios)) <= allowed:
         return []
@@ -87,11 +93,10 @@ def _wrong_level(closes: Series, asset: Asset, frequency: Frequency, typical: fl
     return [f"Os valores estão longe da taxa de referência do BCE para {asset}: {cause}."]
 
 
-def _stray_values(closes: Series, asset: Asset, frequency: Frequency) -> list[str]:
+def _stray_values(
+    closes: Series, ratios: Series, rates: Series, asset: Asset, frequency: Frequency
+) -> list[str]:
     """Outside the ECB's rates of the days around them, since on a wild day the hour matters."""
-    ratios, rates = ratios_to_reference(closes, asset, frequency), reference_rates(asset, frequency)
-    if ratios.empty:
-        return []
     closes, is_covered = closes[ratios.index], _is_covered(ratios, rates)
     # The file's own spread, where it has enough values to show one.
     spread = ratios[is_covered].median() if is_covered.sum() > 2 else 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from advisor.errors import ConflictError, NotFoundError
+from advisor.store.records import IS_OPEN
 from advisor.store.schema import (
     analyses,
     artifacts,
@@ -25,7 +26,6 @@ from advisor.store.tables import Tables
 BATCH = 200
 # Whatever the format of the release that stored it, a reference is the content's hash.
 _REFERENCE = re.compile(r'"([0-9a-f]{32})"')
-_IS_OPEN = analyses.c.status == "queued"
 
 
 class Pruned(NamedTuple):
@@ -53,10 +53,10 @@ class Pruning(Tables):
         # What was used since the oldest unfinished run began may be that run's.
         starts = [
             self._value(sa.select(sa.func.min(table.c.created_at)).where(is_open))
-            for table, is_open in ((analyses, _IS_OPEN), (turns, turns.c.is_open))
+            for table, is_open in ((analyses, IS_OPEN), (turns, turns.c.is_open))
         ]
         settled = min(filter(None, [datetime.now(UTC), *starts]))
-        is_old = (analyses.c.created_at < before) & ~_IS_OPEN
+        is_old = (analyses.c.created_at < before) & ~IS_OPEN
         old = [row.id for row in self._run(sa.select(analyses.c.id).where(is_old))]
         used, freed = self._used_by(~is_old), 0
         chats = sa.select(turns.c.run_id).where(turns.c.created_at < before, ~turns.c.is_open)

@@ -1,4 +1,3 @@
-import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -43,10 +42,8 @@ async def table_file(id: Id, number: int, service: Served) -> Response:
 async def _as_text(
     service: Service, make: Callable[..., downloads.Download], id: str, which: object
 ) -> downloads.Download:
-    """Only a large answer's is worth a wait for a side process."""
-    if (await service.runs.stored(id)).is_large:
-        return await service.aside.run(make, id, which)
-    return await asyncio.to_thread(make, service.executor, id, which)
+    analysis = await service.runs.stored(id)
+    return await service.aside.run(make, id, which, is_heavy=analysis.is_large)
 
 
 def _file(download: downloads.Download, media_type: str, use: str = "attachment") -> Response:

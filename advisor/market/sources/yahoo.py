@@ -54,12 +54,11 @@ class Yahoo(PriceSource):
         if asset in TICKERS or not priced_in:
             return TICKERS.get(asset)
         if base in CRYPTO:
-            in_dollars = f"{base}-USD"
+            if priced_in == "USD":
+                return f"{base}-USD"
             # Yahoo has no BTC-BRL.
-            rate = priced_in != "USD" and self.symbol(Asset(f"USD/{priced_in}"))
-            return (
-                f"{in_dollars}{TIMES}{rate}" if rate else in_dollars if priced_in == "USD" else None
-            )
+            rate = self.symbol(Asset(f"USD/{priced_in}"))
+            return rate and f"{base}-USD{TIMES}{rate}"
         # Yahoo gives these with too few digits, or not at all; their inverse serves.
         return None if base == "BRL" or priced_in in CRYPTO else f"{base}{priced_in}=X"
 
