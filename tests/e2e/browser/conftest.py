@@ -68,7 +68,9 @@ def visit(browser):
             route.abort()
 
         contexts.append(browser.new_context(locale="pt-BR", base_url=server.url, **options))
-        contexts[-1].route(lambda url: not url.startswith(server.url), route)
+        # A function in place of the pattern would hold every request while a test is not
+        # calling Playwright.
+        contexts[-1].route(re.compile(f"^(?!{re.escape(server.url)}/)"), route)
         page = contexts[-1].new_page()
         page.on("console", heard)
         page.on("pageerror", faults.append)

@@ -36,8 +36,9 @@ def test_a_run_and_a_reply_outlast_a_stopped_server(visit, vendor, script, held,
         analysis, chat = (visit(first, loses_requests=True) for _ in range(2))
         choose_agent(chat, first, "Livre")
         expect(ask(chat, "Oi").locator(".typing")).to_have_text("Meia")
+        written = vendor.roles.count("writer")
         ask(analysis, QUESTION)
-        eventually(lambda: any(call.role == "writer" for call in vendor.calls))
+        eventually(lambda: vendor.roles.count("writer") > written)
         first.kill()
     for page in (analysis, chat):
         expect(page.locator(".turns .notice")).to_contain_text("Sem conexão com o servidor.")
