@@ -72,6 +72,8 @@ def build_worker(
         workflow_runner=UnsandboxedWorkflowRunner(),
         # Most activities only wait for a model.
         max_concurrent_activities=500,
+        # They share one core. With more in hand, a backlog's tasks run past their ten seconds.
+        max_concurrent_workflow_tasks=24,
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
         # Cancellation reaches an activity only through its heartbeats.
         max_heartbeat_throttle_interval=timedelta(seconds=1),

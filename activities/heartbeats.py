@@ -12,7 +12,7 @@ from typing import TypeVar
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities import EXPLAINED
+from activities import EXPLAINED, OUTAGE
 from advisor.errors import AdvisorError, ModelUnavailableError, PassingError
 from advisor.store.database import OUTAGES, cause_of
 
@@ -39,7 +39,7 @@ async def with_heartbeats() -> AsyncIterator[None]:
         wait = timedelta(seconds=min(2 * activity.info().attempt ** 2, LONGEST_DATABASE_WAIT))
         logger.warning("The database failed: %s", cause_of(error))
         raise ApplicationError(
-            "O banco de dados não respondeu.", type=EXPLAINED, next_retry_delay=wait
+            "O banco de dados não respondeu.", type=OUTAGE, next_retry_delay=wait
         ) from None
     except ModelUnavailableError as error:
         # `from None` keeps the vendor's reply, which may echo a key, out of the history.

@@ -201,9 +201,14 @@ class Runs:
 
     async def sweep(self) -> None:
         """Close the records of runs that were terminated or lost while nobody looked."""
-        for analysis in await asyncio.to_thread(self._store.open_analyses):
-            with suppress(NotFoundError):
-                await self.current(analysis)
+        if not (analyses := await asyncio.to_thread(self._store.open_analyses)):
+            return
+        # Asking about each one would weigh most when there is a backlog already.
+        running = await workflows.running_analyses(self._client)
+        for analysis in analyses:
+            if analysis.id not in running:
+                with suppress(NotFoundError):
+                    await self.current(analysis)
 
     def _handle(self, analysis_id: str) -> workflows.Handle:
         return self._client.get_workflow_handle_for(AnalysisWorkflow.run, analysis_id)

@@ -15,11 +15,15 @@ from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import get_args
 
 import httpx2
+from temporalio.api.enums.v1 import EventType
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
+from advisor.domain.analysis import FinalStatus
 from advisor.local_programs.shared_server import free_ports
 from advisor.market import ecb_history
 from advisor.settings import Settings
@@ -40,6 +44,7 @@ SCHEDULES = "/api/v1/schedules"
 KILL_SECONDS, DOWN_SECONDS = (3, 9), (0.5, 4)
 PATIENCE = 600
 CURRENCIES = ("USD", "EUR", "GBP", "CHF", "CAD")
+ENDINGS = get_args(FinalStatus)
 ROLES = {"plan": "planner", "write": "writer", "verify": "verifier"}
 
 
@@ -164,10 +169,13 @@ def question(number: int) -> str:
 
 
 def analyse(urls: list[str], number: int) -> dict:
+    """The analysis once it has ended, or as it stands when patience does."""
     time.sleep((number - SCHEDULED) * ARRIVAL_SECONDS)
     body, key = {"question": question(number)}, {"Idempotency-Key": str(number)}
     accepted = insist(urls, "POST", ANALYSES, json=body, headers=key)
-    return insist(urls, "GET", f"{ANALYSES}/{accepted['id']}?wait=true")
+    with suppress(TimeoutError):
+        return insist(urls, "GET", f"{ANALYSES}/{accepted['id']}?wait=true")
+    return insist(urls, "GET", f"{ANALYSES}/{accepted['id']}")
 
 
 def schedule(urls: list[str], number: int) -> str:
@@ -209,6 +217,8 @@ async def repeated_calls(address: str, analyses: list[dict], model: Model) -> in
     client, repeated = await Client.connect(address, data_converter=pydantic_data_converter), 0
     for number, analysis in enumerate(analyses):
         events = (await client.get_workflow_handle(analysis["id"]).fetch_history()).events
+        if analysis["status"] not in ENDINGS:
+            show_history(analysis["id"], events)
         finished = defaultdict(list)
         for event in events:
             if scheduled := event.activity_task_completed_event_attributes.scheduled_event_id:
@@ -219,6 +229,12 @@ async def repeated_calls(address: str, analyses: list[dict], model: Model) -> in
             first = min(finished[role], default=float("inf"))
             repeated += sum(moment > first for moment in model.calls[number, role])
     return repeated
+
+
+def show_history(id: str, events) -> None:
+    print(f"{id} is stuck:")
+    for event in events:
+        print(f"  {event.event_time.ToDatetime():%X} {EventType.Name(event.event_type)}")
 
 
 def is_right(number: int, analysis: dict) -> bool:
@@ -261,6 +277,8 @@ def main() -> None:
     print(f"endings: {dict(endings)}; right: {right}, of which by the fallback: {fell_back}")
     for reason, count in Counter(a["reason"] for a in analyses if a["reason"]).items():
         print(f"  {count} × {reason}")
+    seconds = sorted(analysis["seconds"] for _, analysis in complete)
+    print(f"seconds to complete: median {median(seconds):.0f}, longest {seconds[-1]:.0f}")
     print(f"schedules that notified: {told}; notices sent again: {len(notices) - told}")
     print(f"stored: {stored}; endings counted: {counted:.0f}")
     print(

@@ -5,6 +5,9 @@ import logging
 from pathlib import Path
 
 from temporalio import activity, runtime
+from temporalio.exceptions import ApplicationError
+
+from activities import EXPLAINED, OUTAGE
 
 FORMAT = "%(asctime)s %(levelname)s %(name)s%(run)s: %(message)s"
 OURS = ("activities", "advisor", "api", "cli", "workflows")
@@ -33,5 +36,10 @@ def _prepare(record: logging.LogRecord) -> bool:
     # A watcher's query that its run's end overtook.
     if record.name.startswith("temporalio") and "query not found" in record.getMessage().lower():
         return False
+    error = record.exc_info[1] if record.exc_info else None
+    # A foreseen failure needs its cause, and no traceback.
+    if isinstance(error, ApplicationError) and error.type in (EXPLAINED, OUTAGE):
+        record.msg, record.args = f"{record.getMessage()}: {error.message}", None
+        record.exc_info = None
     # Cancelling an activity is no fault, though the SDK logs it as one.
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+    return not isinstance(error, asyncio.CancelledError)

@@ -119,7 +119,7 @@ def serve(
 def worker() -> None:
     """Sobe só um worker."""
     with _loading():
-        from cli.serve import work
+        from cli.working import work
 
     asyncio.run(work())
 

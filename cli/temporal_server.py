@@ -22,11 +22,13 @@ START_SECONDS = 60
 STOP_SECONDS = 0.05
 # A port found free may be taken before the server binds it.
 START_ATTEMPTS = 3
-# Together, WAL and eager activities halve the time that a run spends in Temporal.
 TUNING = [
+    # Together, WAL and eager activities halve the time that a run spends in Temporal.
     "--sqlite-pragma=journal_mode=WAL",
     "--sqlite-pragma=synchronous=NORMAL",
     "--dynamic-config-value=system.enableActivityEagerExecution=true",
+    # Temporal waits longer each time that a run's worker dies on it, by default up to ten minutes.
+    '--dynamic-config-value=history.workflowTaskRetryMaxInterval="5s"',
 ]
 
 

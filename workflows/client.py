@@ -117,6 +117,12 @@ async def describe(client: Client, id: str) -> WorkflowExecutionDescription | No
     return None
 
 
+async def running_analyses(client: Client) -> set[str]:
+    """Their ids, from an index that may lag by a moment."""
+    query = "WorkflowType = 'Analysis' AND ExecutionStatus = 'Running'"
+    return {run.id async for run in client.list_workflows(query, rpc_timeout=RPC_TIMEOUT)}
+
+
 async def forget(client: Client, id: str) -> None:
     """Deletes a run's history. If Temporal can't be told, the history expires by itself."""
     request = DeleteWorkflowExecutionRequest(

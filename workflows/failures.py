@@ -2,7 +2,7 @@ import asyncio
 
 from temporalio import exceptions
 
-from activities import EXPLAINED
+from activities import EXPLAINED, OUTAGE
 
 
 def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
@@ -19,7 +19,7 @@ def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
         if isinstance(cause, exceptions.ApplicationError):
             # An unforeseen exception's text may hold a draft or a secret.
             kind = unforeseen.format(f"erro interno ({cause.type})")
-            return cause.message if cause.type == EXPLAINED else kind
+            return cause.message if cause.type in (EXPLAINED, OUTAGE) else kind
         cause = cause.__cause__
     return unforeseen.format("tempo esgotado")
 
@@ -30,3 +30,10 @@ def was_unattended(error: exceptions.FailureError) -> bool:
     while isinstance(cause, exceptions.TimeoutError) and cause.cause:
         cause = cause.cause
     return isinstance(cause, exceptions.TimeoutError)
+
+
+def met_an_outage(error: exceptions.FailureError) -> bool:
+    """Its last attempt lost its worker, Temporal or the database."""
+    if isinstance(error.cause, exceptions.TimeoutError):
+        return error.cause.type == exceptions.TimeoutType.HEARTBEAT
+    return isinstance(error.cause, exceptions.ApplicationError) and error.cause.type == OUTAGE

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import FailureError, is_cancelled_exception
+from temporalio.exceptions import ActivityError, FailureError, is_cancelled_exception
+
+from workflows.failures import met_an_outage
 
 P = TypeVar("P")
 T = TypeVar("T")
@@ -25,8 +27,20 @@ class Policy:
     retries: RetryPolicy
     per_attempt: timedelta | None = None
     in_all: timedelta | None = None
+    # Temporal counts an attempt lost to an outage like any other, so the count starts again.
+    # Not for ever: the work itself may be what kills its workers.
+    fresh_starts: int = 0
 
     async def execute(self, activity: Activity[P, T], argument: P, summary: str) -> T:
+        for _ in range(self.fresh_starts):
+            try:
+                return await self._schedule(activity, argument, summary)
+            except ActivityError as error:
+                if not (met_an_outage(error) and is_current()):
+                    raise
+        return await self._schedule(activity, argument, summary)
+
+    async def _schedule(self, activity: Activity[P, T], argument: P, summary: str) -> T:
         return await workflow.execute_activity_method(
             activity,
             argument,
@@ -76,6 +90,7 @@ async def execute_locally(activity: Activity[P, T], argument: P, summary: str) -
 TOOL = Policy(
     RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_attempts=4),
     per_attempt=timedelta(seconds=60),
+    fresh_starts=2,
 )
 
 # The store is the record: its write outlasts nine minutes without a database.
@@ -106,7 +121,7 @@ def model_policy(call_timeout: float) -> Policy:
 
 def code_policy(code_timeout: float) -> Policy:
     """Code runs twice, on the data and on a control, and may wait its turn for each."""
-    return Policy(TOOL.retries, per_attempt=timedelta(seconds=2 * code_timeout + 120))
+    return replace(TOOL, per_attempt=timedelta(seconds=2 * code_timeout + 120))
 
 
 def chat_policy(call_timeout: float) -> Policy:

@@ -9,9 +9,11 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from sqlalchemy.exc import OperationalError
 from temporalio.client import WorkflowFailureError
 from temporalio.worker import Worker
 
+from activities import heartbeats
 from advisor.errors import ModelUnavailableError, NoDataError
 from tests.support.replays import SANDBOX
 from tests.support.scripted import (
@@ -31,6 +33,7 @@ from tests.support.scripted import (
 )
 from worker import activities_of
 from workflows import client as workflows
+from workflows import policies
 from workflows.analysis import AnalysisWorkflow
 
 OTHER_DRAFT = "{{s1.quote}}"
@@ -179,6 +182,27 @@ async def test_failing_step_is_retried(run):
     script = Script(failures={1: [ConnectionError(), ConnectionError()]})
     assert (await run(script)).status == "complete"
     assert script.steps == [1, 1, 1]
+
+
+@pytest.mark.slow
+async def test_a_step_outlasts_more_outages_than_it_has_attempts_up_to_a_limit(run, monkeypatch):
+    monkeypatch.setattr(heartbeats, "LONGEST_DATABASE_WAIT", 0.01)
+    away = OperationalError("", (), OSError())
+    failures = {1: [away] * 11, 2: [away] * 12}
+    analysis = await run(Script([plan(step(1), step(2, "EUR"))], failures=failures))
+    assert statuses(analysis) == {1: "success", 2: "error", 99: "success"}
+    assert "O banco de dados não respondeu." in analysis.reason
+
+
+@pytest.mark.slow
+async def test_a_step_outlasts_four_workers_that_fall_silent(running, store, monkeypatch):
+    monkeypatch.setattr(policies, "HEARTBEAT_TIMEOUT", timedelta(seconds=0.5))
+    monkeypatch.setattr(heartbeats, "HEARTBEAT_SECONDS", PATIENCE)
+    async with running(script := Script(hold=[1])) as handle:
+        await until(lambda: len(script.steps) > 4)
+        monkeypatch.undo()
+        script.release()
+    assert store.analysis(handle.id).status == "complete"
 
 
 async def test_permanent_failure_is_not_retried_and_later_steps_are_skipped(run):
