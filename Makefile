@@ -10,7 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 DEMO_QUESTION := Analise o impacto da eleição americana de 2024 no dólar
 
 ON_THE_CLUSTER := tests/integration/test_books.py tests/e2e/cluster/test_*.py tests/e2e/test_service.py tests/e2e/test_assistants.py \
-	$(patsubst %,tests/integration/test_%.py,store pruning market news_search workflow schedule_rules payloads)
+	$(patsubst %,tests/integration/test_%.py,store pruning sweep market news_search workflow schedule_rules payloads)
 
 ASK_OFFLINE = DEFAULT_MODEL=builtin PLANNER_MODEL=builtin EXECUTOR_MODEL=builtin \
 	SYNTHESIZER_MODEL=builtin VERIFIER_MODEL=builtin $(BIN)/forex-advisor ask --offline --source ecb

@@ -40,6 +40,7 @@ x-settings: &settings
   TEMPORAL_UI_URL: ${TEMPORAL_UI_URL:-http://127.0.0.1:${TEMPORAL_UI_PORT:-8233}}
   CHROMA_URL: http://chroma:8000
   TASK_QUEUE:
+  MAX_RUNS_IN_FLIGHT:
   AGENT_ENABLED:
   AGENT_MAX_ITERATIONS:
   AGENT_MIN_SCORE:
@@ -73,7 +74,6 @@ services:
       AUTH_SECRET: ${AUTH_SECRET:?put it in .env, from openssl rand -hex 24}
       FORWARDED_ALLOW_IPS:
       MAX_REQUESTS_PER_MINUTE:
-      MAX_RUNS_IN_FLIGHT:
       MAX_SCHEDULES:
     healthcheck:
       <<: *checked

@@ -204,9 +204,14 @@ class Runs:
         if not (analyses := await asyncio.to_thread(self._store.open_analyses)):
             return
         # Asking about each one would weigh most when there is a backlog already.
-        running = await workflows.running_analyses(self._client)
+        running: set[str] = set()
+        with suppress(RPCError):
+            running = await workflows.running_analyses(self._client)
+        # The list can be wrong, so it is not trusted for ever.
+        recent = datetime.now(UTC) - RECOVERY_LIMIT
         for analysis in analyses:
-            if analysis.id not in running:
+            assert analysis.created_at
+            if analysis.id not in running or analysis.created_at < recent:
                 with suppress(NotFoundError):
                     await self.current(analysis)
 

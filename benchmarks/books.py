@@ -39,7 +39,8 @@ def write(path: Path, rows: int) -> None:
 
 
 def close(store: Store, path: Path, *, with_workbook: bool = False) -> None:
-    Books(store.engine).save(read_book(path, "benchmark"), replace=True)
+    # As bytes, since reading from a path reserves 50 MB that it doesn't touch.
+    Books(store.engine).save(read_book(path.read_bytes(), "benchmark"), replace=True)
     asked = Asked(store, "fechamento", plan=plan_of(("book_closing", {"end": "2025-05-31"})))
     assert asked.status == "complete", asked.gaps
     if with_workbook:
@@ -73,7 +74,7 @@ def main() -> None:
             for rows in (1_000, 10_000):
                 write(path, rows)
                 costs.append((seconds(work), megabytes(work)))
-            reading = seconds(partial(pd.read_excel, path))
+            reading = seconds(partial(pd.read_excel, path, engine="openpyxl"))
             whole = seconds(partial(work, with_workbook=True))
         (time_1, memory_1), (time_10, memory_10) = costs
         print(f"pandas reads 10,000 rows in {reading:.2f} s")

@@ -46,7 +46,8 @@ def seconds(path: Path) -> float:
 
 def megabytes(path: Path) -> float:
     tracemalloc.start()
-    read_prices(path, "benchmark", "USD/BRL")
+    # As bytes, since reading from a path reserves 50 MB that it doesn't touch.
+    read_prices(path.read_bytes(), "benchmark", "USD/BRL")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20

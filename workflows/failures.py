@@ -4,6 +4,9 @@ from temporalio import exceptions
 
 from activities import EXPLAINED, OUTAGE
 
+# The second is the SDK's, for work that a stopping worker gave up.
+_OUTAGES = (OUTAGE, "WorkerShutdown")
+
 
 def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
     """The cause of a failed activity, fit for a user. `unforeseen` frames one with no message.
@@ -36,4 +39,4 @@ def met_an_outage(error: exceptions.FailureError) -> bool:
     """Its last attempt lost its worker, Temporal or the database."""
     if isinstance(error.cause, exceptions.TimeoutError):
         return error.cause.type == exceptions.TimeoutType.HEARTBEAT
-    return isinstance(error.cause, exceptions.ApplicationError) and error.cause.type == OUTAGE
+    return isinstance(error.cause, exceptions.ApplicationError) and error.cause.type in _OUTAGES

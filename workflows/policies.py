@@ -51,10 +51,13 @@ class Policy:
             retry_policy=self.retries,
         )
 
-    async def execute_soon(self, activity: Activity[P, T], argument: P, summary: str) -> T:
+    async def execute_soon(
+        self, activity: Activity[P, T], argument: P, summary: str, *, may_be_slow: bool = False
+    ) -> T:
         """For idempotent work that is usually quick, and so not worth a round trip to the server.
 
-        While it runs locally no signal or timer is seen, so it gets one short attempt that way.
+        While it runs locally no signal or timer is seen, and it holds one of the worker's few
+        places for workflow tasks. So it gets only one attempt that way, and usually a short one.
         """
         if is_current():
             try:
@@ -62,7 +65,7 @@ class Policy:
                     activity,
                     argument,
                     summary=summary,
-                    start_to_close_timeout=LOCAL_TIMEOUT,
+                    start_to_close_timeout=self.per_attempt if may_be_slow else LOCAL_TIMEOUT,
                     retry_policy=RetryPolicy(maximum_attempts=1),
                 )
             except FailureError as error:
@@ -77,7 +80,9 @@ def is_current() -> bool:
 
 
 async def execute_locally(activity: Activity[P, T], argument: P, summary: str) -> T:
-    """For `builtin`, which is pure and takes milliseconds: it needs no round trip to the server."""
+    """For `builtin`, which takes milliseconds, except in a process that has just started."""
+    if is_current():
+        return await TOOL.execute_soon(activity, argument, summary, may_be_slow=True)
     return await workflow.execute_local_activity_method(
         activity,
         argument,

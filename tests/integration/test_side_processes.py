@@ -17,6 +17,7 @@ def crash(_):
     os._exit(1)
 
 
+@pytest.mark.slow
 async def test_work_runs_apart_at_a_lower_priority_and_outlives_a_crash():
     with open_services(Settings(), is_shared=True) as services:
         process, niceness = await services.aside.run(identity)

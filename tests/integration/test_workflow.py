@@ -195,6 +195,14 @@ async def test_a_step_outlasts_more_outages_than_it_has_attempts_up_to_a_limit(r
 
 
 @pytest.mark.slow
+async def test_builtin_outlasts_outages_too(run, monkeypatch):
+    monkeypatch.setattr(heartbeats, "LONGEST_DATABASE_WAIT", 0.01)
+    script = Script([*[OperationalError("", (), OSError())] * 5, plan(step(1))])
+    analysis = await run(script, models=dict.fromkeys(("planner", "writer", "verifier"), "builtin"))
+    assert (analysis.status, len(script.briefs["plan"])) == ("complete", 6)
+
+
+@pytest.mark.slow
 async def test_a_step_outlasts_four_workers_that_fall_silent(running, store, monkeypatch):
     monkeypatch.setattr(policies, "HEARTBEAT_TIMEOUT", timedelta(seconds=0.5))
     monkeypatch.setattr(heartbeats, "HEARTBEAT_SECONDS", PATIENCE)
@@ -250,6 +258,7 @@ async def test_run_fails_with_the_cause_when_builtin_fails_too(running, store):
     assert "sem calendário" in analysis.reason
 
 
+@pytest.mark.slow
 async def test_killed_workers_run_is_finished_by_another_with_no_step_repeated(
     temporal, task_queue, store
 ):
