@@ -52,4 +52,7 @@ def pick_file(page, name, content):
 
 
 def lose_once(page, pattern):
-    page.route(pattern, lambda route: route.abort(), times=1)
+    """Returns a list that gets the address of the request, once it has been lost."""
+    lost = []
+    page.route(pattern, lambda route: lost.append(route.request.url) or route.abort(), times=1)
+    return lost

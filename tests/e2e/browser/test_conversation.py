@@ -56,9 +56,9 @@ def test_a_run_and_a_reply_outlast_a_stopped_server(visit, vendor, script, held,
 
 def test_a_lost_answer_and_chart_library_are_asked_for_again(visit, builtin):
     page = visit(builtin, loses_requests=True)
-    lose_once(page, "**/ui/answers/*")
-    lose_once(page, "**/vega.js*")
+    answer, library = lose_once(page, "**/ui/answers/*"), lose_once(page, "**/vega.js*")
     expect(ask(page, ELECTION).locator(".chart svg")).to_be_visible()
+    assert answer and library
     expect(page.locator(".notice")).to_have_count(0)
 
 
