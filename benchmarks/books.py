@@ -21,6 +21,7 @@ from advisor.reports.workbook import workbook
 from advisor.settings import Settings
 from advisor.store.books import Books
 from advisor.store.records import Store, open_store
+from benchmarks.rig import cpu_seconds
 from tests.support.answers import Asked, plan_of
 
 
@@ -52,9 +53,9 @@ def close(store: Store, path: Path, *, with_workbook: bool = False) -> None:
 def seconds(work: Callable[[], object], times: int = 2) -> float:
     taken = []
     for _ in range(times):
-        began = time.process_time()
+        began = cpu_seconds()
         work()
-        taken.append(time.process_time() - began)
+        taken.append(cpu_seconds() - began)
     return min(taken)
 
 

@@ -12,6 +12,7 @@ import openpyxl
 from advisor.errors import BadInputError
 from advisor.importing.reader import read_prices
 from advisor.importing.rows import MAX_BYTES, MAX_ROWS
+from benchmarks.rig import cpu_seconds
 
 START = date(1900, 1, 1)
 
@@ -39,9 +40,9 @@ def write_workbook(path: Path, rows: int) -> None:
 
 def seconds(path: Path) -> float:
     """Processor time, which other programs on the machine disturb least."""
-    began = time.process_time()
+    began = cpu_seconds()
     read_prices(path, "benchmark", "USD/BRL")
-    return time.process_time() - began
+    return cpu_seconds() - began
 
 
 def megabytes(path: Path) -> float:

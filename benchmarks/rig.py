@@ -17,6 +17,11 @@ STUDY = {"id": 1, "tool": "event_study", "args": {"asset": "USD/BRL", "kind": "u
 DRAFT = "{{s1.after}} A reação foi pequena."
 
 
+def cpu_seconds() -> float:
+    """With those of ended children, since a workbook is unpacked in one."""
+    return sum(os.times()[:4])
+
+
 def isolate() -> None:
     """No benchmark sees the developer's keys or settings, or contacts a service."""
     own = {name.upper() for name in Settings.model_fields}
