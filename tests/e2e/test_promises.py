@@ -215,8 +215,10 @@ async def test_an_old_analysis_gives_its_reports(old):
     assert pytest.approx(old.expected["a_close"]) in cells
 
 
-@pytest.mark.parametrize("name", ["rated", "with_news"])
-async def test_a_rerun_gives_the_same_figures(old, name):
+@pytest.mark.parametrize("name", ["rated", "with_news", "closing"])
+async def test_a_rerun_gives_the_same_figures(old, version, name):
+    if (version, name) == ("0.1.0", "closing"):
+        pytest.skip("it had no books")
     again = await old.call(f"{ANALYSES}/{old.ids[name]}/rerun?wait=true", method="POST")
     assert_same_figures(again, recorded(old, name))
     assert ("https://g.example/" in again["answer"]["markdown"]) == (name == "with_news")

@@ -15,6 +15,7 @@ from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
+from tests.support.books import SAMPLE
 from tests.support.released_home import AS_OF, RELEASED, eventually, product_on, traces
 from tests.support.released_interface import interface, samples
 from tests.support.serving import ANALYSES, ROOT
@@ -43,6 +44,7 @@ async def fill(product):
     """Returns the ids of what it stored, and the replies that must stay the same."""
     for name in ("banco", "mesa"):
         await product.import_prices(name, CLOSES)
+    await product.call("/api/v1/books", data={"name": "faturas"}, files={"file": SAMPLE})
     articles = [
         {"title": title, "published": day, "source": "Gazeta", "url": f"https://g.example/{day}"}
         for day, title in HEADLINES.items()
@@ -66,6 +68,8 @@ async def fill(product):
         ids["with_news"] = (await product.ask("Por que o dólar subiu em dezembro de 2024?"))["id"]
         await product.ask("Por que o dólar subiu em outubro de 2024?")
         await product.ask("Qual a capital da França?")
+        on_the_book = {"book": "faturas", "source": "ecb", "as_of": "2025-06-18"}
+        ids["closing"] = (await product.ask("Faça o fechamento de maio", **on_the_book))["id"]
         turn = {"message": QUESTION, "thread_id": "boletim"}
         await product.call(
             "/workflow-agent/invoke", turn | {"agent_config": {"workflow_id": flow["id"]}}
@@ -100,7 +104,7 @@ async def read_back(product, ids):
     assert "https://g.example/" in ended[ids["with_news"]]["answer"]["markdown"]
     paths = [f"{ANALYSES}/{id}{part}" for id in ended for part in ("", "/events")]
     paths += [f"{ANALYSES}?{query}" for query in ("thread_id=conversa", "q=franca")]
-    paths += ["/api/v1/prices", "/workflows", ids["schedule"]]
+    paths += ["/api/v1/prices", "/api/v1/books", "/workflows", ids["schedule"]]
     paths += [f"/api/v1/news?q={word}&limit=1" for word in ("selic", "contas", "combustível")]
     calls = [(path, None) for path in paths]
     calls += [("/history", {"thread_id": thread}) for thread in ("conversa", "boletim")]
