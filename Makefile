@@ -42,7 +42,7 @@ test-browser: .venv/.dev ## Test the web page in Chromium
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e/browser
 
 test-cluster: .venv/.dev ## Test on PostgreSQL and Chroma with two workers and two APIs, and under faults
-	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow" --cluster $(ON_THE_CLUSTER)
+	$(BIN)/pytest -q -n 2 --dist loadfile --cluster $(ON_THE_CLUSTER)
 	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 bench: .venv/.bench ## Measure the speed ratios, in about 15 minutes
