@@ -4,6 +4,7 @@
 EXPLAINED = "Explained"
 # The type of such a failure that says nothing about the work: the database was away.
 OUTAGE = "Outage"
+FORESEEN = (EXPLAINED, OUTAGE)
 # The signal by which `chat` streams to its workflow.
 TOKENS = "tokens"
 # The signal that tells a run on a thread to look again whether its turn has come.

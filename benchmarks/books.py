@@ -3,8 +3,6 @@
 import random
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -21,7 +19,7 @@ from advisor.reports.workbook import workbook
 from advisor.settings import Settings
 from advisor.store.books import Books
 from advisor.store.records import Store, open_store
-from benchmarks.rig import cpu_seconds
+from benchmarks.rig import cpu_seconds, peak_bytes
 from tests.support.answers import Asked, plan_of
 
 
@@ -50,23 +48,6 @@ def close(store: Store, path: Path, *, with_workbook: bool = False) -> None:
         workbook(analysis, all_quotes(answer, store), papers_of(answer, store))
 
 
-def seconds(work: Callable[[], object], times: int = 2) -> float:
-    taken = []
-    for _ in range(times):
-        began = cpu_seconds()
-        work()
-        taken.append(cpu_seconds() - began)
-    return min(taken)
-
-
-def megabytes(work: Callable[[], object]) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "book.xlsx")
@@ -74,9 +55,9 @@ def main() -> None:
             costs, work = [], partial(close, store, path)
             for rows in (1_000, 10_000):
                 write(path, rows)
-                costs.append((seconds(work), megabytes(work)))
-            reading = seconds(partial(pd.read_excel, path, engine="openpyxl"))
-            whole = seconds(partial(work, with_workbook=True))
+                costs.append((cpu_seconds(work), peak_bytes(work) / 2**20))
+            reading = cpu_seconds(partial(pd.read_excel, path, engine="openpyxl"))
+            whole = cpu_seconds(partial(work, with_workbook=True))
         (time_1, memory_1), (time_10, memory_10) = costs
         print(f"pandas reads 10,000 rows in {reading:.2f} s")
         print(f"Import and closing: ×{time_10 / reading:.1f} ({time_10:.2f} s; target: under 5)")

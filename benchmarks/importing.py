@@ -2,9 +2,9 @@
 
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -12,7 +12,7 @@ import openpyxl
 from advisor.errors import BadInputError
 from advisor.importing.reader import read_prices
 from advisor.importing.rows import MAX_BYTES, MAX_ROWS
-from benchmarks.rig import cpu_seconds
+from benchmarks.rig import cpu_seconds, peak_bytes
 
 START = date(1900, 1, 1)
 
@@ -38,27 +38,16 @@ def write_workbook(path: Path, rows: int) -> None:
     book.save(path)
 
 
-def seconds(path: Path) -> float:
-    """Processor time, which other programs on the machine disturb least."""
-    began = cpu_seconds()
-    read_prices(path, "benchmark", "USD/BRL")
-    return cpu_seconds() - began
-
-
-def megabytes(path: Path) -> float:
-    tracemalloc.start()
+def read(path: Path) -> None:
     # As bytes, since reading from a path reserves 50 MB that it doesn't touch.
     read_prices(path.read_bytes(), "benchmark", "USD/BRL")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
 
 
 def compare(path: Path, label: str, write: Callable[[Path, int], None], rows: int) -> None:
     costs = []
     for count in (rows, rows * 10):
         write(path, count)
-        costs.append((min(seconds(path) for _ in range(2)), megabytes(path)))
+        costs.append((cpu_seconds(partial(read, path)), peak_bytes(partial(read, path)) / 2**20))
     (time_1, memory_1), (time_10, memory_10) = costs
     print(
         f"{label}, {rows} to {rows * 10} rows: "

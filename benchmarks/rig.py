@@ -2,6 +2,7 @@
 
 import os
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -17,9 +18,23 @@ STUDY = {"id": 1, "tool": "event_study", "args": {"asset": "USD/BRL", "kind": "u
 DRAFT = "{{s1.after}} A reação foi pequena."
 
 
-def cpu_seconds() -> float:
-    """With those of ended children, since a workbook is unpacked in one."""
-    return sum(os.times()[:4])
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """The better of two. Other programs on the machine disturb processor time least."""
+    taken = []
+    for _ in range(2):
+        # With that of ended children, since a workbook is unpacked in one.
+        began = sum(os.times()[:4])
+        work()
+        taken.append(sum(os.times()[:4]) - began)
+    return min(taken)
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def isolate() -> None:

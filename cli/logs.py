@@ -7,7 +7,7 @@ from pathlib import Path
 from temporalio import activity, runtime
 from temporalio.exceptions import ApplicationError
 
-from activities import EXPLAINED, OUTAGE
+from activities import FORESEEN
 
 FORMAT = "%(asctime)s %(levelname)s %(name)s%(run)s: %(message)s"
 OURS = ("activities", "advisor", "api", "cli", "workflows")
@@ -38,7 +38,7 @@ def _prepare(record: logging.LogRecord) -> bool:
         return False
     error = record.exc_info[1] if record.exc_info else None
     # A foreseen failure needs its cause, and no traceback.
-    if isinstance(error, ApplicationError) and error.type in (EXPLAINED, OUTAGE):
+    if isinstance(error, ApplicationError) and error.type in FORESEEN:
         record.msg, record.args = f"{record.getMessage()}: {error.message}", None
         record.exc_info = None
     # Cancelling an activity is no fault, though the SDK logs it as one.

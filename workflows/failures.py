@@ -2,7 +2,7 @@ import asyncio
 
 from temporalio import exceptions
 
-from activities import EXPLAINED, OUTAGE
+from activities import FORESEEN, OUTAGE
 
 # The second is the SDK's, for work that a stopping worker gave up.
 _OUTAGES = (OUTAGE, "WorkerShutdown")
@@ -22,7 +22,7 @@ def explain(error: exceptions.FailureError, unforeseen: str = "{}") -> str:
         if isinstance(cause, exceptions.ApplicationError):
             # An unforeseen exception's text may hold a draft or a secret.
             kind = unforeseen.format(f"erro interno ({cause.type})")
-            return cause.message if cause.type in (EXPLAINED, OUTAGE) else kind
+            return cause.message if cause.type in FORESEEN else kind
         cause = cause.__cause__
     return unforeseen.format("tempo esgotado")
 
